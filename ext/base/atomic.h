@@ -1,0 +1,26 @@
+/*
+** Makes a piece of work all or nothing, from any calling context.
+**
+** SAVEPOINT is refused while a writing statement is active, and plain nested writes commit one by
+** one. So the work runs inside a statement of its own, an INSERT that inserts nothing:
+**
+**     INSERT INTO target SELECT NULL WHERE copyext_call(work)
+**
+** SQLite opens a statement journal for it, which takes in every nested write to the target's
+** database and undoes them if the work fails. In autocommit mode there is one commit, at its end.
+*/
+#ifndef COPYEXT_BASE_ATOMIC_H
+#define COPYEXT_BASE_ATOMIC_H
+
+#include "base/statements.h"
+
+typedef int Work(void *argument);
+
+/*
+** TARGET is `"schema"."table"(column)`, naming a NOT NULL column in the database that WORK writes,
+** and lives as long as CACHE. WORK must stop at the first nested error. last_insert_rowid() is
+** left as it was.
+*/
+int atomic_run(Statements *cache, const char *target, Work *work, void *argument);
+
+#endif

@@ -1,0 +1,109 @@
+#include "base/callback.h"
+
+#include "base/memory.h"
+
+static const char callback_pointer_type[] = "copyext_call";
+static const char feed_pointer_type[] = "copyext_feed";
+
+void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback) {
+  sqlite3_bind_pointer(stmt, parameter, callback, callback_pointer_type, NULL);
+}
+
+void feed_bind(sqlite3_stmt *stmt, int parameter, Feed *feed) {
+  sqlite3_bind_pointer(stmt, parameter, feed, feed_pointer_type, NULL);
+}
+
+static void callback_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  Callback *callback = argc ? sqlite3_value_pointer(argv[0], callback_pointer_type) : NULL;
+  if (callback) {
+    callback->run(callback, context, argv + 1);
+  } else {
+    sqlite3_result_error(context, "copyext_call is internal to copyext", -1);
+  }
+}
+
+enum { FEED_SOURCE_COLUMN = 3 };
+
+typedef struct FeedCursor {
+  sqlite3_vtab_cursor base;
+  Feed *feed; /* NULL at the end */
+} FeedCursor;
+
+static int feed_connect(sqlite3 *db, void *unused, int argc, const char *const *argv,
+                        sqlite3_vtab **vtab, char **error) {
+  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN)"));
+  sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
+  *vtab = memory_zeroed(1, sizeof **vtab);
+  return *vtab ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int feed_disconnect(sqlite3_vtab *vtab) {
+  sqlite3_free(vtab);
+  return SQLITE_OK;
+}
+
+static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+  for (int i = 0; i < info->nConstraint; i++) {
+    if (info->aConstraint[i].iColumn != FEED_SOURCE_COLUMN || !info->aConstraint[i].usable)
+      continue;
+    info->aConstraintUsage[i].argvIndex = 1;
+    info->aConstraintUsage[i].omit = 1;
+    info->estimatedCost = 1;
+    info->estimatedRows = 1;
+    break;
+  }
+  return SQLITE_OK;
+}
+
+static int feed_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **cursor) {
+  *cursor = memory_zeroed(1, sizeof(FeedCursor));
+  return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int feed_close(sqlite3_vtab_cursor *cursor) {
+  sqlite3_free(cursor);
+  return SQLITE_OK;
+}
+
+static int feed_next(sqlite3_vtab_cursor *base) {
+  FeedCursor *cursor = (FeedCursor *)base;
+  if (cursor->feed && !cursor->feed->next(cursor->feed)) cursor->feed = NULL;
+  return SQLITE_OK;
+}
+
+static int feed_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
+                       sqlite3_value **argv) {
+  ((FeedCursor *)base)->feed = argc ? sqlite3_value_pointer(argv[0], feed_pointer_type) : NULL;
+  return feed_next(base);
+}
+
+static int feed_eof(sqlite3_vtab_cursor *base) {
+  return !((FeedCursor *)base)->feed;
+}
+
+static int feed_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+  const Feed *feed = ((FeedCursor *)base)->feed;
+  if (column < FEED_SOURCE_COLUMN) sqlite3_result_int64(context, feed->cells[column]);
+  return SQLITE_OK;
+}
+
+static int feed_rowid(sqlite3_vtab_cursor *base, i64 *rowid) {
+  *rowid = ((FeedCursor *)base)->feed->cells[0];
+  return SQLITE_OK;
+}
+
+int callback_register(sqlite3 *db) {
+  static const sqlite3_module module = {.xConnect = feed_connect,
+                                        .xDisconnect = feed_disconnect,
+                                        .xBestIndex = feed_best_index,
+                                        .xOpen = feed_open,
+                                        .xClose = feed_close,
+                                        .xFilter = feed_filter,
+                                        .xNext = feed_next,
+                                        .xEof = feed_eof,
+                                        .xColumn = feed_column,
+                                        .xRowid = feed_rowid};
+  TRY(sqlite3_create_module(db, "copyext_feed", &module, NULL));
+  return sqlite3_create_function(db, "copyext_call", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                                 callback_function, NULL, NULL);
+}

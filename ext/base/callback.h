@@ -1,0 +1,25 @@
+/*
+** Two ways for a statement of ours to call back into C, so that one statement can do the work of
+** many. Both take a pointer that only C can bind, so SQL from elsewhere gets nothing out of them.
+*/
+#ifndef COPYEXT_BASE_CALLBACK_H
+#define COPYEXT_BASE_CALLBACK_H
+
+#include "base/sqlite.h"
+
+/* copyext_call(?, argument...) runs the Callback bound to ?. Embed it first in a larger struct. */
+typedef struct Callback {
+  void (*run)(struct Callback *self, sqlite3_context *context, sqlite3_value **arguments);
+} Callback;
+
+/* copyext_feed(?) is a table (a, b, c) of the rows that the Feed bound to ? produces. */
+typedef struct Feed {
+  bool (*next)(struct Feed *self); /* fills `cells`, or returns false at the end */
+  i64 cells[3];
+} Feed;
+
+int callback_register(sqlite3 *db);
+void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback);
+void feed_bind(sqlite3_stmt *stmt, int parameter, Feed *feed);
+
+#endif

@@ -1,0 +1,110 @@
+#include "base/json_read.h"
+
+#include "base/memory.h"
+
+static JsonKind json_kind_named(const char *type) {
+  if (strcmp(type, "array") == 0) return JSON_ARRAY;
+  if (strcmp(type, "object") == 0) return JSON_OBJECT;
+  return strcmp(type, "true") == 0 || strcmp(type, "false") == 0 ? JSON_BOOLEAN : JSON_SCALAR;
+}
+
+/* Before 3.45, SQLite ends a string at an escaped NUL and drops the rest without a word. */
+static bool json_would_be_cut(const Value *document) {
+  if (sqlite3_libversion_number() >= 3045000 || !value_has_bytes(document)) return false;
+  const char *end = document->bytes + document->size;
+  for (const char *c = document->bytes; end - c >= 6; c += 2) {
+    c = memchr(c, '\\', (size_t)(end - c - 5));
+    if (!c) break;
+    if (memcmp(c, "\\u0000", 6) == 0) return true;
+  }
+  return false;
+}
+
+int json_kind(Connection *connection, const Value *document, const char *what, JsonKind *kind) {
+  *kind = JSON_SCALAR;
+  if (json_would_be_cut(document)) {
+    return fail(connection, "%s: \\u0000 in JSON needs SQLite 3.45 or newer", what);
+  }
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements, SQL("SELECT coalesce(json_type(?1), '')"), &stmt));
+  int rc = value_bind(stmt, 1, document);
+  Value type = {0};
+  if (statement_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, &type);
+  if (type.type == SQLITE_TEXT) *kind = json_kind_named(type.bytes);
+  if (rc == SQLITE_ERROR) {
+    ValueLabel label;
+    error_set(connection, "%s: malformed JSON: %s", what, value_label(document, &label));
+  }
+  return statement_close(stmt, rc);
+}
+
+static int json_member(sqlite3_stmt *stmt, JsonMember *member) {
+  Value type;
+  TRY(value_view_column(stmt, 0, &member->key));
+  TRY(value_view_column(stmt, 1, &member->value));
+  TRY(value_view_column(stmt, 2, &type));
+  member->kind = type.type == SQLITE_TEXT ? json_kind_named(type.bytes) : JSON_SCALAR;
+  member->value.json = member->kind == JSON_ARRAY || member->kind == JSON_OBJECT;
+  return SQLITE_OK;
+}
+
+int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
+               JsonVisitor *visitor, void *context) {
+  JsonKind found;
+  TRY(json_kind(connection, document, what, &found));
+  if (found != kind) {
+    ValueLabel label;
+    return fail(connection, "%s must be a JSON %s, not %s", what,
+                kind == JSON_ARRAY ? "array" : "object", value_label(document, &label));
+  }
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements, SQL("SELECT key, value, type FROM json_each(?1)"),
+                     &stmt));
+  int rc = value_bind(stmt, 1, document);
+  while (statement_next(connection, stmt, &rc)) {
+    JsonMember member;
+    rc = json_member(stmt, &member);
+    if (rc == SQLITE_OK) rc = visitor(context, &member);
+  }
+  return statement_close(stmt, rc);
+}
+
+static int hex_digit(char c) {
+  return (c & 0xf) + (c > '9' ? 9 : 0);
+}
+
+int json_decode_hex(Connection *connection, const Value *hex, Value *blob) {
+  if (hex->type != SQLITE_TEXT || hex->size % 2 != 0 ||
+      strspn(hex->bytes, "0123456789abcdefABCDEF") != (size_t)hex->size) {
+    ValueLabel label;
+    return fail(connection, "%s is not pairs of hexadecimal digits", value_label(hex, &label));
+  }
+  char *bytes = memory_zeroed(hex->size / 2 + 1, 1);
+  if (!bytes) return SQLITE_NOMEM;
+  for (int i = 0; i < hex->size; i += 2) {
+    bytes[i / 2] = (char)(hex_digit(hex->bytes[i]) << 4 | hex_digit(hex->bytes[i + 1]));
+  }
+  *blob = (Value){.type = SQLITE_BLOB, .owned = true, .size = hex->size / 2, .bytes = bytes};
+  return SQLITE_OK;
+}
+
+int json_unwrap_blob(Connection *connection, Value *value) {
+  if (value->type != SQLITE_TEXT || !strstr(value->bytes, "\"$blob\"")) return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements,
+                     SQL("SELECT max(value) FROM json_each(iif(json_valid(?1), ?1, '{}'))"
+                         " HAVING count(*) = 1 AND max(key) = '$blob'"),
+                     &stmt));
+  Value hex, blob = {0};
+  int rc = value_bind(stmt, 1, value);
+  if (statement_next(connection, stmt, &rc)) {
+    rc = value_view_column(stmt, 0, &hex);
+    if (rc == SQLITE_OK) rc = json_decode_hex(connection, &hex, &blob);
+  }
+  statement_close(stmt, rc);
+  if (blob.type == SQLITE_BLOB) {
+    value_clear(value);
+    *value = blob;
+  }
+  return rc;
+}

@@ -1,0 +1,104 @@
+#include "base/json_write.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void json_write_comma(sqlite3_str *json) {
+  int length = sqlite3_str_length(json);
+  if (length > 0 && !strchr("[{", sqlite3_str_value(json)[length - 1])) {
+    sqlite3_str_appendchar(json, 1, ',');
+  }
+}
+
+void json_write_ref(sqlite3_str *json, i64 ref) {
+  json_write_comma(json);
+  sqlite3_str_appendf(json, ref ? "%lld" : "null", ref);
+}
+
+void json_write_hex(sqlite3_str *json, const Value *bytes) {
+  static const char digits[] = "0123456789abcdef";
+  sqlite3_str_appendchar(json, 1, '"');
+  for (int i = 0; i < bytes->size; i++) {
+    unsigned char byte = (unsigned char)bytes->bytes[i];
+    sqlite3_str_append(json, (char[]){digits[byte >> 4], digits[byte & 0xf]}, 2);
+  }
+  sqlite3_str_appendchar(json, 1, '"');
+}
+
+static int json_write_string(Connection *connection, sqlite3_str *json, const Value *text) {
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements, SQL("SELECT json_quote(?1)"), &stmt));
+  Value quoted = {0};
+  int rc = value_bind(stmt, 1, text);
+  if (statement_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, &quoted);
+  if (quoted.type == SQLITE_TEXT) sqlite3_str_append(json, quoted.bytes, quoted.size);
+  return statement_close(stmt, rc);
+}
+
+/* Whether DIGITS mean REAL both to SQLite's parser and to one that rounds correctly. */
+static int json_reads_back(Connection *connection, const char *digits, double real, bool *exact) {
+  *exact = false;
+  if (strtod(digits, NULL) != real) return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements, SQL("SELECT json_extract(?1, '$')"), &stmt));
+  int rc = sqlite3_bind_text(stmt, 1, digits, -1, SQLITE_STATIC);
+  if (statement_next(connection, stmt, &rc)) *exact = sqlite3_column_double(stmt, 0) == real;
+  return statement_close(stmt, rc);
+}
+
+/* SQLite's own JSON keeps 15 digits. This takes as many as the number needs. */
+static int json_write_real(Connection *connection, sqlite3_str *json, double real) {
+  if (isinf(real)) {
+    sqlite3_str_appendall(json, real < 0 ? "-9e999" : "9e999");
+    return SQLITE_OK;
+  }
+  if (real == 0) {
+    sqlite3_str_appendall(json, signbit(real) ? "-0.0" : "0.0");
+    return SQLITE_OK;
+  }
+  char digits[40];
+  bool exact = false;
+  for (int precision = 15; precision <= 17 && !exact; precision++) {
+    sqlite3_snprintf(sizeof digits, digits, "%!.*g", precision, real);
+    TRY(json_reads_back(connection, digits, real, &exact));
+  }
+  if (!exact) sqlite3_snprintf(sizeof digits, digits, "%!.17e", real);
+  sqlite3_str_appendall(json, digits);
+  return SQLITE_OK;
+}
+
+int json_write_value(Connection *connection, sqlite3_str *json, const Value *value) {
+  switch (value->type) {
+  case SQLITE_INTEGER: sqlite3_str_appendf(json, "%lld", value->integer); break;
+  case SQLITE_FLOAT: TRY(json_write_real(connection, json, value->real)); break;
+  case SQLITE_TEXT:
+    if (value->json) {
+      sqlite3_str_append(json, value->bytes, value->size);
+    } else {
+      TRY(json_write_string(connection, json, value));
+    }
+    break;
+  case SQLITE_BLOB:
+    sqlite3_str_appendall(json, "{\"$blob\":");
+    json_write_hex(json, value);
+    sqlite3_str_appendchar(json, 1, '}');
+    break;
+  default: sqlite3_str_appendall(json, "null");
+  }
+  return sqlite3_str_errcode(json);
+}
+
+int json_write_key(Connection *connection, sqlite3_str *json, const Value *key) {
+  json_write_comma(json);
+  TRY(json_write_string(connection, json, key));
+  sqlite3_str_appendchar(json, 1, ':');
+  return SQLITE_OK;
+}
+
+int json_finish(sqlite3_str *json, int rc, Value *document) {
+  int finished = value_from_str(json, document);
+  if (rc == SQLITE_OK) rc = finished;
+  if (rc != SQLITE_OK) value_clear(document);
+  document->json = rc == SQLITE_OK;
+  return rc;
+}

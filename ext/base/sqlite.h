@@ -1,0 +1,29 @@
+/* SQLite's API as an extension sees it, and the few conventions that every file shares. */
+#ifndef COPYEXT_BASE_SQLITE_H
+#define COPYEXT_BASE_SQLITE_H
+
+#include <sqlite3ext.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+SQLITE_EXTENSION_INIT3
+
+/* Needed by newer libraries and ignored by older ones, whose headers lack it. */
+#ifndef SQLITE_RESULT_SUBTYPE
+#define SQLITE_RESULT_SUBTYPE 0x01000000
+#endif
+
+typedef sqlite3_int64 i64;
+
+/* Passes a failure up. Used only where the function has nothing of its own to release. */
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    int try_rc = (call);                                                                           \
+    if (try_rc != SQLITE_OK) return try_rc;                                                        \
+  } while (0)
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+#endif

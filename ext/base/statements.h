@@ -1,0 +1,62 @@
+/*
+** Prepared statements, made on first use and kept.
+**
+** The SQL is written where it is used. A statement is looked up by the addresses of its format
+** and of the strings that fill it, so no text is built or compared on a hit. Those strings must
+** therefore live, unchanged, as long as the cache.
+**
+** A statement that has been stepped and not yet closed is never handed out again: code that is
+** re-entered through a hook gets a second copy.
+*/
+#ifndef COPYEXT_BASE_STATEMENTS_H
+#define COPYEXT_BASE_STATEMENTS_H
+
+#include "base/connection.h"
+
+/* A sqlite3_mprintf format, then up to four strings. */
+typedef struct Sql {
+  const char *parts[5];
+} Sql;
+#define SQL(...) (&(Sql){{__VA_ARGS__}})
+
+/* The parameters or the result of a statement that deals in integers only. NULL reads as 0. */
+typedef struct Ints {
+  i64 at[4];
+} Ints;
+#define INTS(...) (&(Ints){{__VA_ARGS__}})
+
+/* Writes SQL that depends on nothing but OWNER and the text SHAPE, such as a set of columns. */
+typedef void SqlWriter(sqlite3_str *sql, const void *owner, const char *shape);
+
+/* RELEASE gets the connection when SQLite has no more use for it. */
+int statements_register(Connection *connection, void (*release)(void *));
+int statements_new(Connection *connection, Statements **cache);
+void statements_free(Statements *cache);
+Connection *statements_connection(const Statements *cache);
+
+/* Finalizes what should not be kept. Call only when no opened statement awaits its first step. */
+void statements_trim(Connection *connection);
+
+int statement_open(Statements *cache, const Sql *sql, sqlite3_stmt **stmt);
+int statement_open_shaped(Statements *cache, SqlWriter *writer, const void *owner,
+                          const char *shape, sqlite3_stmt **stmt);
+
+/* Steps STMT. *ROW, unless ROW is NULL, says whether there is a row. */
+int statement_step(Connection *connection, sqlite3_stmt *stmt, bool *row);
+
+/* For loops: true while there is a row and *RC is SQLITE_OK. */
+bool statement_next(Connection *connection, sqlite3_stmt *stmt, int *rc);
+
+/* Gives STMT, which may be NULL, back to its cache. Passes RC on. */
+int statement_close(sqlite3_stmt *stmt, int rc);
+
+/* Opens, binds, steps once and closes. ROW, which may be NULL, is zeroed if there is no row. */
+int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Ints *row);
+
+/* For SQL that is used once. The caller finalizes *STMT. */
+int statement_prepare(Connection *connection, sqlite3_stmt **stmt, const char *format, ...);
+
+/* Runs one statement to its end. Any text after that statement is never run. */
+int statement_execute(Connection *connection, const char *format, ...);
+
+#endif

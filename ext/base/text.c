@@ -1,0 +1,55 @@
+#include "base/text.h"
+
+#include <utf8proc.h>
+
+#include "base/memory.h"
+
+static bool text_is_ascii(const Value *text) {
+  for (int i = 0; i < text->size; i++) {
+    if (text->bytes[i] & 0x80) return false;
+  }
+  return true;
+}
+
+int text_normalize(Connection *connection, const Value *text, const char *what, Value *normal) {
+  *normal = value_borrow(text);
+  if (text_is_ascii(text)) return SQLITE_OK;
+
+  /* utf8proc_map in its two halves, so that the memory is SQLite's. */
+  const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
+  const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text->bytes;
+  utf8proc_ssize_t count = utf8proc_decompose(bytes, text->size, NULL, 0, nfc);
+  if (count < 0) return fail(connection, "%s is not valid UTF-8", what);
+  utf8proc_int32_t *buffer = memory_zeroed(count + 1, sizeof *buffer);
+  if (!buffer) return SQLITE_NOMEM;
+  utf8proc_decompose(bytes, text->size, buffer, count, nfc);
+  int size = (int)utf8proc_reencode(buffer, count, nfc);
+  *normal = (Value){.type = SQLITE_TEXT, .owned = true, .size = size, .bytes = (char *)buffer};
+  return SQLITE_OK;
+}
+
+static int text_decode(const char *text, int size, utf8proc_int32_t *code_point) {
+  return (int)utf8proc_iterate((const utf8proc_uint8_t *)text, size, code_point);
+}
+
+int text_cut(const char *text, int size, int most) {
+  if (size <= most) return size;
+  utf8proc_int32_t state = 0, previous = 0, current;
+  int boundary = 0;
+  for (int at = 0; at <= most; previous = current) {
+    int width = text_decode(text + at, size - at, &current);
+    if (width < 0) return at;
+    if (utf8proc_grapheme_break_stateful(previous, current, &state)) boundary = at;
+    at += width;
+  }
+  return boundary;
+}
+
+bool text_is_utf8(const char *text, int size) {
+  utf8proc_int32_t code_point;
+  for (int at = 0, width; at < size; at += width) {
+    width = text_decode(text + at, size - at, &code_point);
+    if (width < 0) return false;
+  }
+  return true;
+}

@@ -1,0 +1,16 @@
+/* Unicode. This is the only module that calls utf8proc. */
+#ifndef COPYEXT_BASE_TEXT_H
+#define COPYEXT_BASE_TEXT_H
+
+#include "base/connection.h"
+#include "base/value.h"
+
+/* The NFC form of TEXT, possibly a view of it. Invalid UTF-8 is an error that calls it WHAT. */
+int text_normalize(Connection *connection, const Value *text, const char *what, Value *normal);
+
+/* The size of the longest start of TEXT that fits in MOST bytes and splits no grapheme. */
+int text_cut(const char *text, int size, int most);
+
+bool text_is_utf8(const char *text, int size);
+
+#endif
