@@ -1,0 +1,29 @@
+/*
+** Runs hooks. A hook is one INSERT, with bound values, into a table or view of the pool's own
+** database. Whatever code then runs is a trigger, under SQLite's own rules for triggers.
+*/
+#ifndef COPYEXT_STORE_HOOKS_H
+#define COPYEXT_STORE_HOOKS_H
+
+#include "store/record.h"
+#include "store/store.h"
+
+enum { HOOK_MOST_DEPTH = 100 };
+
+/* Runs the HOOK that LEVEL gives, for the object REF whose fields are in RECORD. */
+int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
+             const Record *record);
+
+/* Queues the finalizers of an object that is being removed, and takes over its RECORD. */
+int hooks_queue_finalizers(Store *store, Ref ref, Record *record);
+
+/* Empties the queue. Inside a finalizer it does nothing, so finalizers never nest. */
+int hooks_run_finalizers(Store *store);
+
+/* Drops what was queued after the first COUNT. */
+void hooks_cancel_finalizers(Store *store, int count);
+
+/* Forgets which columns the hooks' tables have. Due before the store's catalog goes. */
+void hooks_forget_targets(Store *store);
+
+#endif
