@@ -1,0 +1,220 @@
+/* Runs the steps of a deep copy, and its hooks. copy.h has the plan. */
+#include "copy/deep.h"
+
+#include "copy/copy.h"
+#include "store/hooks.h"
+#include "store/objects.h"
+
+static RefEntry *copy_entry(const Copy *copy, int index) {
+  return &copy->walk.met.at[index];
+}
+
+static int check_registered(const Copy *copy, const RefEntry *entry, const Pool *level) {
+  Object made = {0};
+  if (entry->state == STATE_REGISTERED) TRY(object_find(copy->store, entry->value, &made));
+  if (made.type) return SQLITE_OK;
+  return fail(copy->store->connection, "on_copy hook %s, for %s %lld: it %s",
+              pool_option(level, OPTION_ON_COPY), entry_type(copy->catalog, entry)->name,
+              entry->ref,
+              entry->state == STATE_REGISTERED ? "removed the copy that it registered"
+                                               : "never called register_copy");
+}
+
+/* Entries move while a hook runs, so this takes an index. */
+static int run_on_copy(Copy *copy, int index) {
+  RefEntry *entry = copy_entry(copy, index);
+  if (entry->state != STATE_HOOK_WAITING) return SQLITE_OK;
+  const Pool *level = pool_giving(entry_type(copy->catalog, entry), OPTION_ON_COPY);
+  Object original;
+  TRY(object_find(copy->store, entry->ref, &original));
+  if (!original.type) {
+    /* An earlier hook removed it. */
+    *entry = (RefEntry){.ref = entry->ref};
+    copy->open_hooks--;
+    return SQLITE_OK;
+  }
+  entry->state = STATE_HOOK_RUNNING;
+  Record record;
+  int rc = object_load(copy->store, &original, &record);
+  if (rc == SQLITE_OK) rc = hook_run(copy->store, level, OPTION_ON_COPY, original.ref, 0, &record);
+  record_clear(&record);
+  copy->open_hooks--;
+  return rc == SQLITE_OK ? check_registered(copy, copy_entry(copy, index), level) : rc;
+}
+
+static int run_hooks(CopyStep *step) {
+  Copy *copy = step->copy;
+  int end = copy->walk.met.count;
+  /* A root may belong to an outer step, whose turn for it has not come. */
+  for (int i = 0; i < step->roots->count && copy->open_hooks > 0; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, step->roots->at[i]);
+    if (root && root->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, root);
+    if (root) TRY(run_on_copy(copy, (int)(root - copy->walk.met.at)));
+  }
+  for (int i = step->first; i < end && copy->open_hooks > 0; i++)
+    TRY(run_on_copy(copy, i));
+  return SQLITE_OK;
+}
+
+/* "set", for a root whose copy this step did not write itself. */
+static int set_afterwards(CopyStep *step, const RefEntry *root) {
+  Copy *copy = step->copy;
+  if (value_is_null(&copy->options->set)) return SQLITE_OK;
+  if (root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first) return SQLITE_OK;
+  if (root->value == root->ref) {
+    return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
+                entry_type(copy->catalog, root)->name, root->ref);
+  }
+  Object made;
+  const Record *set;
+  TRY(object_require(copy->store, root->value, &made));
+  TRY(copy_step_set(step, made.type, &set));
+  return object_update(copy->store, &made, set);
+}
+
+/* Inside a hook, where a field may well hold a dead ref, its copy is NULL. */
+static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
+  for (int i = 0; i < roots->count && store->stores->hook_depth == 0; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
+    if (root && !root->type) return object_refuse_missing(store, root->ref);
+  }
+  return SQLITE_OK;
+}
+
+static int take_step(CopyStep *step, RefList *roots) {
+  Copy *copy = step->copy;
+  int unfinished = copy->unfinished.count;
+  TRY(copy_add_mapped(copy, &copy->options->map));
+  TRY(copy_mark(step));
+  TRY(check_roots(copy->store, roots, copy));
+  TRY(copy_write(step));
+  TRY(run_hooks(step));
+  TRY(copy_relink(step, unfinished));
+  for (int i = 0; i < roots->count; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
+    roots->at[i] = root && entry_has_copy(root) ? root->value : 0;
+    if (roots->at[i]) TRY(set_afterwards(step, root));
+  }
+  return SQLITE_OK;
+}
+
+static int run_after_copy(Copy *copy, Ref original, Ref ref) {
+  Object made;
+  TRY(object_find(copy->store, ref, &made));
+  if (!made.type) return SQLITE_OK;
+  /* From the base down, as constructors go. Each sees what the one before it wrote. */
+  const Pool *type = made.type;
+  for (int i = 0; i < type->level_count && made.type == type; i++) {
+    if (!pool_option(type->levels[i], OPTION_AFTER_COPY)) continue;
+    Record record;
+    int rc = object_load(copy->store, &made, &record);
+    if (rc == SQLITE_OK) {
+      rc = hook_run(copy->store, type->levels[i], OPTION_AFTER_COPY, ref, original, &record);
+    }
+    record_clear(&record);
+    TRY(rc);
+    TRY(object_find(copy->store, ref, &made));
+  }
+  return SQLITE_OK;
+}
+
+/* What these hooks copy joins the end of the line, so they never nest. */
+static int finish_copy(Copy *copy) {
+  for (int i = 0; i < copy->walk.met.count && !copy->spoiled; i++) {
+    const RefEntry *entry = copy_entry(copy, i);
+    if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
+    if (entry->value == entry->ref || !entry_type(copy->catalog, entry)->has_after_copy) continue;
+    TRY(run_after_copy(copy, entry->ref, entry->value));
+  }
+  if (!copy->spoiled) return SQLITE_OK;
+  return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
+}
+
+static int continue_copy(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
+  if (copy->spoiled) return finish_copy(copy);
+  CopyOptions options = {.outer = copy->options};
+  CopyStep step = {copy, roots};
+  int rc = copy_options_parse(copy->catalog, json, &options);
+  copy->options = &options;
+  if (rc == SQLITE_OK) rc = take_step(&step, roots);
+  copy_step_clear(&step);
+  if (rc == SQLITE_OK && is_outermost) rc = finish_copy(copy);
+  copy->spoiled |= rc != SQLITE_OK;
+  copy->options = options.outer;
+  copy_options_clear(&options);
+  return rc;
+}
+
+int deep_copy(Store *store, RefList *roots, const Value *options) {
+  if (store->copy) return continue_copy((Copy *)store->copy, roots, options, false);
+  Copy *copy;
+  TRY(copy_new(store, &copy));
+  store->copy = &copy->map;
+  copy_map_publish(store->connection, &copy->map);
+  int rc = continue_copy(copy, roots, options, true);
+  store->copy = NULL;
+  copy_map_release(&copy->map);
+  return rc;
+}
+
+int deep_copy_register(Store *store, Ref original_ref, Ref made_ref) {
+  Copy *copy = (Copy *)store->copy;
+  if (!copy) return SQLITE_OK;
+  Object original, made;
+  TRY(object_require(store, original_ref, &original));
+  TRY(object_require(store, made_ref, &made));
+  if (made.type != original.type) {
+    return fail(store->connection,
+                "the copy of %s %lld must be of the same type, and %lld is of %s",
+                original.type->name, original_ref, made_ref, made.type->name);
+  }
+  RefEntry *entry;
+  TRY(walk_meet(&copy->walk, original_ref, &entry, NULL));
+  if (entry_has_copy(entry)) {
+    if (entry->value == made_ref) return SQLITE_OK;
+    return fail(store->connection, "%s %lld has a copy already, %lld; copy_of gives it",
+                original.type->name, original_ref, entry->value);
+  }
+  copy->open_hooks -= entry->state == STATE_HOOK_WAITING;
+  entry_set_type(entry, original.type);
+  entry->state = STATE_REGISTERED;
+  entry->value = made_ref;
+  int rc = ref_list_add(&copy->registered, original_ref);
+  copy->spoiled |= rc != SQLITE_OK;
+  return rc;
+}
+
+static int visit_plan(CopyStep *step, PlanVisitor *visitor, void *context) {
+  static const char *const actions[] = {[STATE_MARKED] = "copy",
+                                        [STATE_REFUSED] = "refuse",
+                                        [STATE_HOOK_WAITING] = "hook",
+                                        [STATE_TO_SHARE] = "share"};
+  Copy *copy = step->copy;
+  TRY(copy_add_mapped(copy, &copy->options->map));
+  TRY(copy_mark(step));
+  TRY(check_roots(copy->store, step->roots, copy));
+  for (int i = step->first; i < copy->walk.met.count; i++) {
+    const RefEntry *entry = copy_entry(copy, i), *holder;
+    if (!entry->type) continue;
+    PlannedObject planned = {{entry->ref, entry_type(copy->catalog, entry)}, actions[entry->state]};
+    entry_way(copy, entry, &holder, &planned.field);
+    planned.holder = holder ? holder->ref : 0;
+    TRY(visitor(context, &planned));
+  }
+  return SQLITE_OK;
+}
+
+int deep_copy_plan(Store *store, const RefList *roots, const Value *json, PlanVisitor *visitor,
+                   void *context) {
+  Copy *copy;
+  TRY(copy_new(store, &copy));
+  CopyOptions options = {0};
+  CopyStep step = {copy, roots, .planning = true};
+  copy->options = &options;
+  int rc = copy_options_parse(copy->catalog, json, &options);
+  if (rc == SQLITE_OK) rc = visit_plan(&step, visitor, context);
+  copy_step_clear(&step);
+  copy_options_clear(&options);
+  copy_map_release(&copy->map);
+  return rc;
+}

@@ -1,0 +1,119 @@
+/* Finds what a step of a deep copy takes in. Nothing here writes. */
+#include "base/memory.h"
+#include "copy/copy.h"
+
+enum { WAY_FIELD_BITS = 16 };
+
+typedef struct Marker {
+  CopyStep *step;
+  const Record *set; /* if the object at hand is a root */
+} Marker;
+
+void entry_way(const Copy *copy, const RefEntry *entry, const RefEntry **holder,
+               const Field **field) {
+  *holder = NULL;
+  *field = NULL;
+  if (entry->value == 0) return;
+  *holder = &copy->walk.met.at[(entry->value >> WAY_FIELD_BITS) - 1];
+  *field = entry_type(copy->catalog, *holder)->fields[entry->value & ((1 << WAY_FIELD_BITS) - 1)];
+}
+
+/* The fields that lead from the root to ENTRY. Of a long path, only the two ends. */
+static char *describe_path(const Copy *copy, const RefEntry *entry) {
+  enum { SHOWN_AT_EACH_END = 4 };
+  const RefEntry *holder;
+  const Field *field;
+  int length = 0;
+  for (const RefEntry *at = entry; entry_way(copy, at, &holder, &field), holder; at = holder)
+    length++;
+  char *path = NULL;
+  for (int i = 0; entry_way(copy, entry, &holder, &field), holder; entry = holder, i++) {
+    if (i < SHOWN_AT_EACH_END || i >= length - SHOWN_AT_EACH_END) {
+      path = sqlite3_mprintf("%s.%s%s%z", entry_type(copy->catalog, holder)->name, field->name,
+                             path ? " -> " : "", path);
+    } else if (i == SHOWN_AT_EACH_END) {
+      path = sqlite3_mprintf("(%d more) -> %z", length - 2 * SHOWN_AT_EACH_END, path);
+    }
+  }
+  return path;
+}
+
+static int refuse_uncopyable(const Copy *copy, const RefEntry *entry, const Pool *type) {
+  Connection *connection = copy->store->connection;
+  if (entry->value == 0) {
+    return fail(connection, "%s %lld %s; give pool %s an on_copy hook or copy = fields", type->name,
+                entry->ref, pool_copy_obstacle(type), type->name);
+  }
+  return fail(
+      connection,
+      "%z reaches %s %lld, which %s; give pool %s an on_copy hook or mark the field ON COPY "
+      "KEEP",
+      describe_path(copy, entry), type->name, entry->ref, pool_copy_obstacle(type), type->name);
+}
+
+static int count_kept(CopyStep *step, Ref target) {
+  RefEntry *entry;
+  TRY(ref_map_add(&step->kept, target, &entry, NULL));
+  entry->count++;
+  return SQLITE_OK;
+}
+
+static int mark_edge(void *context, const Edge *edge) {
+  const Marker *marker = context;
+  CopyStep *step = marker->step;
+  Copy *copy = step->copy;
+  const Field *field = edge->field;
+  if (!edge->target || (marker->set && cell_is_given(&marker->set->cells[field->index]))) {
+    return SQLITE_OK;
+  }
+  OnCopy rule = copy_rule(copy->options, edge->holder->type, field);
+  if (rule == ON_COPY_KEEP) return count_kept(step, edge->target);
+  if (rule != ON_COPY_FOLLOW) return SQLITE_OK;
+
+  RefEntry *entry;
+  bool added;
+  TRY(walk_meet(&copy->walk, edge->target, &entry, &added));
+  if (added) entry->value = (i64)copy->walk.next << WAY_FIELD_BITS | field->index;
+  if (entry - copy->walk.met.at >= step->first) {
+    entry->count++;
+    return SQLITE_OK;
+  }
+  if (entry->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, entry);
+  return count_kept(step, edge->target);
+}
+
+static int mark_object(CopyStep *step, const Object *object) {
+  Copy *copy = step->copy;
+  RefEntry *entry = walk_current(&copy->walk);
+  Marker marker = {step};
+  if (copy->walk.next <= step->first_reached) TRY(copy_step_set(step, object->type, &marker.set));
+  switch (object->type->copy) {
+  case COPY_FIELDS:
+    entry->state = STATE_MARKED;
+    return walk_edges(&copy->walk, object, mark_edge, &marker);
+  case COPY_SHARE: entry->state = STATE_TO_SHARE; return SQLITE_OK;
+  case COPY_BY_HOOK:
+    entry->state = STATE_HOOK_WAITING;
+    copy->open_hooks++;
+    return SQLITE_OK;
+  default:
+    entry->state = STATE_REFUSED;
+    return step->planning ? SQLITE_OK : refuse_uncopyable(copy, entry, object->type);
+  }
+}
+
+int copy_mark(CopyStep *step) {
+  Walk *walk = &step->copy->walk;
+  step->first = walk->next = walk->met.count;
+  for (int i = 0; i < step->roots->count; i++) {
+    RefEntry *entry;
+    if (step->roots->at[i]) TRY(walk_meet(walk, step->roots->at[i], &entry, NULL));
+  }
+  step->first_reached = walk->met.count;
+  Object object;
+  int rc = SQLITE_OK;
+  while (walk_next(walk, &object, &rc))
+    rc = mark_object(step, &object);
+  edge_reader_close(&walk->edges);
+  return rc;
+}

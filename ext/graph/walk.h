@@ -1,0 +1,50 @@
+/*
+** A breadth-first walk over objects, with no recursion:
+**
+**     while (walk_next(&walk, &object, &rc)) rc = walk_edges(&walk, &object, visitor, context);
+**
+** The visitor calls walk_meet on each target that it wants to come to. Each object comes once.
+*/
+#ifndef COPYEXT_GRAPH_WALK_H
+#define COPYEXT_GRAPH_WALK_H
+
+#include "store/edges.h"
+
+/* The walk sets each entry's `type`; its value, count and state are the caller's. */
+typedef struct Walk {
+  EdgeReader edges;
+  RefMap met;
+  int next; /* one past the entry that walk_next last gave */
+} Walk;
+
+static inline Walk walk_over(Store *store) {
+  return (Walk){.edges = {.store = store}};
+}
+
+void walk_clear(Walk *walk);
+
+static inline int walk_meet(Walk *walk, Ref ref, RefEntry **entry, bool *added) {
+  return ref_map_add(&walk->met, ref, entry, added);
+}
+
+/* True with the next live object, while *RC is SQLITE_OK. Skips entries that have a type already.
+ */
+bool walk_next(Walk *walk, Object *object, int *rc);
+
+static inline RefEntry *walk_current(const Walk *walk) {
+  return &walk->met.at[walk->next - 1];
+}
+
+/* Visits the edges of the current object as a reader must: an overlapping access is an error. */
+int walk_edges(Walk *walk, const Object *object, EdgeVisitor *visitor, void *context);
+
+/* An entry's type is NULL if its ref finds nothing, or has not had its turn. */
+static inline const Pool *entry_type(const Catalog *catalog, const RefEntry *entry) {
+  return entry->type ? catalog->at[entry->type - 1] : NULL;
+}
+
+static inline void entry_set_type(RefEntry *entry, const Pool *type) {
+  entry->type = (uint16_t)(type ? type->index + 1 : 0);
+}
+
+#endif
