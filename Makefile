@@ -1,0 +1,46 @@
+# make            builds build/copyext.so
+# make deps       installs what the build, the demo and the tests need
+# make demo       runs the main job; SCENE=file.gltf picks the scene
+# make test       runs the tests; T='pattern ...' picks files
+# make bench      prints speed and memory as ratios
+# make install    honours PREFIX, LIBDIR and DESTDIR
+
+BUILD ?= build
+CFLAGS ?= -O2 -g -flto=auto
+SQLITE3 ?= sqlite3
+TCLSH ?= tclsh
+
+VERSION := $(shell sed -n 's/^.define COPYEXT_VERSION "\(.*\)"/\1/p' ext/copyext.h)
+SOURCES := $(sort $(wildcard ext/*/*.c))
+HEADERS := $(sort $(wildcard ext/*.h ext/*/*.h))
+OBJECTS := $(SOURCES:ext/%.c=$(BUILD)/obj/%.o)
+GENERATED := $(BUILD)/gen/catalog_sql.inc
+EXTENSION := $(BUILD)/copyext.so
+
+# SQLite fixes the signatures of its callbacks, and a struct's later members start at zero.
+WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
+COPYEXT_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -Iext -I$(BUILD)/gen $(WARNINGS)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+
+all: $(EXTENSION)
+
+# nodelete: if loading fails half-way, SQLite unloads the library yet keeps what it registered.
+$(EXTENSION): $(OBJECTS)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-z,nodelete -o $@ $^ -lutf8proc
+
+$(BUILD)/obj/%.o: ext/%.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(CC) $(COPYEXT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Each statement becomes a C string, with a place for the schema's name.
+$(BUILD)/gen/%_sql.inc: sql/%.sql
+	@mkdir -p $(@D)
+	sed -e '/^--/d' -e '/^$$/d' -e 's/ main\./ \\"%w\\"./' -e 's/.*/"&\\n"/' -e 's/;\\n"$$/",/' $< >$@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d)
+include $(sort $(wildcard */*.mk */*/*.mk))

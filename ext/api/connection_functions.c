@@ -1,0 +1,18 @@
+/* Functions about the connection and the extension, not about any object. */
+#include "api/call.h"
+#include "copyext.h"
+
+static int sql_pool_use(Call *call) {
+  Stores *stores = &call->extension->stores;
+  TRY(stores_use(stores, &call->argv[0]));
+  return call_return_text(call, stores->chosen);
+}
+
+static int sql_copyext_version(Call *call) {
+  return call_return_text(call, COPYEXT_VERSION);
+}
+
+const Function connection_functions[] = {
+    {"pool_use", "schema", 1, 1, DIRECT_ONLY, sql_pool_use},
+    {"copyext_version", "", 0, 0, INNOCUOUS, sql_copyext_version},
+    {0}};

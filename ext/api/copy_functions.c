@@ -1,0 +1,105 @@
+/* deep_copy, and the functions that go with it. */
+#include "api/call.h"
+#include "base/copy_map.h"
+#include "base/json_write.h"
+#include "copy/deep.h"
+#include "graph/equal.h"
+#include "own/reclaim.h"
+
+static int return_roots(Call *call, const RefList *roots, bool is_array) {
+  if (!is_array) {
+    call->result = ref_value(roots->at[0]);
+    return SQLITE_OK;
+  }
+  sqlite3_str *json = sqlite3_str_new(call->connection->db);
+  sqlite3_str_appendchar(json, 1, '[');
+  for (int i = 0; i < roots->count; i++)
+    json_write_ref(json, roots->at[i]);
+  sqlite3_str_appendchar(json, 1, ']');
+  return json_finish(json, SQLITE_OK, &call->result);
+}
+
+static int sql_deep_copy(Call *call) {
+  RefList roots = {0};
+  bool is_array;
+  int rc = call_roots(call, 0, &roots, &is_array);
+  if (rc == SQLITE_OK) rc = deep_copy(call->store, &roots, &call->argv[1]);
+  if (rc == SQLITE_OK) rc = return_roots(call, &roots, is_array);
+  ref_list_clear(&roots);
+  return rc;
+}
+
+static int report_planned(void *report, const PlannedObject *planned) {
+  return report_add(report, (Value[]){ref_value(planned->object.ref),
+                                      value_text(planned->object.type->name),
+                                      value_text(planned->action), ref_value(planned->holder),
+                                      value_text(planned->field ? planned->field->name : NULL)});
+}
+
+static int sql_copy_plan(Call *call) {
+  RefList roots = {0};
+  bool is_array;
+  int rc = call_roots(call, 0, &roots, &is_array);
+  if (rc == SQLITE_OK) {
+    rc = deep_copy_plan(call->store, &roots, &call->argv[1], report_planned, call->report);
+  }
+  ref_list_clear(&roots);
+  return rc;
+}
+
+static int sql_register_copy(Call *call) {
+  Ref original, made;
+  TRY(call_ref(call, 0, &original));
+  TRY(call_ref(call, 1, &made));
+  call->result = ref_value(made);
+  return deep_copy_register(call->store, original, made);
+}
+
+static int sql_copy_of(Call *call) {
+  CopyMap *map = call->connection->copy_map;
+  const Value *source = &call->argv[0], *original = &call->argv[call->argc - 1];
+  if (call->argc == 2 && source->type != SQLITE_TEXT) return call_refuse_usage(call);
+  if (call->argc == 1) {
+    if (map && map->methods->of_rows) {
+      return fail(call->connection, "the last copy was of rows; use copy_of(table, key)");
+    }
+    Ref ref;
+    TRY(ref_from_value(call->connection, original, &ref));
+  }
+  if (!map || value_is_null(original)) return SQLITE_OK;
+  int index;
+  TRY(map->methods->find(map, call->argc == 2 ? source->bytes : NULL, original, 0, &index));
+  if (index < 0) return SQLITE_OK;
+  CopyPair pair;
+  TRY(map->methods->read(map, index, &pair));
+  value_clear(&pair.original);
+  call->result = pair.made;
+  return value_keep(&call->result);
+}
+
+static int sql_deep_equal(Call *call) {
+  Ref a, b;
+  bool equal;
+  TRY(call_ref(call, 0, &a));
+  TRY(call_ref(call, 1, &b));
+  TRY(graph_equal(call->store, a, b, &equal));
+  call->result = value_integer(equal);
+  return SQLITE_OK;
+}
+
+static int sql_deep_remove(Call *call) {
+  Ref root;
+  TRY(call_ref(call, 0, &root));
+  call->result = value_integer(0);
+  return reclaim_graph(call->store, root, &call->result.integer);
+}
+
+const Function copy_functions[] = {
+    {"deep_copy", "root [, options]", 1, 2, WRITES, sql_deep_copy},
+    {"copy_plan", "root [, options]", 1, 2, READS | INNOCUOUS, sql_copy_plan,
+     "ref INTEGER, pool TEXT, action TEXT, holder INTEGER, field, root HIDDEN, options HIDDEN"},
+    {"register_copy", "original, made", 2, 2, READS | INNOCUOUS, sql_register_copy},
+    {"copy_of", "[table,] original", 1, 2, INNOCUOUS, sql_copy_of},
+    {"deep_equal", "a, b", 2, 2, READS | INNOCUOUS, sql_deep_equal},
+    {"deep_remove", "root", 1, 1, WRITES, sql_deep_remove},
+    {0}};

@@ -1,0 +1,3 @@
+#include "api/call.h"
+
+const Function dynamic_functions[] = {{0}};

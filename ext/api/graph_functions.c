@@ -1,0 +1,3 @@
+#include "api/call.h"
+
+const Function graph_functions[] = {{0}};

@@ -1,0 +1,117 @@
+/* Functions on who holds an object, and on who may use it. */
+#include "api/call.h"
+#include "own/reclaim.h"
+#include "own/transfer.h"
+#include "store/access.h"
+#include "store/holders.h"
+#include "store/objects.h"
+
+static int sql_pool_retain(Call *call) {
+  Object object;
+  TRY(call_object(call, 0, &object));
+  call->result = ref_value(object.ref);
+  return holders_change(call->store, &object, (Holders){1, 1});
+}
+
+static int read_holders(Call *call, Object *object, Holders *holders) {
+  Ref ref;
+  TRY(call_ref(call, 0, &ref));
+  TRY(object_find(call->store, ref, object));
+  return object->type ? holders_read(object, holders) : SQLITE_OK;
+}
+
+static int sql_pool_release(Call *call) {
+  Object object;
+  Holders holders = {0};
+  TRY(read_holders(call, &object, &holders));
+  call->result = value_integer(object.type != NULL);
+  if (!object.type) return SQLITE_OK;
+  if (holders.retains == 0) {
+    return fail(call->connection, "%s %lld is not retained", object.type->name, object.ref);
+  }
+  return holders_change(call->store, &object, (Holders){-1, -1});
+}
+
+static int sql_pool_holders(Call *call) {
+  Object object;
+  Holders holders = {0};
+  TRY(read_holders(call, &object, &holders));
+  if (object.type) call->result = value_integer(holders.count);
+  return SQLITE_OK;
+}
+
+static int sql_pool_collect(Call *call) {
+  call->result = value_integer(0);
+  return reclaim_garbage(call->store, &call->result.integer);
+}
+
+static int sql_pool_move(Call *call) {
+  Object holder;
+  const Field *field;
+  TRY(call_field(call, &holder, &field));
+  return transfer_move(call->store, &holder, field, &call->result);
+}
+
+static int sql_pool_consume(Call *call) {
+  Object holder;
+  const Field *field;
+  TRY(call_field(call, &holder, &field));
+  return transfer_consume(call->store, &holder, field, &call->result);
+}
+
+static int borrow(Call *call, AccessKind kind) {
+  Object object;
+  const Field *field = NULL;
+  TRY(call->argc == 2 ? call_field(call, &object, &field) : call_object(call, 0, &object));
+  Value place = field ? access_place(field) : value_null();
+  i64 id;
+  TRY(access_open(call->store, &object, field ? &place : NULL, kind, &id));
+  call->result = value_integer(-id);
+  return SQLITE_OK;
+}
+
+static int sql_pool_borrow(Call *call) {
+  return borrow(call, ACCESS_SHARED);
+}
+
+static int sql_pool_borrow_mut(Call *call) {
+  return borrow(call, ACCESS_MUTABLE);
+}
+
+static int sql_pool_return(Call *call) {
+  call->result = value_integer(!value_is_null(&call->argv[0]));
+  if (value_is_null(&call->argv[0])) return SQLITE_OK;
+  i64 loan;
+  if (value_whole_number(&call->argv[0], &loan)) return access_return_loan(call->store, loan);
+  ValueLabel label;
+  return fail(call->connection, "%s is not a loan", value_label(&call->argv[0], &label));
+}
+
+static int report_access(void *context, i64 id, Ref ref, const Value *place, AccessKind kind) {
+  static const char *const kinds[] = {"consumed", "shared", "mutable"};
+  Call *call = context;
+  Object object;
+  TRY(object_find(call->store, ref, &object));
+  return report_add(call->report,
+                    (Value[]){ref_value(ref), value_text(object.type ? object.type->name : NULL),
+                              place ? *place : value_null(), value_text(kinds[kind]),
+                              kind == ACCESS_CONSUMED ? value_null() : value_integer(-id)});
+}
+
+static int sql_pool_accesses(Call *call) {
+  return access_visit(call->store, report_access, call);
+}
+
+const Function own_functions[] = {
+    {"pool_retain", "ref", 1, 1, WRITES, sql_pool_retain},
+    {"pool_release", "ref", 1, 1, WRITES, sql_pool_release},
+    {"pool_holders", "ref", 1, 1, READS | INNOCUOUS, sql_pool_holders},
+    {"pool_collect", "", 0, 0, WRITES, sql_pool_collect},
+    {"pool_move", "ref, field", 2, 2, WRITES, sql_pool_move},
+    {"pool_consume", "ref, field", 2, 2, WRITES | NEEDS_TRANSACTION, sql_pool_consume},
+    {"pool_borrow", "ref [, field]", 1, 2, WRITES | NEEDS_TRANSACTION, sql_pool_borrow},
+    {"pool_borrow_mut", "ref [, field]", 1, 2, WRITES | NEEDS_TRANSACTION, sql_pool_borrow_mut},
+    {"pool_return", "loan", 1, 1, WRITES, sql_pool_return},
+    {"pool_accesses", "", 0, 0, READS | INNOCUOUS, sql_pool_accesses,
+     "ref INTEGER, pool TEXT, field, kind TEXT, loan INTEGER"},
+    {0}};

@@ -1,0 +1,93 @@
+/* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same door as the functions. */
+#include "api/pool_table.h"
+#include "store/access.h"
+#include "store/objects.h"
+
+/* The arguments of xUpdate. DELETE has only the first. */
+enum { CHANGE_OLD_ROWID, CHANGE_NEW_ROWID, CHANGE_REF, CHANGE_FIELDS };
+
+typedef struct RowChange {
+  PoolTable *table;
+  int argc;
+  sqlite3_value **argv;
+  bool replaces;
+  Ref ref;
+} RowChange;
+
+static int check_ref_unwritten(const RowChange *change, bool is_insert) {
+  sqlite3_value **argv = change->argv;
+  bool unwritten;
+  if (is_insert) {
+    unwritten = sqlite3_value_type(argv[CHANGE_NEW_ROWID]) == SQLITE_NULL &&
+                sqlite3_value_type(argv[CHANGE_REF]) == SQLITE_NULL;
+  } else {
+    unwritten = sqlite3_value_int64(argv[CHANGE_NEW_ROWID]) ==
+                    sqlite3_value_int64(argv[CHANGE_OLD_ROWID]) &&
+                (sqlite3_value_nochange(argv[CHANGE_REF]) ||
+                 sqlite3_value_int64(argv[CHANGE_REF]) == change->ref);
+  }
+  if (unwritten) return SQLITE_OK;
+  return fail(change->table->store->connection, "ref cannot be written; the pool issues it");
+}
+
+/* SQLite hands an omitted column to INSERT as NULL, so there a NULL takes the DEFAULT. */
+static int read_columns(const RowChange *change, bool is_insert, Record *record) {
+  record->replaces = change->replaces;
+  for (int i = 0; i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    sqlite3_value *column = change->argv[CHANGE_FIELDS + i];
+    Value value;
+    TRY(value_view(column, &value));
+    if (is_insert ? value_is_null(&value) && field->has_default : sqlite3_value_nochange(column)) {
+      continue;
+    }
+    TRY(record_set(record, field, &value));
+  }
+  return SQLITE_OK;
+}
+
+/* OBJECT is NULL for an INSERT. */
+static int write_row(RowChange *change, const Pool *pool, const Object *object) {
+  Store *store = change->table->store;
+  TRY(check_ref_unwritten(change, !object));
+  Record record;
+  int rc = record_init(&record, pool);
+  if (rc == SQLITE_OK) rc = read_columns(change, !object, &record);
+  if (rc == SQLITE_OK) {
+    rc = object ? object_update(store, object, &record) : object_add(store, &record, &change->ref);
+  }
+  record_clear(&record);
+  return rc;
+}
+
+static int change_row(void *argument) {
+  RowChange *change = argument;
+  Store *store = change->table->store;
+  const Pool *pool;
+  Value rowid;
+  TRY(pool_table_pool(change->table, &pool));
+  TRY(value_view(change->argv[CHANGE_OLD_ROWID], &rowid));
+  if (value_is_null(&rowid)) return write_row(change, pool, NULL);
+
+  Object object;
+  TRY(access_resolve(store, &rowid, &change->ref));
+  TRY(object_find(store, change->ref, &object));
+  /* SQLite chose the rows first, and the change to an earlier one may have taken this one away. */
+  if (!object.type || !pool_is_a(object.type, pool)) return SQLITE_OK;
+  return change->argc == 1 ? object_remove(store, &object) : write_row(change, pool, &object);
+}
+
+int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {
+  PoolTable *table = (PoolTable *)vtab;
+  Store *store = table->store;
+  RowChange change = {table, argc, argv,
+                      sqlite3_vtab_on_conflict(store->connection->db) == SQLITE_REPLACE};
+  int rc = store_enter(store);
+  if (rc != SQLITE_OK) return pool_table_result(table, rc);
+  table->extension->calls++;
+  rc = store_write(store, change_row, &change);
+  table->extension->calls--;
+  store_leave(store);
+  *rowid = change.ref;
+  return pool_table_result(table, rc);
+}

@@ -1,0 +1,3 @@
+#include "api/call.h"
+
+const Function row_functions[] = {{0}};

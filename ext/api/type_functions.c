@@ -1,0 +1,3 @@
+#include "api/call.h"
+
+const Function type_functions[] = {{0}};

@@ -1,0 +1,52 @@
+# Runs each *.test file in a process of its own, a few at a time, and adds up the results.
+# Usage: tclsh all.tcl JOBS [PATTERN...]
+
+set patterns [lassign $argv jobs]
+if {$patterns eq ""} { set patterns * }
+set here [file dirname [file normalize [info script]]]
+set waiting [lsort -unique [glob -directory $here {*}[lmap p $patterns { string cat $p .test }]]]
+array set total {passed 0 failed 0 skipped 0}
+set running 0
+
+proc start {file} {
+  set channel [open [list | [info nameofexecutable] $file 2>@1]]
+  fconfigure $channel -blocking 0
+  set ::output($channel) ""
+  fileevent $channel readable [list collect $channel $file [clock milliseconds]]
+  incr ::running
+}
+
+# A file that crashes, or that runs no test at all, counts as one more failure.
+proc collect {channel file started} {
+  append ::output($channel) [read $channel]
+  if {![eof $channel]} return
+  fconfigure $channel -blocking 1
+  set crashed [catch { close $channel } why]
+  set text $::output($channel)
+  set summary {[^\n]*\tTotal\t(\d+)\tPassed\t(\d+)\tSkipped\t(\d+)\tFailed\t(\d+)\n}
+  if {![regexp $summary $text line ran passed skipped failed] || $ran == 0} {
+    lassign {0 0 0 1} passed skipped failed crashed
+    append why " (no tests ran to the end)"
+  }
+  if {$crashed} { incr failed }
+  foreach key {passed skipped failed} { incr ::total($key) [set $key] }
+  set seconds [expr {([clock milliseconds] - $started) / 1000.0}]
+  puts [format "%-28s %4d ok %s%.1fs" [file tail $file] $passed \
+    [expr {$failed ? "FAILED $failed " : ""}] $seconds]
+  puts -nonewline [regsub $summary $text ""]
+  if {$crashed} { puts $why }
+  incr ::running -1
+}
+
+while {[llength $waiting] || $running} {
+  while {[llength $waiting] && $running < $jobs} {
+    set waiting [lassign $waiting file]
+    start $file
+  }
+  vwait running
+}
+
+set line "$total(passed) passed, $total(failed) failed"
+if {$total(skipped)} { puts "$total(skipped) skipped" }
+puts $line
+exit [expr {$total(failed) > 0}]
