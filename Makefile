@@ -21,7 +21,7 @@ EXTENSION := $(BUILD)/copyext.so
 WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
 COPYEXT_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -Iext -I$(BUILD)/gen $(WARNINGS)
 
-.PHONY: all clean
+.PHONY: all deps clean
 .DELETE_ON_ERROR:
 
 all: $(EXTENSION)
@@ -38,6 +38,14 @@ $(BUILD)/obj/%.o: ext/%.c | $(GENERATED)
 $(BUILD)/gen/%_sql.inc: sql/%.sql
 	@mkdir -p $(@D)
 	sed -e '/^--/d' -e '/^$$/d' -e 's/ main\./ \\"%w\\"./' -e 's/.*/"&\\n"/' -e 's/;\\n"$$/",/' $< >$@
+
+deps:
+	@.ci/install-missing gcc libc6-dev sqlite3 libsqlite3-dev libutf8proc-dev tcl libsqlite3-tcl
+
+# So that `make -j deps test` installs first.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
 
 clean:
 	rm -rf $(BUILD)
