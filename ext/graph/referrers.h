@@ -1,0 +1,20 @@
+/* Edges found by their field and not by their holder, which takes a scan of the field's table. */
+#ifndef COPYEXT_GRAPH_REFERRERS_H
+#define COPYEXT_GRAPH_REFERRERS_H
+
+#include "store/edges.h"
+
+/*
+** Visits the edges that FIELD has in any object, in slot order: those to TARGET or, given 0, all.
+** A holder's type is given as FIELD's owner, and `index` is not set. Accesses are not checked.
+*/
+int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor *visitor,
+                       void *context);
+
+/* Whether FIELD may refer to some object of ROOT's family. */
+static inline bool field_reaches_family(const Field *field, const Pool *root) {
+  if (field->kind == FIELD_VALUE) return false;
+  return !field->target_name || (field->target && field->target->root == root);
+}
+
+#endif
