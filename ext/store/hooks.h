@@ -17,6 +17,9 @@ int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original
 /* Queues the finalizers of an object that is being removed, and takes over its RECORD. */
 int hooks_queue_finalizers(Store *store, Ref ref, Record *record);
 
+/* The same for the levels below KEPT alone, which a change of type takes from the object. */
+int hooks_queue_level_finalizers(Store *store, Ref ref, Record *record, const Pool *kept);
+
 /* Empties the queue. Inside a finalizer it does nothing, so finalizers never nest. */
 int hooks_run_finalizers(Store *store);
 
