@@ -216,6 +216,10 @@ int catalog_field(const Catalog *catalog, const Value *name, const Pool **pool,
   for (int dot = 0; name->type == SQLITE_TEXT && dot < name->size; dot++) {
     *pool = name->bytes[dot] == '.' ? catalog_match(catalog, name->bytes, dot) : NULL;
     if (!*pool) continue;
+    if ((*pool)->dynamic) {
+      return fail(catalog->connection, "pool %s is dynamic, and has no fields to name",
+                  (*pool)->name);
+    }
     named = *pool;
     rest = value_text(name->bytes + dot + 1);
     TRY(pool_find_field(named, &rest, field));

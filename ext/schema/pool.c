@@ -9,7 +9,8 @@ static const char dynamic_fields[] = "type TEXT NOT NULL, value, target REF, ele
 
 const char *shadow_suffix(Shadow shadow) {
   /* Not "data" or "items": SQLite would take a user's order_items for a shadow of pool order. */
-  static const char *const suffixes[] = {"poolrows", "poolitems", "poolfree", "poolholders"};
+  static const char *const suffixes[] = {"poolrows", "poolitems", "poolfree", "poolholders",
+                                         "poolnames"};
   return suffixes[shadow];
 }
 
@@ -139,7 +140,7 @@ int pool_derive(Connection *connection, Pool *pool, const Pool *parent) {
   TRY(derive_levels(connection, pool, parent));
   TRY(derive_fields(connection, pool));
   TRY(derive_options(connection, pool));
-  const bool has[SHADOW_COUNT] = {true, pool->own_lists > 0, !parent, !parent};
+  const bool has[SHADOW_COUNT] = {true, pool->own_lists > 0, !parent, !parent, pool->dynamic};
   for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
     if (!has[shadow]) continue;
     pool->shadow[shadow] = arena_format(&pool->declaration.arena, "\"%w\".\"%w_%s\"", pool->schema,

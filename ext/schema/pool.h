@@ -24,6 +24,7 @@ typedef enum Shadow {
   SHADOW_ITEMS,   /* a pool that declares a list */
   SHADOW_FREE,    /* a root */
   SHADOW_HOLDERS, /* a root */
+  SHADOW_NAMES,   /* a dynamic pool */
   SHADOW_COUNT
 } Shadow;
 

@@ -98,6 +98,11 @@ int shadow_create_table(const Pool *pool, Shadow shadow) {
   Connection *connection = statements_connection(pool->statements);
   if (shadow == SHADOW_ROWS) return create_rows_table(connection, pool);
   if (shadow == SHADOW_ITEMS) return create_items_table(connection, pool);
+  if (shadow == SHADOW_NAMES) {
+    return statement_execute(connection,
+                             "CREATE TABLE %s(name TEXT PRIMARY KEY, ref INTEGER) WITHOUT ROWID",
+                             pool->shadow[shadow]);
+  }
   return statement_execute(connection, "CREATE TABLE %s(ref INTEGER PRIMARY KEY%s)",
                            pool->shadow[shadow],
                            shadow == SHADOW_HOLDERS ? ", holders INTEGER, retains INTEGER" : "");

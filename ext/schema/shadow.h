@@ -10,6 +10,8 @@
 **   P_poolholders(ref, holders, retains)          the objects that have more than one holder, or
 **       a retain. For the others "$held" is the count: one more holder of a large shared object
 **       then rewrites no large row.
+**   P_poolnames(name, ref)                        a dynamic pool's namespaces, by name in NFC. A
+**       ref here holds nothing, and may have died.
 */
 #ifndef COPYEXT_SCHEMA_SHADOW_H
 #define COPYEXT_SCHEMA_SHADOW_H

@@ -46,7 +46,7 @@ static int hook_target_add_column(HookTarget *target, const Value *name) {
   } else {
     const Field *field;
     TRY(pool_find_field(target->type, name, &field));
-    if (!field) return SQLITE_OK;
+    if (!field || (target->type->dynamic && field->index > DYNAMIC_VALUE)) return SQLITE_OK;
     source = field->index;
   }
   TRY(ARRAY_RESERVE(target));
