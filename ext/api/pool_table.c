@@ -2,6 +2,7 @@
 #include "api/pool_table.h"
 
 #include "base/memory.h"
+#include "graph/check.h"
 #include "store/access.h"
 #include "store/pools.h"
 
@@ -193,26 +194,44 @@ static int pool_shadow_name(const char *suffix) {
   return false;
 }
 
+static int pool_integrity(sqlite3_vtab *vtab, const char *schema, const char *name, int flags,
+                          char **findings) {
+  PoolTable *table = (PoolTable *)vtab;
+  return pool_table_result(table, check_pools(table->store, table->name, findings));
+}
+
+/* SQLite 3.44 put xIntegrity at the end of a module. Older headers lack it, whatever loads us. */
+typedef struct ModuleWithIntegrity {
+  sqlite3_module base;
+#if SQLITE_VERSION_NUMBER < 3044000
+  int (*xIntegrity)(sqlite3_vtab *, const char *, const char *, int, char **);
+#define INTEGRITY_METHOD xIntegrity
+#else
+#define INTEGRITY_METHOD base.xIntegrity
+#endif
+} ModuleWithIntegrity;
+
 int pool_table_register(Extension *extension) {
-  static const sqlite3_module module = {.iVersion = 3,
-                                        .xCreate = pool_create,
-                                        .xConnect = pool_connect,
-                                        .xDisconnect = pool_disconnect,
-                                        .xDestroy = pool_destroy,
-                                        .xRename = pool_rename,
-                                        .xShadowName = pool_shadow_name,
-                                        .xBestIndex = pool_best_index,
-                                        .xOpen = pool_cursor_open,
-                                        .xClose = pool_cursor_close,
-                                        .xFilter = pool_cursor_filter,
-                                        .xNext = pool_cursor_next,
-                                        .xEof = pool_cursor_eof,
-                                        .xColumn = pool_cursor_column,
-                                        .xRowid = pool_cursor_rowid,
-                                        .xUpdate = pool_update,
-                                        .xBegin = pool_begin,
-                                        .xSync = pool_sync,
-                                        .xCommit = pool_end_transaction,
-                                        .xRollback = pool_end_transaction};
-  return extension_add_module(extension, TYPED_POOL_MODULE, &module);
+  static const ModuleWithIntegrity module = {{.iVersion = 4,
+                                              .xCreate = pool_create,
+                                              .xConnect = pool_connect,
+                                              .xDisconnect = pool_disconnect,
+                                              .xDestroy = pool_destroy,
+                                              .xRename = pool_rename,
+                                              .xShadowName = pool_shadow_name,
+                                              .xBestIndex = pool_best_index,
+                                              .xOpen = pool_cursor_open,
+                                              .xClose = pool_cursor_close,
+                                              .xFilter = pool_cursor_filter,
+                                              .xNext = pool_cursor_next,
+                                              .xEof = pool_cursor_eof,
+                                              .xColumn = pool_cursor_column,
+                                              .xRowid = pool_cursor_rowid,
+                                              .xUpdate = pool_update,
+                                              .xBegin = pool_begin,
+                                              .xSync = pool_sync,
+                                              .xCommit = pool_end_transaction,
+                                              .xRollback = pool_end_transaction},
+                                             .INTEGRITY_METHOD = pool_integrity};
+  return extension_add_module(extension, TYPED_POOL_MODULE, &module.base);
 }
