@@ -1,6 +1,6 @@
 /* Functions on refs and on single objects. */
 #include "api/call.h"
-#include "store/lists.h"
+#include "dynamic/keyed.h"
 #include "store/objects.h"
 
 /* Reads the arguments from the second on: pairs of field and value. */
@@ -12,9 +12,33 @@ static int read_pairs(Call *call, Record *record) {
   return SQLITE_OK;
 }
 
+/* The same for a dynamic value, where a key stands for a field. */
+static int assign_pairs(Call *call, Ref container) {
+  if (call->argc % 2 == 0) return call_refuse_usage(call);
+  call->result = ref_value(container);
+  for (int i = 1; i < call->argc; i += 2) {
+    Ref assigned;
+    TRY(keyed_assign(call->store, &(Path){container, &call->argv[i], 1}, &call->argv[i + 1],
+                     &assigned));
+  }
+  return SQLITE_OK;
+}
+
+static int add_dynamic(Call *call, const Pool *pool) {
+  Content content = {0};
+  Ref ref = 0;
+  int rc =
+      call->argc == 2 ? content_from_value(call->connection, &call->argv[1], &content) : SQLITE_OK;
+  if (rc == SQLITE_OK) rc = content_add(call->store, pool, &content, &ref);
+  content_clear(&content);
+  call->result = ref_value(ref);
+  return rc == SQLITE_OK && call->argc > 2 ? assign_pairs(call, ref) : rc;
+}
+
 static int sql_pool_add(Call *call) {
   const Pool *type;
   TRY(catalog_pool(call->store->catalog, &call->argv[0], &type));
+  if (type->dynamic) return add_dynamic(call, type);
   Record record;
   Ref ref = 0;
   int rc = record_init(&record, type);
@@ -32,6 +56,7 @@ static int sql_pool_add(Call *call) {
 static int sql_pool_set(Call *call) {
   Object object;
   TRY(call_object(call, 0, &object));
+  if (object.type->dynamic) return assign_pairs(call, object.ref);
   Record record;
   int rc = record_init(&record, object.type);
   if (rc == SQLITE_OK) rc = read_pairs(call, &record);
@@ -43,6 +68,9 @@ static int sql_pool_set(Call *call) {
 
 /* Leaves the result absent if REF finds nothing. */
 static int read_object(Call *call, Ref ref) {
+  if (ref_is_dynamic(call->store, ref)) {
+    return keyed_get(call->store, &(Path){ref, &call->argv[1], call->argc - 1}, &call->result);
+  }
   if (call->argc == 2) return object_read_named(call->store, ref, &call->argv[1], &call->result);
   Object object;
   TRY(object_find(call->store, ref, &object));
@@ -67,30 +95,37 @@ static int sql_pool_at(Call *call) {
   return call->result.type == VALUE_ABSENT ? object_refuse_missing(call->store, ref) : SQLITE_OK;
 }
 
-static int sql_pool_insert(Call *call) {
+/* The list that the first two arguments name. With a NULL key, it is a dynamic array itself. */
+static int find_list(Call *call, Path *path) {
   Object holder;
-  const Field *field;
+  TRY(call_object(call, 0, &holder));
+  bool is_itself = holder.type->dynamic && value_is_null(&call->argv[1]);
+  *path = (Path){holder.ref, &call->argv[1], is_itself ? 0 : 1};
+  return SQLITE_OK;
+}
+
+static int sql_pool_insert(Call *call) {
+  Path list;
   Ref item;
-  TRY(call_field(call, &holder, &field));
-  TRY(ref_from_value(call->connection, &call->argv[2], &item));
-  call->result = ref_value(holder.ref);
-  if (value_is_null(&call->argv[3])) return list_append(call->store, &holder, field, item);
   i64 index;
-  if (!value_whole_number(&call->argv[3], &index)) {
+  TRY(find_list(call, &list));
+  TRY(ref_from_value(call->connection, &call->argv[2], &item));
+  call->result = ref_value(list.root);
+  bool appends = value_is_null(&call->argv[3]);
+  if (!appends && !value_whole_number(&call->argv[3], &index)) {
     ValueLabel label;
     return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
   }
-  return list_insert(call->store, &holder, field, item, index);
+  return keyed_insert(call->store, &list, item, appends ? NULL : &index);
 }
 
 static int sql_pool_take(Call *call) {
-  Object holder;
-  const Field *field;
+  Path list;
   Ref item;
   bool found;
-  TRY(call_field(call, &holder, &field));
+  TRY(find_list(call, &list));
   TRY(call_ref(call, 2, &item));
-  TRY(list_take(call->store, &holder, field, item, &found));
+  TRY(keyed_take(call->store, &list, item, &found));
   if (found) call->result = ref_value(item);
   return SQLITE_OK;
 }

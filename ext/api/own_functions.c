@@ -1,5 +1,6 @@
 /* Functions on who holds an object, and on who may use it. */
 #include "api/call.h"
+#include "dynamic/path.h"
 #include "own/reclaim.h"
 #include "own/transfer.h"
 #include "store/access.h"
@@ -45,29 +46,50 @@ static int sql_pool_collect(Call *call) {
   return reclaim_garbage(call->store, &call->result.integer);
 }
 
-static int sql_pool_move(Call *call) {
+/* The first argument's field, or key, that the second names. The caller clears PLACE. */
+static int find_place(Call *call, Place *place) {
   Object holder;
-  const Field *field;
-  TRY(call_field(call, &holder, &field));
-  return transfer_move(call->store, &holder, field, &call->result);
+  *place = (Place){0};
+  TRY(call_object(call, 0, &holder));
+  return path_resolve(call->store, &(Path){holder.ref, &call->argv[1], 1}, 0, place);
+}
+
+/* A key that is not there is taken for a slip, as an unknown field is. */
+static int require_place(Call *call, Place *place) {
+  TRY(find_place(call, place));
+  if (place_exists(place)) return SQLITE_OK;
+  ValueLabel key, holder;
+  return fail(call->connection, "%s has no key %s", value_label(&call->argv[0], &holder),
+              value_label(&call->argv[1], &key));
+}
+
+static int sql_pool_move(Call *call) {
+  Place place;
+  int rc = find_place(call, &place);
+  if (rc == SQLITE_OK) rc = transfer_move(call->store, &place, &call->result);
+  place_clear(&place);
+  return rc;
 }
 
 static int sql_pool_consume(Call *call) {
-  Object holder;
-  const Field *field;
-  TRY(call_field(call, &holder, &field));
-  return transfer_consume(call->store, &holder, field, &call->result);
+  Place place;
+  int rc = require_place(call, &place);
+  if (rc == SQLITE_OK) rc = transfer_consume(call->store, &place, &call->result);
+  place_clear(&place);
+  return rc;
 }
 
 static int borrow(Call *call, AccessKind kind) {
-  Object object;
-  const Field *field = NULL;
-  TRY(call->argc == 2 ? call_field(call, &object, &field) : call_object(call, 0, &object));
-  Value place = field ? access_place(field) : value_null();
-  i64 id;
-  TRY(access_open(call->store, &object, field ? &place : NULL, kind, &id));
+  Place place = {0};
+  bool is_whole = call->argc == 1;
+  i64 id = 0;
+  int rc = is_whole ? call_object(call, 0, &place.holder) : require_place(call, &place);
+  if (rc == SQLITE_OK) {
+    rc = access_open(call->store, &place.holder, is_whole ? NULL : &place.name, kind, &id);
+  }
+  place_clear(&place);
   call->result = value_integer(-id);
-  return SQLITE_OK;
+  return rc;
 }
 
 static int sql_pool_borrow(Call *call) {

@@ -8,7 +8,9 @@
 
 int pool_table_pool(const PoolTable *table, const Pool **pool) {
   TRY(pools_find(table->store, table->name, pool));
-  if ((*pool)->field_count == table->field_count) return SQLITE_OK;
+  if ((*pool)->field_count == table->field_count && (*pool)->dynamic == table->dynamic) {
+    return SQLITE_OK;
+  }
   return fail_with(table->store->connection, SQLITE_CORRUPT_VTAB,
                    "its declaration differs from the one in copyext_pools");
 }
@@ -44,7 +46,8 @@ static PoolColumn describe_column(Arena *arena, const Field *field) {
 static int declare_columns(PoolTable *table, const Pool *pool) {
   Connection *connection = &table->extension->connection;
   table->field_count = pool->field_count;
-  table->column_count = 1 + pool->field_count;
+  table->dynamic = pool->dynamic;
+  table->column_count = 1 + (pool->dynamic ? DYNAMIC_VALUE + 1 : pool->field_count);
   table->columns = arena_zeroed(&table->arena, table->column_count, sizeof *table->columns);
   if (!table->columns) return SQLITE_NOMEM;
   table->columns[0] = (PoolColumn){true, true, INDEX_UNIQUE, "BINARY"};
@@ -233,5 +236,6 @@ int pool_table_register(Extension *extension) {
                                               .xCommit = pool_end_transaction,
                                               .xRollback = pool_end_transaction},
                                              .INTEGRITY_METHOD = pool_integrity};
-  return extension_add_module(extension, TYPED_POOL_MODULE, &module.base);
+  TRY(extension_add_module(extension, TYPED_POOL_MODULE, &module.base));
+  return extension_add_module(extension, DYNAMIC_POOL_MODULE, &module.base);
 }

@@ -23,6 +23,7 @@ typedef struct PoolTable {
   const char *name;
   PoolColumn *columns;
   int column_count, field_count;
+  bool dynamic; /* then only the fields `type` and `value` are columns */
 } PoolTable;
 
 /* The table's pool. The caller has entered the store. */

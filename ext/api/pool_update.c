@@ -1,5 +1,7 @@
 /* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same door as the functions. */
 #include "api/pool_table.h"
+#include "dynamic/content.h"
+#include "dynamic/render.h"
 #include "store/access.h"
 #include "store/objects.h"
 
@@ -46,10 +48,73 @@ static int read_columns(const RowChange *change, bool is_insert, Record *record)
   return SQLITE_OK;
 }
 
+/* A row of a dynamic pool. A column that an UPDATE leaves as it was is absent. */
+typedef struct DynamicRow {
+  Dynamic old;
+  Value shown, rendered; /* the old value, as its column and as pool_get give it */
+  Value type, value;
+  Content content;
+} DynamicRow;
+
+static int view_changed(sqlite3_value *column, Value *value) {
+  return sqlite3_value_nochange(column) ? SQLITE_OK : value_view(column, value);
+}
+
+/* With no type to say how to read it, the value speaks for itself, as in pool_add. */
+static int read_content(Store *store, DynamicRow *row) {
+  DynamicKind kind = row->old.kind;
+  bool has_type = !value_is_null(&row->type);
+  if (has_type) TRY(dynamic_kind_named(store->connection, &row->type, &kind));
+  if (row->value.type == VALUE_ABSENT) {
+    if (kind == KIND_UNDEF) return SQLITE_OK;
+    TRY(render_dynamic(store, row->old.object.ref, &row->rendered));
+    row->value = value_borrow(&row->rendered);
+  }
+  if (!has_type &&
+      (row->type.type == SQLITE_NULL || kind == KIND_UNDEF || value_is_null(&row->value))) {
+    return content_from_value(store->connection, &row->value, &row->content);
+  }
+  return content_from_typed(store, kind, &row->value, &row->content);
+}
+
+/* Writing back what was read changes nothing, though a container's column is not its content. */
+static bool row_is_unchanged(const DynamicRow *row) {
+  if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
+  if (row->type.type != VALUE_ABSENT && dynamic_kind_index(&row->type) != (int)row->old.kind) {
+    return false;
+  }
+  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
+}
+
+static int store_dynamic_row(RowChange *change, const Pool *pool, const Object *object,
+                             DynamicRow *row) {
+  Store *store = change->table->store;
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_TYPE], &row->type));
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_VALUE], &row->value));
+  if (object) {
+    TRY(access_check(store, object, NULL, INTENT_WRITE));
+    TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
+    if (row_is_unchanged(row)) return SQLITE_OK;
+  }
+  TRY(read_content(store, row));
+  return object ? content_assign(store, &row->old, &row->content)
+                : content_add(store, pool, &row->content, &change->ref);
+}
+
+static int write_dynamic_row(RowChange *change, const Pool *pool, const Object *object) {
+  DynamicRow row = {0};
+  int rc = store_dynamic_row(change, pool, object, &row);
+  content_clear(&row.content);
+  value_clear(&row.shown);
+  value_clear(&row.rendered);
+  return rc;
+}
+
 /* OBJECT is NULL for an INSERT. */
 static int write_row(RowChange *change, const Pool *pool, const Object *object) {
   Store *store = change->table->store;
   TRY(check_ref_unwritten(change, !object));
+  if (pool->dynamic) return write_dynamic_row(change, pool, object);
   Record record;
   int rc = record_init(&record, pool);
   if (rc == SQLITE_OK) rc = read_columns(change, !object, &record);

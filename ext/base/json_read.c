@@ -48,15 +48,55 @@ static int json_member(sqlite3_stmt *stmt, JsonMember *member) {
   return SQLITE_OK;
 }
 
-int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
-               JsonVisitor *visitor, void *context) {
+int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what) {
   JsonKind found;
   TRY(json_kind(connection, document, what, &found));
-  if (found != kind) {
-    ValueLabel label;
-    return fail(connection, "%s must be a JSON %s, not %s", what,
-                kind == JSON_ARRAY ? "array" : "object", value_label(document, &label));
+  if (found == kind) return SQLITE_OK;
+  ValueLabel label;
+  return fail(connection, "%s must be a JSON %s, not %s", what,
+              kind == JSON_ARRAY ? "array" : "object", value_label(document, &label));
+}
+
+static int json_select(Connection *connection, const Sql *sql, const Value *document,
+                       Value *value) {
+  sqlite3_stmt *stmt;
+  *value = (Value){0};
+  TRY(statement_open(connection->statements, sql, &stmt));
+  int rc = value_bind(stmt, 1, document);
+  if (statement_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, value);
+  value->json = false;
+  if (rc == SQLITE_OK) rc = value_keep(value);
+  return statement_close(stmt, rc);
+}
+
+int json_scalar(Connection *connection, const Value *document, Value *value) {
+  return json_select(connection, SQL("SELECT json_extract(?1, '$')"), document, value);
+}
+
+int json_count_descendants(Connection *connection, const Value *document, int *count) {
+  Value result;
+  TRY(json_select(connection, SQL("SELECT count(*) - 1 FROM json_tree(?1)"), document, &result));
+  *count = (int)result.integer;
+  return SQLITE_OK;
+}
+
+int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisitor *visitor,
+                    void *context) {
+  sqlite3_stmt *stmt;
+  TRY(statement_open(connection->statements,
+                     SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"), &stmt));
+  int rc = value_bind(stmt, 1, document);
+  while (statement_next(connection, stmt, &rc)) {
+    JsonNode node = {.id = sqlite3_column_int64(stmt, 3), .parent = sqlite3_column_int64(stmt, 4)};
+    rc = json_member(stmt, &node.member);
+    if (rc == SQLITE_OK) rc = visitor(context, &node);
   }
+  return statement_close(stmt, rc);
+}
+
+int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
+               JsonVisitor *visitor, void *context) {
+  TRY(json_expect(connection, document, kind, what));
   sqlite3_stmt *stmt;
   TRY(statement_open(connection->statements, SQL("SELECT key, value, type FROM json_each(?1)"),
                      &stmt));

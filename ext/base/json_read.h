@@ -1,4 +1,4 @@
-/* Reads one level of a JSON document. SQLite does the parsing. */
+/* Reads a JSON document. SQLite does the parsing. */
 #ifndef COPYEXT_BASE_JSON_READ_H
 #define COPYEXT_BASE_JSON_READ_H
 
@@ -19,9 +19,28 @@ typedef int JsonVisitor(void *context, const JsonMember *member);
 /* WHAT names the document in an error: "options", "node.children". */
 int json_kind(Connection *connection, const Value *document, const char *what, JsonKind *kind);
 
+/* Refuses DOCUMENT unless it is of KIND, an array or an object. */
+int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what);
+
+/* The SQL value of a DOCUMENT that is a scalar or a boolean. The caller clears VALUE. */
+int json_scalar(Connection *connection, const Value *document, Value *value);
+
 /* Visits the members of DOCUMENT in order. It must be of KIND, an array or an object. */
 int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
                JsonVisitor *visitor, void *context);
+
+/* A member at any depth. The value of an array or object is NULL. */
+typedef struct JsonNode {
+  JsonMember member;
+  i64 id, parent;
+} JsonNode;
+
+typedef int JsonNodeVisitor(void *context, const JsonNode *node);
+
+/* Visits DOCUMENT, which json_kind has accepted, and then all that it contains, as written. */
+int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisitor *visitor,
+                    void *context);
+int json_count_descendants(Connection *connection, const Value *document, int *count);
 
 /* If VALUE is the JSON {"$blob":"hex"}, replaces it with that BLOB. */
 int json_unwrap_blob(Connection *connection, Value *value);

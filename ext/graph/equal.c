@@ -1,7 +1,10 @@
 #include "graph/equal.h"
 
+#include <stdlib.h>
+
 #include "base/memory.h"
-#include "base/text.h"
+#include "dynamic/dynamic.h"
+#include "store/items.h"
 #include "store/objects.h"
 
 /* Two refs in the same place that can be judged only when the pairing of objects is complete. */
@@ -12,7 +15,7 @@ typedef struct LooseEnd {
 
 typedef struct Comparison {
   Store *store;
-  RefMap left, right; /* each entry's value is its partner; `left` is also the queue */
+  RefMap left, right; /* each entry's value is its partner, or 0; `left` is also the queue */
   struct {
     LooseEnd *at;
     int count, capacity;
@@ -33,23 +36,28 @@ static int pair_up(Comparison *comparison, Ref left, Ref right) {
   return SQLITE_OK;
 }
 
-static int compare_refs(Comparison *comparison, const Field *field, Ref left_ref, Ref right_ref) {
-  Object left, right;
-  TRY(object_find(comparison->store, left_ref, &left));
-  TRY(object_find(comparison->store, right_ref, &right));
-  if (!left.type && !right.type) return SQLITE_OK;
-  LooseEnd end = {left.type ? left_ref : 0, right.type ? right_ref : 0,
+static int compare_found(Comparison *comparison, const Field *field, const Object *left,
+                         const Object *right) {
+  if (!left->type && !right->type) return SQLITE_OK;
+  LooseEnd end = {left->type ? left->ref : 0, right->type ? right->ref : 0,
                   field->on_copy == ON_COPY_KEEP};
   if (field->kind == FIELD_STRONG) {
-    comparison->equal &= left.type == right.type;
+    comparison->equal &= left->type == right->type;
     if (!comparison->equal) return SQLITE_OK;
     /* What both graphs share is not entered: it may lead back into just one of them. */
-    end.kept |= left.type->copy == COPY_SHARE;
-    if (!end.kept || left_ref != right_ref) return pair_up(comparison, left_ref, right_ref);
+    end.kept |= left->type->copy == COPY_SHARE;
+    if (!end.kept || left->ref != right->ref) return pair_up(comparison, left->ref, right->ref);
   }
   TRY(ARRAY_RESERVE(&comparison->loose));
   comparison->loose.at[comparison->loose.count++] = end;
   return SQLITE_OK;
+}
+
+static int compare_refs(Comparison *comparison, const Field *field, Ref left_ref, Ref right_ref) {
+  Object left, right;
+  TRY(object_find(comparison->store, left_ref, &left));
+  TRY(object_find(comparison->store, right_ref, &right));
+  return compare_found(comparison, field, &left, &right);
 }
 
 static bool ends_agree(const Comparison *comparison, const LooseEnd *end) {
@@ -59,33 +67,73 @@ static bool ends_agree(const Comparison *comparison, const LooseEnd *end) {
   return !end->kept || end->left == end->right;
 }
 
-static int compare_keys(Comparison *comparison, const Item *left, const Item *right) {
-  if (left->key.type != SQLITE_TEXT || right->key.type != SQLITE_TEXT) {
-    comparison->equal &= left->key.type == right->key.type && left->position == right->position;
-    return SQLITE_OK;
+/* A hole, or an element that was removed, equals an undef that its graph has nowhere else. */
+static int compare_elements(Comparison *comparison, const Field *field, Ref left_ref,
+                            Ref right_ref) {
+  Dynamic left, right;
+  TRY(dynamic_peek(comparison->store, left_ref, &left, NULL));
+  TRY(dynamic_peek(comparison->store, right_ref, &right, NULL));
+  if (!left.object.type == !right.object.type || left.kind != right.kind) {
+    return compare_found(comparison, field, &left.object, &right.object);
   }
-  Connection *connection = comparison->store->connection;
-  Value a = {0}, b = {0};
-  int rc = text_normalize(connection, &left->key, "a key", &a);
-  if (rc == SQLITE_OK) rc = text_normalize(connection, &right->key, "a key", &b);
-  comparison->equal &= value_identical(&a, &b);
-  value_clear(&a);
-  value_clear(&b);
-  return rc;
+  RefEntry *unpaired;
+  bool added;
+  TRY(left.object.type ? ref_map_add(&comparison->left, left_ref, &unpaired, &added)
+                       : ref_map_add(&comparison->right, right_ref, &unpaired, &added));
+  comparison->equal &= added;
+  return SQLITE_OK;
 }
 
-static int compare_cells(Comparison *comparison, const Field *field, const Cell *left,
-                         const Cell *right) {
+/* By index in an array and by key in a hash, whose order of insertion does not count. */
+static int order_elements(const void *left, const void *right) {
+  const Item *a = left, *b = right;
+  if (a->key.type != SQLITE_TEXT || b->key.type != SQLITE_TEXT) {
+    return (a->position > b->position) - (a->position < b->position);
+  }
+  if (a->key.size != b->key.size) return a->key.size < b->key.size ? -1 : 1;
+  return memcmp(a->key.bytes, b->key.bytes, (size_t)a->key.size);
+}
+
+static int sort_keys(Connection *connection, ItemList *items) {
+  if (items->count == 0 || items->at[0].key.type != SQLITE_TEXT) return SQLITE_OK;
+  for (int i = 0; i < items->count; i++) {
+    Value *key = &items->at[i].key, normal;
+    if (key->type != SQLITE_TEXT) continue;
+    TRY(items_normalize_key(connection, key, &normal));
+    if (!normal.owned) continue;
+    value_clear(key);
+    *key = normal;
+  }
+  qsort(items->at, (size_t)items->count, sizeof *items->at, order_elements);
+  return SQLITE_OK;
+}
+
+static int compare_containers(Comparison *comparison, const Field *field, ItemList *left,
+                              ItemList *right) {
+  TRY(sort_keys(comparison->store->connection, left));
+  TRY(sort_keys(comparison->store->connection, right));
+  for (int i = 0, j = 0; (i < left->count || j < right->count) && comparison->equal;) {
+    int order = i == left->count    ? 1
+                : j == right->count ? -1
+                                    : order_elements(&left->at[i], &right->at[j]);
+    const Item *a = order <= 0 ? &left->at[i++] : NULL, *b = order >= 0 ? &right->at[j++] : NULL;
+    comparison->equal &= order == 0 || (a ? a : b)->key.type != SQLITE_TEXT;
+    TRY(compare_elements(comparison, field, a ? a->ref : 0, b ? b->ref : 0));
+  }
+  return SQLITE_OK;
+}
+
+static int compare_cells(Comparison *comparison, const Field *field, Cell *left, Cell *right) {
   if (field->kind == FIELD_VALUE) {
     comparison->equal &= value_identical(&left->value, &right->value);
     return SQLITE_OK;
   }
+  if (field->list && field->owner->dynamic) {
+    return compare_containers(comparison, field, &left->items, &right->items);
+  }
   int count = cell_ref_count(left, field);
   comparison->equal &= count == cell_ref_count(right, field);
   for (int i = 0; i < count && comparison->equal; i++) {
-    if (field->list && field->owner->dynamic) {
-      TRY(compare_keys(comparison, &left->items.at[i], &right->items.at[i]));
-    }
     TRY(compare_refs(comparison, field, cell_ref_at(left, field, i), cell_ref_at(right, field, i)));
   }
   return SQLITE_OK;
@@ -113,7 +161,8 @@ int graph_equal(Store *store, Ref a, Ref b, bool *equal) {
   Comparison comparison = {store, .equal = true};
   int rc = pair_up(&comparison, a, b);
   for (int i = 0; i < comparison.left.count && rc == SQLITE_OK && comparison.equal; i++) {
-    rc = compare_objects(&comparison, comparison.left.at[i].ref, comparison.left.at[i].value);
+    const RefEntry *pair = &comparison.left.at[i];
+    if (i == 0 || pair->value) rc = compare_objects(&comparison, pair->ref, pair->value);
   }
   for (int i = 0; i < comparison.loose.count && comparison.equal; i++) {
     comparison.equal = ends_agree(&comparison, &comparison.loose.at[i]);

@@ -7,7 +7,7 @@
 /*
 ** The graphs are what A and B reach through strong refs. A ref that finds nothing counts as NULL,
 ** and so does a weak ref that leads out of its graph, as in a copy. A root that finds nothing
-** equals nothing.
+** equals nothing. Hashes may differ in the order of their keys, and a hole counts as undef.
 */
 int graph_equal(Store *store, Ref a, Ref b, bool *equal);
 

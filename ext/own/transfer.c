@@ -6,47 +6,60 @@
 #include "store/links.h"
 #include "store/objects.h"
 
-static int spare_all(Store *store, const Field *field, const Cell *cell) {
-  for (int i = 0; i < cell_ref_count(cell, field); i++) {
-    if (cell_ref_at(cell, field, i)) TRY(holders_spare(store, cell_ref_at(cell, field, i)));
+/* What is in a place: a field's cell, or for an element the one ref, as a REF field would have it.
+ */
+typedef struct Cargo {
+  const Field *field;
+  Cell cell;
+} Cargo;
+
+static int cargo_read(Store *store, const Place *place, Cargo *cargo) {
+  if (place->kind == PLACE_FIELD) {
+    *cargo = (Cargo){place->field};
+    return object_read_cell(store, &place->holder, place->field, &cargo->cell);
+  }
+  Object element;
+  *cargo = (Cargo){place->holder.type->fields[DYNAMIC_TARGET]};
+  TRY(place_check(store, place, INTENT_READ));
+  TRY(object_find(store, place->ref, &element));
+  cargo->cell.value = ref_value(element.type ? element.ref : 0);
+  return SQLITE_OK;
+}
+
+static int cargo_spare(Store *store, const Cargo *cargo) {
+  for (int i = 0; i < cell_ref_count(&cargo->cell, cargo->field); i++) {
+    Ref ref = cell_ref_at(&cargo->cell, cargo->field, i);
+    if (ref) TRY(holders_spare(store, ref));
   }
   return SQLITE_OK;
 }
 
-/* CELL has the value that FIELD has just lost. */
-static int check_sole_holder(Store *store, Census *census, const Field *field, const Cell *cell) {
-  for (int i = 0; i < cell_ref_count(cell, field); i++) {
+/* Gives the caller CARGO's value, and clears CARGO. */
+static int cargo_hand_over(Cargo *cargo, Value *value, int rc) {
+  if (rc == SQLITE_OK) rc = cell_get(&cargo->cell, cargo->field, value);
+  if (rc == SQLITE_OK) rc = value_keep(value);
+  cell_clear(&cargo->cell);
+  return rc;
+}
+
+/* PLACE has just lost CARGO. */
+static int check_sole_holder(Store *store, Census *census, const Place *place, const Cargo *cargo) {
+  for (int i = 0; i < cell_ref_count(&cargo->cell, cargo->field); i++) {
     Object object;
-    TRY(object_find(store, cell_ref_at(cell, field, i), &object));
+    TRY(object_find(store, cell_ref_at(&cargo->cell, cargo->field, i), &object));
     if (object.type && object.type->copy != COPY_SHARE) TRY(census_add(census, object.ref));
   }
   TRY(census_take(census));
   const RefEntry *held = census_first_held(census);
   if (!held) return SQLITE_OK;
   return fail(store->connection,
-              "%s is not the only way to %s %lld: something else holds it (see graph_referrers)",
-              field->label, entry_type(store->catalog, held)->name, held->ref);
+              "%z is not the only way to %s %lld: something else holds it (see graph_referrers)",
+              place_label(place), entry_type(store->catalog, held)->name, held->ref);
 }
 
-static int empty_field(Store *store, const Object *holder, const Field *field) {
-  Record record;
-  Value null = value_null();
-  int rc = record_init(&record, holder->type);
-  if (rc == SQLITE_OK) rc = record_set(&record, field, &null);
-  if (rc == SQLITE_OK) rc = object_update(store, holder, &record);
-  record_clear(&record);
-  return rc;
-}
-
-/* Gives the caller CELL's value, and clears CELL. */
-static int hand_over(const Field *field, Cell *cell, Value *value, int rc) {
-  if (rc == SQLITE_OK) rc = cell_get(cell, field, value);
-  if (rc == SQLITE_OK) rc = value_keep(value);
-  cell_clear(cell);
-  return rc;
-}
-
-int transfer_move(Store *store, const Object *holder, const Field *field, Value *moved) {
+int transfer_move(Store *store, const Place *place, Value *moved) {
+  if (!place_exists(place)) return SQLITE_OK;
+  const Field *field = place->field;
   if (field->kind != FIELD_STRONG) {
     return fail(store->connection, "%s holds no object, since it is not a REF field", field->label);
   }
@@ -54,25 +67,24 @@ int transfer_move(Store *store, const Object *holder, const Field *field, Value 
     return fail(store->connection, "%s is NOT NULL; use pool_consume, and then write it again",
                 field->label);
   }
-  Cell cell = {0};
+  Cargo cargo;
   Census census = {walk_over(store), CENSUS_REACHED};
-  int rc = object_read_cell(store, holder, field, &cell);
-  if (rc == SQLITE_OK) rc = empty_field(store, holder, field);
-  if (rc == SQLITE_OK) rc = spare_all(store, field, &cell);
-  if (rc == SQLITE_OK) rc = check_sole_holder(store, &census, field, &cell);
+  int rc = cargo_read(store, place, &cargo);
+  if (rc == SQLITE_OK) rc = place_bind(store, place, 0);
+  if (rc == SQLITE_OK) rc = cargo_spare(store, &cargo);
+  if (rc == SQLITE_OK) rc = check_sole_holder(store, &census, place, &cargo);
   census_clear(&census);
-  return hand_over(field, &cell, moved, rc);
+  return cargo_hand_over(&cargo, moved, rc);
 }
 
-int transfer_consume(Store *store, const Object *holder, const Field *field, Value *consumed) {
-  Value place = access_place(field);
-  Cell cell = {0};
+int transfer_consume(Store *store, const Place *place, Value *consumed) {
+  Cargo cargo;
   i64 id;
-  int rc = object_read_cell(store, holder, field, &cell);
-  if (rc == SQLITE_OK) rc = access_open(store, holder, &place, ACCESS_CONSUMED, &id);
-  if (rc == SQLITE_OK && field->kind == FIELD_STRONG) {
-    rc = links_replace(store, field, &cell, NULL, false, true);
-    if (rc == SQLITE_OK) rc = spare_all(store, field, &cell);
+  int rc = cargo_read(store, place, &cargo);
+  if (rc == SQLITE_OK) rc = access_open(store, &place->holder, &place->name, ACCESS_CONSUMED, &id);
+  if (rc == SQLITE_OK && cargo.field->kind == FIELD_STRONG) {
+    rc = links_replace(store, cargo.field, &cargo.cell, NULL, false, true);
+    if (rc == SQLITE_OK) rc = cargo_spare(store, &cargo);
   }
-  return hand_over(field, &cell, consumed, rc);
+  return cargo_hand_over(&cargo, consumed, rc);
 }

@@ -1,14 +1,13 @@
-/* Handing the value of a field to the caller, for good or for a while. */
+/* Handing what is in a field or under a key to the caller, for good or for a while. */
 #ifndef COPYEXT_OWN_TRANSFER_H
 #define COPYEXT_OWN_TRANSFER_H
 
-#include "store/record.h"
-#include "store/store.h"
+#include "dynamic/place.h"
 
-/* Empties the strong FIELD, unless something else holds a part of what it held. */
-int transfer_move(Store *store, const Object *holder, const Field *field, Value *moved);
+/* Empties the strong PLACE, unless something else holds a part of what it held. */
+int transfer_move(Store *store, const Place *place, Value *moved);
 
-/* Opens an exclusive access to FIELD, which from now on holds nothing. */
-int transfer_consume(Store *store, const Object *holder, const Field *field, Value *consumed);
+/* Opens an exclusive access to PLACE, which from now on holds nothing. */
+int transfer_consume(Store *store, const Place *place, Value *consumed);
 
 #endif

@@ -38,10 +38,24 @@ int items_load(const Field *field, Ref holder, ItemList *items) {
   return statement_close(stmt, rc);
 }
 
+/* The message must itself be UTF-8, so it shows the key with its other bytes escaped. */
+int items_normalize_key(Connection *connection, const Value *key, Value *normal) {
+  enum { SHOWN_BYTES = 40 };
+  int rc = text_normalize(connection, key, "a key", normal);
+  if (rc != SQLITE_ERROR) return rc;
+  sqlite3_str *shown = sqlite3_str_new(NULL);
+  for (int i = 0; i < key->size && i < SHOWN_BYTES; i++) {
+    unsigned char byte = (unsigned char)key->bytes[i];
+    sqlite3_str_appendf(shown, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
+  }
+  return fail(connection, "the key '%z%s' is not valid UTF-8", sqlite3_str_finish(shown),
+              key->size > SHOWN_BYTES ? "..." : "");
+}
+
 int items_put(const Field *field, Ref holder, const Item *item) {
   Connection *connection = statements_connection(field->owner->statements);
   Value key = {0};
-  if (item->key.type == SQLITE_TEXT) TRY(text_normalize(connection, &item->key, "a key", &key));
+  if (item->key.type == SQLITE_TEXT) TRY(items_normalize_key(connection, &item->key, &key));
   sqlite3_stmt *stmt;
   int rc = items_open(field,
                       SQL("INSERT INTO %s VALUES(?1, ?2, ?3, nullif(?4, 0)%s)", items_table(field),
@@ -61,6 +75,11 @@ int items_put_all(const Field *field, Ref holder, const ItemList *items) {
   for (int i = 0; i < items->count; i++)
     TRY(items_put(field, holder, &items->at[i]));
   return SQLITE_OK;
+}
+
+int items_replace(const Field *field, Ref holder, const Item *item) {
+  return items_run(field, "UPDATE %s SET item = nullif(?4, 0)" OF_LIST " AND position = ?3", holder,
+                   item->position, item->ref, NULL);
 }
 
 int items_delete(const Field *field, Ref holder, i64 position) {
@@ -105,6 +124,23 @@ int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found)
 int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found) {
   return items_select(field, SELECT_ITEM " AND item = ?3 ORDER BY position", holder, ref, item,
                       found);
+}
+
+int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found) {
+  return items_select(field, SELECT_ITEM " AND position = ?3", holder, position, item, found);
+}
+
+int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, bool *found) {
+  sqlite3_stmt *stmt;
+  int rc = items_open(
+      field,
+      SQL("SELECT position, item FROM %s WHERE holder = ?1 AND key = ?3", items_table(field)),
+      holder, &stmt);
+  if (rc == SQLITE_OK) rc = value_bind(stmt, 3, key);
+  *found = statement_next(statements_connection(field->owner->statements), stmt, &rc);
+  *item = (Item){0};
+  if (*found) *item = (Item){sqlite3_column_int64(stmt, 0), sqlite3_column_int64(stmt, 1)};
+  return statement_close(stmt, rc);
 }
 
 /* SQLite checks the key after each row, so the items go by way of a list that no field has. */

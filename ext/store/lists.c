@@ -10,29 +10,25 @@ static int list_check(Store *store, const Object *holder, const Field *field) {
   return access_check_field(store, holder, field, INTENT_MODIFY);
 }
 
-int list_append(Store *store, const Object *holder, const Field *field, Ref ref) {
-  Item item = {.ref = ref};
-  TRY(list_check(store, holder, field));
-  TRY(link_attach(store, field, ref, 1, false));
-  TRY(items_end(field, holder->ref, &item.position));
-  return items_put(field, holder->ref, &item);
+int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
+                    bool *found) {
+  i64 count;
+  TRY(items_at(field, holder->ref, index, item, found));
+  if (*found) return SQLITE_OK;
+  TRY(items_count(field, holder->ref, &count));
+  if (index == count) return SQLITE_OK;
+  return fail(store->connection, "index %lld is outside %s of %lld, which has %lld items", index,
+              field->label, holder->ref, count);
 }
 
-int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, i64 index) {
-  Item next;
-  bool found;
+int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index) {
+  Item item = {.ref = ref}, next;
+  bool has_next = false;
   TRY(list_check(store, holder, field));
-  TRY(items_at(field, holder->ref, index, &next, &found));
-  if (!found) {
-    i64 count;
-    TRY(items_count(field, holder->ref, &count));
-    if (index == count) return list_append(store, holder, field, ref);
-    return fail(store->connection, "index %lld is outside %s of %lld, which has %lld items", index,
-                field->label, holder->ref, count);
-  }
+  if (index) TRY(list_find_index(store, holder, field, *index, &next, &has_next));
   TRY(link_attach(store, field, ref, 1, false));
-  Item item = {.ref = ref};
-  TRY(items_make_room(field, holder->ref, next.position, &item.position));
+  TRY(has_next ? items_make_room(field, holder->ref, next.position, &item.position)
+               : items_end(field, holder->ref, &item.position));
   return items_put(field, holder->ref, &item);
 }
 

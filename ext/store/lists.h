@@ -2,12 +2,16 @@
 #ifndef COPYEXT_STORE_LISTS_H
 #define COPYEXT_STORE_LISTS_H
 
+#include "store/record.h"
 #include "store/store.h"
 
-int list_append(Store *store, const Object *holder, const Field *field, Ref ref);
+/* Item number INDEX, from the end if negative. It is not FOUND just past the last; further is an
+ * error. */
+int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
+                    bool *found);
 
-/* REF becomes number INDEX. A negative INDEX counts from the end: -1 is before the last item. */
-int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, i64 index);
+/* REF becomes number *INDEX, or the last if INDEX is NULL. At -1 it goes before the last item. */
+int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index);
 
 /* Takes out the first REF, which is not freed for it. */
 int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found);

@@ -1,0 +1,13 @@
+/* Namespaces and lexical scopes. Both are hashes that stay until they are released. */
+#ifndef COPYEXT_DYNAMIC_SCOPES_H
+#define COPYEXT_DYNAMIC_SCOPES_H
+
+#include "dynamic/dynamic.h"
+
+/* OUTER is 0, or a hash. */
+int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope);
+
+/* *REF is 0 if POOL has no live namespace of that NAME, unless it CREATES one. */
+int namespace_find(Store *store, const Pool *pool, const Value *name, bool creates, Ref *ref);
+
+#endif
