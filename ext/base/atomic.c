@@ -15,7 +15,8 @@ static void atomic_work(Callback *self, sqlite3_context *context, sqlite3_value 
   if (job->rc == SQLITE_OK) {
     sqlite3_result_int(context, 0);
   } else {
-    sqlite3_result_error_code(context, SQLITE_ERROR);
+    /* The one code that SQLite replaces if undoing the statement fails and ends the transaction. */
+    sqlite3_result_error_code(context, SQLITE_CONSTRAINT);
   }
 }
 
@@ -28,7 +29,7 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   i64 last_rowid = sqlite3_last_insert_rowid(connection->db);
   callback_bind(stmt, 1, &job.callback);
   int rc = sqlite3_step(stmt);
-  if (job.rc != SQLITE_OK) {
+  if (job.rc != SQLITE_OK && rc == SQLITE_CONSTRAINT) {
     rc = job.rc;
   } else if (rc == SQLITE_DONE) {
     rc = SQLITE_OK;
