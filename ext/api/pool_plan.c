@@ -129,6 +129,10 @@ int pool_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
  */
 static void write_column(sqlite3_str *sql, const Pool *pool, int column) {
   const Field *field = column ? pool->fields[column - 1] : NULL;
+  if (pool->dynamic && column == 1 + DYNAMIC_VALUE) {
+    sqlite3_str_appendall(sql, "iif(t1.type = 'ref', t1.target, t1.value)");
+    return;
+  }
   sqlite3_str_appendf(sql, "t%d.%s", (field ? field->owner : pool)->level_count,
                       field ? field->column : "ref");
 }
