@@ -18,52 +18,52 @@ typedef enum Argument {
 
 typedef struct Operation {
   const char *name;
-  double target; /* 0 if it has no peer on a plain table */
-  Argument argument;
+  double target;     /* 0 if it has no peer on a plain table */
   const char *begin; /* NULL for autocommit */
   const char *sql[2];
+  Argument argument;
   int rows; /* how many to fetch: 0 for all */
 } Operation;
 
 static const Operation operations[] = {
     {"pool_get, in autocommit",
      2,
-     ANY_OBJECT,
      NULL,
-     {"SELECT pool_get(?1, 'value')", "SELECT value FROM plain WHERE id = ?1"}},
+     {"SELECT pool_get(?1, 'value')", "SELECT value FROM plain WHERE id = ?1"},
+     ANY_OBJECT},
     {"pool_get",
      2,
-     ANY_OBJECT,
      "BEGIN",
-     {"SELECT pool_get(?1, 'value')", "SELECT value FROM plain WHERE id = ?1"}},
+     {"SELECT pool_get(?1, 'value')", "SELECT value FROM plain WHERE id = ?1"},
+     ANY_OBJECT},
     {"pool_add",
      3,
-     ANY_OBJECT,
      "BEGIN",
      {"SELECT pool_add('node', 'name', 'new node', 'value', ?1) > 0",
-      "INSERT INTO plain(name, value) VALUES('new node', ?1)"}},
+      "INSERT INTO plain(name, value) VALUES('new node', ?1)"},
+     ANY_OBJECT},
     {"pool_remove",
      3,
-     NEW_OBJECT,
      "BEGIN",
-     {"SELECT pool_remove(?1)", "DELETE FROM plain WHERE id = ?1"}},
+     {"SELECT pool_remove(?1)", "DELETE FROM plain WHERE id = ?1"},
+     NEW_OBJECT},
     {"pool_remove, of a held object",
      3,
-     LEAF,
      "BEGIN",
-     {"SELECT pool_remove(?1)", "DELETE FROM plain WHERE id = ?1"}},
+     {"SELECT pool_remove(?1)", "DELETE FROM plain WHERE id = ?1"},
+     LEAF},
     {"scan, fetching rows",
      3,
-     NOTHING,
      "BEGIN",
-     {"SELECT value, name FROM node", "SELECT value, name FROM plain"}},
+     {"SELECT value, name FROM node", "SELECT value, name FROM plain"},
+     NOTHING},
     {"scan, summing",
      3,
-     NOTHING,
      "BEGIN",
-     {"SELECT sum(value + length(name)) FROM node", "SELECT sum(value + length(name)) FROM plain"}},
-    {"first row of a scan", 0, ANY_OBJECT, "BEGIN", {"SELECT value, name FROM node"}, 1},
-    {"deep_copy of a small subtree", 0, SUBTREE, "BEGIN", {"SELECT deep_copy(?1) > 0"}}};
+     {"SELECT sum(value + length(name)) FROM node", "SELECT sum(value + length(name)) FROM plain"},
+     NOTHING},
+    {"first row of a scan", 0, "BEGIN", {"SELECT value, name FROM node"}, ANY_OBJECT, 1},
+    {"deep_copy of a small subtree", 0, "BEGIN", {"SELECT deep_copy(?1) > 0"}, SUBTREE}};
 
 typedef struct Subject {
   sqlite3 *db;

@@ -11,7 +11,7 @@ FROM shuffled AS s
 LEFT JOIN shuffled AS f ON f.n = iif(2 * s.n <= ?1, 2 * s.n, NULL)
 LEFT JOIN shuffled AS g ON g.n = iif(2 * s.n < ?1, 2 * s.n + 1, NULL)
 LEFT JOIN shuffled AS b ON b.n = iif(s.n <= ?1, s.n / 2, NULL)
-WHERE s.n <= ?1 * 3 / 2 ORDER BY s.id;
+ORDER BY s.id;
 
 -- [load]
 INSERT INTO node_poolrows
@@ -21,6 +21,8 @@ SELECT to_ref(id, 1, noise(id) % 8), 0, back NOTNULL, name, value,
 FROM plain;
 INSERT INTO node_poolfree
 SELECT to_ref(id, 1, 1 + noise(id) % 8) FROM shuffled WHERE n > ?1 * 3 / 2 ORDER BY id;
+DELETE FROM node_poolrows WHERE value > ?1 * 3 / 2;
+DELETE FROM plain WHERE value > ?1 * 3 / 2;
 DROP TABLE shuffled;
 
 -- [find]
