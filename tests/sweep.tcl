@@ -1,0 +1,141 @@
+# Fault sweeps: run an operation again and again, with a fault at its first event of some kind, then
+# at its second, and so on. Source it after harness.tcl.
+#
+# A plan is a dict:
+#   fault     a kind of fault_shim.c
+#   lasting   whether the later events fail too
+#   within    whether the operation runs inside a transaction that has already written something
+#   template  the database to start from
+#   warm_up   SQL that runs first on each connection
+#   codes     the result codes that the fault may come back as
+
+source [file dirname [info script]]/world.tcl
+
+# Connects every pool, so that a sweep spends its time on the operation and not on the schema.
+set connect_pools {
+  PRAGMA temp_store = MEMORY;
+  SELECT pool_alive(NULL) FROM node, cell, item, npc, boss, file, socket LIMIT 1
+}
+
+proc open_scene {name plan} {
+  connect db [fresh_copy [dict get $plan template]]
+  db eval "PRAGMA synchronous = OFF; [dict get $plan warm_up]"
+  set has_begin [expr {"BEGIN;" in [dict get $::operations $name]}]
+  set_scene $name
+  if {[dict get $plan within] && !$has_begin} { db eval BEGIN }
+  if {[in_transaction]} { db eval {INSERT INTO log(event) VALUES('earlier work')} }
+}
+
+proc in_transaction {} {
+  if {[catch { db eval BEGIN }]} { return 1 }
+  db eval COMMIT
+  return 0
+}
+
+# What the operation does when nothing goes wrong, and how many events it has.
+proc rehearse {name plan} {
+  open_scene $name $plan
+  set known [dict create before [state] within [in_transaction]]
+  if {[dict get $known within]} { db eval ROLLBACK }
+  dict set known committed [state]
+  db close
+
+  open_scene $name $plan
+  set pages [db eval {PRAGMA page_count}]
+  fault_arm db [dict get $plan fault] 0 0
+  dict set known result [attempt $name]
+  dict set known events [fault_disarm db]
+  dict set known refusal [db errorcode]
+  dict set known growth [expr {[db eval {PRAGMA page_count}] - $pages}]
+  dict set known after [state]
+  require_sound
+  db close
+  return $known
+}
+
+# Judges what a fault left behind, and then has the same connection finish the job.
+proc judge {name plan known outcome code} {
+  dict with known {}
+  set now [state]
+  require_sound
+  if {$outcome eq $result} {
+    require {$now eq $after} {it reported success, but the database differs}
+    return
+  }
+  require {[lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
+  require {$code in [dict get $plan codes] || $code == $refusal} {it failed with code $code: $outcome}
+  if {$within && ![in_transaction]} {
+    require {$now eq $committed || $now eq $after} {the transaction ended half done}
+  } elseif {$now eq $before} {
+    set again [attempt $name]
+    require {$again eq $result} {a second try gave $again}
+    require {[state] eq $after} {a second try left the database different}
+  } else {
+    require {$now eq $after} {the database is neither as before nor as after: $outcome}
+  }
+}
+
+# Each of 1 to COUNT in a long run. Otherwise about SAMPLES of them, from a start that SALT picks.
+proc fault_points {count samples salt} {
+  set stride [expr {$::long ? 1 : max(1, $count / $samples)}]
+  set points {}
+  for {set n [expr {1 + [zlib crc32 $salt] % $stride}]} {$n <= $count} {incr n $stride} {
+    lappend points $n
+  }
+  return $points
+}
+
+# Runs BODY at the fault points among COUNT events, and gives the first three problems.
+proc each_fault {name plan count samples variable body} {
+  upvar 1 $variable n
+  set problems {}
+  foreach n [fault_points $count $samples [list $name [dict remove $plan template]]] {
+    incr ::faults
+    set memory [memory_used]
+    if {![catch { uplevel 1 $body } problem]} {
+      if {[memory_used] == $memory} continue
+      set problem "[expr {[memory_used] - $memory}] bytes leaked"
+    }
+    if {[llength [lappend problems "at $n: $problem"]] == 3} break
+  }
+  return [join $problems \n]
+}
+
+proc sweep_events {name plan samples} {
+  set known [rehearse $name $plan]
+  each_fault $name $plan [dict get $known events] $samples n {
+    open_scene $name $plan
+    try {
+      fault_arm db [dict get $plan fault] $n [dict get $plan lasting]
+      set outcome [attempt $name]
+      fault_disarm db
+      judge $name $plan $known $outcome [db errorcode]
+    } finally {
+      db close
+    }
+  }
+}
+
+# A test for each of the operations NAMES under each of VARIANTS, which are labels and changes to
+# PLAN. A quick run gives each operation one variant, in turn.
+proc sweep_all {names plan variants samples {sweep sweep_events}} {
+  set labels [dict keys $variants]
+  set fault [dict get $plan fault]
+  set ::faults 0
+  foreach name $names {
+    set next [lindex $labels [expr {[incr turn] % [llength $labels]}]]
+    foreach label [expr {$::long ? $labels : $next}] {
+      set variant [dict merge $plan [dict get $variants $label]]
+      test $fault-$label-$name "" -body [list $sweep $name $variant $samples] -result ""
+    }
+  }
+  if {$::long} { puts "$fault ([lindex $labels 0] and so on): $::faults faults" }
+  test $fault-[lindex $labels 0]-has-faults "" -body { expr {$::faults > 0} } -result 1
+}
+
+set each_way {
+  once            {lasting 0 within 0}
+  lasting-within  {lasting 1 within 1}
+  once-within     {lasting 0 within 1}
+  lasting         {lasting 1 within 0}
+}

@@ -1,0 +1,203 @@
+-- What the fault sweeps, the fuzzers and the tests of unusual databases run against world.sql.
+--
+-- An operation is a line "-- NAME" and statements that each end a line. The last statement is the
+-- one under test; those before it set the scene. A NAME that starts with "read-" changes nothing,
+-- one with "refuse-" fails, and any other writes. Every SQL function must appear here.
+
+-- add
+SELECT pool_add('node', 'name', 'new', 'mesh', $cube, 'children', json_array($arm, $leg),
+                'parent', $root, 'visits', 3);
+
+-- add-json
+SELECT pool_add('boss', json_object('name', 'lich', 'SANTé', 9, 'minions', json_array($elf)));
+
+-- set
+SELECT pool_set($root, 'name', printf('%.900c', 'x'), 'children', json_array($loose, $leg));
+
+-- insert-item
+SELECT pool_insert($root, 'children', $loose, 1);
+
+-- append-item
+SELECT pool_insert($elf, 'bag', $axe);
+
+-- take
+SELECT pool_take($root, 'children', $arm);
+
+-- remove
+SELECT pool_remove($root);
+
+-- remove-subtype
+SELECT pool_remove($dragon);
+
+-- refuse-second-holder
+SELECT pool_set($orc, 'name', 'thief', 'weapon', $sword);
+
+-- refuse-check
+SELECT pool_add('node', 'name', 'new', 'children', json_array($arm), 'weight', -1);
+
+-- insert
+INSERT INTO node(name, mesh, children) VALUES('new', $cube, json_array($hand));
+
+-- insert-select
+INSERT INTO boss(name, phase, target) SELECT name, 2, ref FROM npc;
+
+-- insert-or-ignore
+INSERT OR IGNORE INTO node(name, mesh) VALUES('arm', $cube), ('new', $cube);
+
+-- insert-or-replace
+INSERT OR REPLACE INTO node(name) VALUES('arm');
+
+-- update
+UPDATE node SET weight = weight + 1, mesh = NULL WHERE weight < 3;
+
+-- update-or-replace
+UPDATE OR REPLACE node SET name = 'leg' WHERE ref = $loose;
+
+-- update-from
+UPDATE npc SET name = item.name FROM item WHERE item.ref = npc.weapon;
+
+-- delete
+DELETE FROM node WHERE name <> 'loose';
+
+-- refuse-duplicate
+UPDATE node SET name = 'same', mesh = NULL;
+
+-- function-in-insert
+INSERT INTO log(ref) SELECT pool_add('item', 'name', name) FROM npc;
+
+-- create
+CREATE VIRTUAL TABLE tag USING pool(
+  word TEXT NOT NULL DEFAULT 'x' INDEXED, n CHECK(n > 0), places WEAK node[], UNIQUE(word, n)
+);
+
+-- create-subtype
+CREATE VIRTUAL TABLE guard USING pool(post REF node, extends = npc, final = yes);
+
+-- create-first
+ATTACH ':memory:' AS other;
+SELECT pool_use('other');
+CREATE VIRTUAL TABLE other.tag USING pool(word TEXT);
+
+-- refuse-declaration
+CREATE VIRTUAL TABLE tag USING pool(word TEXT, n CHECK(missing > 0));
+
+-- rename
+ALTER TABLE socket RENAME TO channel;
+
+-- drop
+DROP TABLE cell;
+
+-- drop-finalized
+DROP TABLE socket;
+
+-- drop-subtype
+DROP TABLE boss;
+
+-- copy-in-bulk
+SELECT deep_copy($head);
+
+-- copy-with-hooks
+SELECT deep_copy($root);
+
+-- copy-roots
+SELECT deep_copy(json_array($dragon, $elf));
+
+-- copy-with-options
+SELECT deep_copy($arm, json_object('set', json_object('name', 'wing'),
+  'keep', json_array('node.parent'), 'null', json_array('node.mesh'),
+  'map', json_object(CAST($hand AS TEXT), $loose)));
+
+-- refuse-copy
+SELECT deep_copy(json_array($head, $loose));
+
+-- deep-remove
+SELECT deep_remove($root);
+
+-- retain
+SELECT pool_retain($cube);
+
+-- release
+SELECT pool_release($root);
+
+-- collect
+SELECT pool_collect();
+
+-- move
+SELECT pool_move($elf, 'bag');
+
+-- refuse-move
+SELECT pool_move($arm, 'children');
+
+-- consume
+BEGIN;
+SELECT pool_consume($elf, 'weapon');
+
+-- reinitialize
+BEGIN;
+SELECT pool_consume($elf, 'weapon');
+UPDATE npc SET weapon = $axe WHERE ref = $elf;
+
+-- refuse-commit
+BEGIN;
+SELECT pool_consume($elf, 'weapon');
+COMMIT;
+
+-- borrow
+BEGIN;
+SELECT pool_borrow($elf) < 0;
+
+-- borrow-field
+BEGIN;
+SELECT pool_borrow_mut($elf, 'name') < 0;
+
+-- write-through-loan
+BEGIN;
+SELECT pool_borrow_mut($elf);
+SELECT pool_set((SELECT loan FROM pool_accesses), 'name', 'ranger');
+
+-- return
+BEGIN;
+SELECT pool_borrow($elf);
+SELECT pool_return((SELECT loan FROM pool_accesses));
+
+-- commit-with-loan
+BEGIN;
+SELECT pool_set($elf, 'name', 'ranger'), pool_borrow($elf);
+COMMIT;
+
+-- read-object
+SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
+
+-- read-about
+SELECT pool_alive($gone), pool_type($dragon), pool_holders($hand), ref_pool($gone), ref_slot($elf),
+       ref_generation($elf), pool_use('main'), copyext_version();
+
+-- refuse-removed
+SELECT pool_at($gone, 'name');
+
+-- read-scan
+SELECT * FROM boss UNION ALL SELECT *, 0, 0 FROM npc;
+
+-- read-by-index
+SELECT name, children FROM node WHERE name IN ('arm', 'leg') OR weight > 2 ORDER BY name;
+
+-- read-join
+SELECT a.name, b.name FROM node AS a JOIN node AS b ON b.ref = a.parent ORDER BY 1;
+
+-- read-check
+SELECT copyext_check();
+
+-- read-equal
+SELECT deep_equal($arm, $leg), deep_equal($root, $root), deep_equal($head, $head);
+
+-- read-plan
+SELECT * FROM copy_plan(json_array($root, $loose), '{"keep": ["node.mesh"]}');
+
+-- read-copy-map
+SELECT deep_copy($head);
+SELECT *, copy_of(original), register_copy(original, made) FROM copy_map;
+
+-- read-accesses
+BEGIN;
+SELECT pool_consume($elf, 'name'), pool_borrow($root, 'name');
+SELECT ref, pool, field, kind FROM pool_accesses;
