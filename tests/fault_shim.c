@@ -120,9 +120,10 @@ static int memory_used(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *
 
 static int set_limit(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *argv) {
   /* In the order of the SQLITE_LIMIT_ numbers. */
-  static const char *const names[] = {
-      "length",       "sql_length", "column",          "expr_depth",      "compound_select", "vdbe_op",
-      "function_arg", "attached",   "like_pattern_length", "variable_number", "trigger_depth",   NULL};
+  static const char *const names[] = {"length",          "sql_length",      "column",
+                                      "expr_depth",      "compound_select", "vdbe_op",
+                                      "function_arg",    "attached",        "like_pattern_length",
+                                      "variable_number", "trigger_depth",   NULL};
   sqlite3 *db = argc == 4 ? connection_named(tcl, argv[1]) : NULL;
   if (!db) return refuse(tcl, "use set_limit DB NAME VALUE");
   int limit, value;

@@ -59,11 +59,14 @@ proc judge {name plan known outcome code} {
   set now [state]
   require_sound
   if {$outcome eq $result} {
-    require {$now eq $after} {it reported success, but the database differs}
+    require {$now eq $after} {it reported no fault, but the database differs}
     return
   }
   require {[lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
-  require {$code in [dict get $plan codes] || $code == $refusal} {it failed with code $code: $outcome}
+  # ALTER TABLE turns whatever stops it from reading the schema into SQLITE_ERROR.
+  if {![string match "*error in *: *" $outcome]} {
+    require {$code in [dict get $plan codes] || $code == $refusal} {code $code: $outcome}
+  }
   if {$within && ![in_transaction]} {
     require {$now eq $committed || $now eq $after} {the transaction ended half done}
   } elseif {$now eq $before} {
@@ -126,7 +129,7 @@ proc sweep_all {names plan variants samples {sweep sweep_events}} {
     set next [lindex $labels [expr {[incr turn] % [llength $labels]}]]
     foreach label [expr {$::long ? $labels : $next}] {
       set variant [dict merge $plan [dict get $variants $label]]
-      test $fault-$label-$name "" -body [list $sweep $name $variant $samples] -result ""
+      test $fault-$label-$name "" -body {$sweep $name $variant $samples} -result ""
     }
   }
   if {$::long} { puts "$fault ([lindex $labels 0] and so on): $::faults faults" }

@@ -110,6 +110,18 @@ SELECT deep_copy($arm, json_object('set', json_object('name', 'wing'),
 -- refuse-copy
 SELECT deep_copy(json_array($head, $loose));
 
+-- shallow-copy
+SELECT shallow_copy($root);
+
+-- copy-into
+SELECT copy_into($loose, $arm);
+
+-- morph-down
+SELECT pool_morph($elf, 'boss');
+
+-- morph-up
+SELECT pool_morph($dragon, 'npc');
+
 -- deep-remove
 SELECT deep_remove($root);
 
@@ -170,7 +182,7 @@ SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get(
 
 -- read-about
 SELECT pool_alive($gone), pool_type($dragon), pool_holders($hand), ref_pool($gone), ref_slot($elf),
-       ref_generation($elf), pool_use('main'), copyext_version();
+       ref_generation($elf), pool_use('main'), copy_accepts($elf, $orc), copyext_version();
 
 -- refuse-removed
 SELECT pool_at($gone, 'name');
