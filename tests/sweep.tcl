@@ -14,7 +14,7 @@ source [file dirname [info script]]/world.tcl
 # Connects every pool, so that a sweep spends its time on the operation and not on the schema.
 set connect_pools {
   PRAGMA temp_store = MEMORY;
-  SELECT pool_alive(NULL) FROM node, cell, item, npc, boss, file, socket LIMIT 1
+  SELECT pool_alive(NULL) FROM node, cell, item, npc, boss, file, socket, var LIMIT 1
 }
 
 proc open_scene {name plan} {
@@ -32,8 +32,24 @@ proc in_transaction {} {
   return 0
 }
 
+# The state, once copyext_check has passed it. Most faults leave the very bytes that an earlier one
+# left, and those need no second look.
+proc sound_state {} {
+  foreach {- schema -} [db eval {PRAGMA database_list}] {
+    if {$schema eq "temp"} continue
+    set image [db serialize $schema]
+    lappend key [zlib crc32 $image] [zlib adler32 $image]
+  }
+  if {![info exists ::sound_states($key)]} {
+    require_sound
+    set ::sound_states($key) [state]
+  }
+  return $::sound_states($key)
+}
+
 # What the operation does when nothing goes wrong, and how many events it has.
 proc rehearse {name plan} {
+  array unset ::sound_states
   open_scene $name $plan
   set known [dict create before [state] within [in_transaction]]
   if {[dict get $known within]} { db eval ROLLBACK }
@@ -47,8 +63,7 @@ proc rehearse {name plan} {
   dict set known events [fault_disarm db]
   dict set known refusal [db errorcode]
   dict set known growth [expr {[db eval {PRAGMA page_count}] - $pages}]
-  dict set known after [state]
-  require_sound
+  dict set known after [sound_state]
   db close
   return $known
 }
@@ -56,8 +71,7 @@ proc rehearse {name plan} {
 # Judges what a fault left behind, and then has the same connection finish the job.
 proc judge {name plan known outcome code} {
   dict with known {}
-  set now [state]
-  require_sound
+  set now [sound_state]
   if {$outcome eq $result} {
     require {$now eq $after} {it reported no fault, but the database differs}
     return
@@ -72,7 +86,7 @@ proc judge {name plan known outcome code} {
   } elseif {$now eq $before} {
     set again [attempt $name]
     require {$again eq $result} {a second try gave $again}
-    require {[state] eq $after} {a second try left the database different}
+    require {[sound_state] eq $after} {a second try left the database different}
   } else {
     require {$now eq $after} {the database is neither as before nor as after: $outcome}
   }

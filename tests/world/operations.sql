@@ -177,6 +177,61 @@ BEGIN;
 SELECT pool_set($elf, 'name', 'ranger'), pool_borrow($elf);
 COMMIT;
 
+-- add-value
+SELECT pool_add('var', json('{"a": [1, {"b": null}], "e\u0301": "text"}'));
+
+-- insert-value
+INSERT INTO var(type, value) VALUES('array', '[1, 2]'), ('blob', x'00');
+
+-- update-value
+UPDATE var SET type = 'integer', value = 5 WHERE ref = $config;
+
+-- refuse-twin-keys
+SELECT pool_add('var', json('{"\u00e9": 1, "e\u0301": 2}'));
+
+-- assign
+SELECT assign_keyed($config, 'new', 3, 'key', json('[true]'));
+
+-- assign-over
+SELECT assign_keyed($config, 'cafe' || char(769), 'plain');
+
+-- assign-typed
+SELECT assign_keyed($config, 'hero', 'name', 'ranger');
+
+-- assign-in-scope
+SELECT assign_keyed($scope, 'x', 1.5);
+
+-- assign-from
+SELECT assign_keyed_from($globals, 'config', $config);
+
+-- bind
+SELECT bind_keyed($config, 'café', -1, $word);
+
+-- delete-element
+SELECT delete_keyed($config, 'café', 0);
+
+-- namespace
+SELECT pool_namespace('var', 'other');
+
+-- scope
+SELECT pool_scope('var', $scope);
+
+-- copy-value
+SELECT deep_copy($config);
+
+-- shallow-copy-value
+SELECT shallow_copy($config);
+
+-- drop-values
+DROP TABLE var;
+
+-- read-value
+SELECT pool_get($config), lookup_keyed($config, 'deep', 'k'), lookup_keyed($scope, 'x'),
+       deep_equal($config, $config);
+
+-- read-elements
+SELECT * FROM pool_each($config) UNION ALL SELECT NULL, * FROM var;
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 

@@ -42,6 +42,8 @@ END;
 
 CREATE VIRTUAL TABLE socket USING pool(name TEXT HANDLE, on_remove = log);
 
+CREATE VIRTUAL TABLE var USING dynamic_pool;
+
 CREATE TABLE named(name TEXT PRIMARY KEY, ref) WITHOUT ROWID;
 CREATE VIEW naming AS SELECT name, NULL AS pool, NULL AS fields FROM named;
 CREATE TRIGGER name_one INSTEAD OF INSERT ON naming BEGIN
@@ -83,6 +85,13 @@ DROP TABLE links;
 SELECT count(pool_retain(ref)) FROM named WHERE name IN ('root', 'head');
 SELECT count(pool_remove(ref)) FROM named WHERE name IN ('gone', 'spent');
 UPDATE cell SET value = zeroblob(700) WHERE value = 'two';
+
+INSERT INTO named VALUES
+  ('config', pool_add('var', json('{"café": [1, 2.5, "three", null], "on": true, "deep": {"k": []}}'))),
+  ('word', pool_add('var', 'word')), ('globals', pool_namespace('var', 'globals')),
+  ('scope', pool_scope('var', pool_scope('var')));
+SELECT count(assign_keyed_from(config.ref, 'hero', elf.ref))
+FROM named AS config, named AS elf WHERE config.name = 'config' AND elf.name = 'elf';
 
 CREATE TABLE project(id INTEGER PRIMARY KEY, name TEXT UNIQUE, lead_card REFERENCES card);
 CREATE TABLE board(id INTEGER PRIMARY KEY, project_id NOT NULL REFERENCES project ON DELETE CASCADE);
