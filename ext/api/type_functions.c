@@ -1,6 +1,7 @@
 /* Shallow copies, and changes of an object's type or a pool's declaration. */
 #include "api/call.h"
 #include "copy/shallow.h"
+#include "store/alter.h"
 #include "store/morph.h"
 #include "store/objects.h"
 
@@ -66,9 +67,22 @@ static int sql_pool_morph(Call *call) {
   return rc;
 }
 
+/* It has neither READS nor WRITES, since it must enter the store in its own way. */
+static int sql_pool_alter(Call *call) {
+  const Value *request = &call->argv[1];
+  if (request->type != SQLITE_TEXT || strlen(request->bytes) != (size_t)request->size) {
+    return call_refuse_usage(call);
+  }
+  Store *store;
+  TRY(stores_choose(&call->extension->stores, &store));
+  TRY(alter_pool(store, &call->argv[0], request->bytes));
+  return call_return_text(call, call->argv[0].bytes);
+}
+
 const Function type_functions[] = {
     {"shallow_copy", "ref", 1, 1, WRITES, sql_shallow_copy},
     {"copy_into", "target, source", 2, 2, WRITES, sql_copy_into},
     {"copy_accepts", "target, source", 2, 2, READS | INNOCUOUS, sql_copy_accepts},
     {"pool_morph", "ref, type [, field, value]...", 2, ANY_NUMBER, WRITES, sql_pool_morph},
+    {"pool_alter", "pool, change", 2, 2, DIRECT_ONLY, sql_pool_alter},
     {0}};

@@ -51,6 +51,7 @@ typedef struct Copy {
   RefMap awaited;             /* the targets of placeholders, by slot */
   RefList unfinished;         /* copies that hold placeholders */
   RefList registered;         /* originals whose copies a hook made, and has yet to be mended */
+  bool in_step;               /* and not in one of its hooks, so that the entries must not move */
   bool spoiled;               /* a step failed, so entries may name copies that were undone */
 } Copy;
 
@@ -96,6 +97,9 @@ int copy_resolve(CopyStep *step, Fallback fallback, Ref target, Ref *resolved);
 
 /* Mends the unfinished copies from number FIRST on and, once no hook is open, hook-made ones. */
 int copy_relink(CopyStep *step, int first);
+
+/* Runs after_copy, at each level that gives it, for the copy REF if that is still alive. */
+int copy_run_after_hooks(Copy *copy, Ref original, Ref ref);
 
 int copy_refuse_early_return(const Copy *copy, const RefEntry *entry);
 

@@ -20,6 +20,24 @@ static int check_registered(const Copy *copy, const RefEntry *entry, const Pool 
                                                : "never called register_copy");
 }
 
+static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Object *object,
+                         Ref original) {
+  bool was_in_step = copy->in_step;
+  Record record;
+  int rc = object_load(copy->store, object, &record);
+  copy->in_step = false;
+  if (rc == SQLITE_OK) rc = hook_run(copy->store, level, hook, object->ref, original, &record);
+  copy->in_step = was_in_step;
+  record_clear(&record);
+  return rc;
+}
+
+static int check_between_steps(const Copy *copy) {
+  if (!copy->in_step) return SQLITE_OK;
+  return fail(copy->store->connection,
+              "a DEFAULT or a CHECK cannot add to the copy that it is part of; use after_copy");
+}
+
 /* Entries move while a hook runs, so this takes an index. */
 static int run_on_copy(Copy *copy, int index) {
   RefEntry *entry = copy_entry(copy, index);
@@ -34,10 +52,7 @@ static int run_on_copy(Copy *copy, int index) {
     return SQLITE_OK;
   }
   entry->state = STATE_HOOK_RUNNING;
-  Record record;
-  int rc = object_load(copy->store, &original, &record);
-  if (rc == SQLITE_OK) rc = hook_run(copy->store, level, OPTION_ON_COPY, original.ref, 0, &record);
-  record_clear(&record);
+  int rc = run_copy_hook(copy, level, OPTION_ON_COPY, &original, 0);
   copy->open_hooks--;
   return rc == SQLITE_OK ? check_registered(copy, copy_entry(copy, index), level) : rc;
 }
@@ -98,7 +113,7 @@ static int take_step(CopyStep *step, RefList *roots) {
   return SQLITE_OK;
 }
 
-static int run_after_copy(Copy *copy, Ref original, Ref ref) {
+int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
   Object made;
   TRY(object_find(copy->store, ref, &made));
   if (!made.type) return SQLITE_OK;
@@ -106,13 +121,7 @@ static int run_after_copy(Copy *copy, Ref original, Ref ref) {
   const Pool *type = made.type;
   for (int i = 0; i < type->level_count && made.type == type; i++) {
     if (!pool_option(type->levels[i], OPTION_AFTER_COPY)) continue;
-    Record record;
-    int rc = object_load(copy->store, &made, &record);
-    if (rc == SQLITE_OK) {
-      rc = hook_run(copy->store, type->levels[i], OPTION_AFTER_COPY, ref, original, &record);
-    }
-    record_clear(&record);
-    TRY(rc);
+    TRY(run_copy_hook(copy, type->levels[i], OPTION_AFTER_COPY, &made, original));
     TRY(object_find(copy->store, ref, &made));
   }
   return SQLITE_OK;
@@ -124,19 +133,22 @@ static int finish_copy(Copy *copy) {
     const RefEntry *entry = copy_entry(copy, i);
     if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
     if (entry->value == entry->ref || !entry_type(copy->catalog, entry)->has_after_copy) continue;
-    TRY(run_after_copy(copy, entry->ref, entry->value));
+    TRY(copy_run_after_hooks(copy, entry->ref, entry->value));
   }
   if (!copy->spoiled) return SQLITE_OK;
   return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
 }
 
 static int continue_copy(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
+  TRY(check_between_steps(copy));
   if (copy->spoiled) return finish_copy(copy);
   CopyOptions options = {.outer = copy->options};
   CopyStep step = {copy, roots};
   int rc = copy_options_parse(copy->catalog, json, &options);
   copy->options = &options;
+  copy->in_step = true;
   if (rc == SQLITE_OK) rc = take_step(&step, roots);
+  copy->in_step = false;
   copy_step_clear(&step);
   if (rc == SQLITE_OK && is_outermost) rc = finish_copy(copy);
   copy->spoiled |= rc != SQLITE_OK;
@@ -160,6 +172,7 @@ int deep_copy(Store *store, RefList *roots, const Value *options) {
 int deep_copy_register(Store *store, Ref original_ref, Ref made_ref) {
   Copy *copy = (Copy *)store->copy;
   if (!copy) return SQLITE_OK;
+  TRY(check_between_steps(copy));
   Object original, made;
   TRY(object_require(store, original_ref, &original));
   TRY(object_require(store, made_ref, &made));

@@ -96,11 +96,11 @@ static int note_weak_target(void *targets, const Edge *edge) {
                                          : SQLITE_OK;
 }
 
-static int note_weak_targets(Store *store, Ref ref, RefMap *targets) {
+static int visit_edges_of(Store *store, Ref ref, EdgeVisitor *visitor, void *context) {
   EdgeReader reader = {store, .weak_too = true};
   Object object;
   int rc = edges_find(&reader, ref, &object);
-  if (rc == SQLITE_OK && object.type) rc = edges_visit(&reader, &object, note_weak_target, targets);
+  if (rc == SQLITE_OK && object.type) rc = edges_visit(&reader, &object, visitor, context);
   edge_reader_close(&reader);
   return rc;
 }
@@ -110,7 +110,7 @@ static int mend_fields(Mending *mending, Ref original) {
   const Pool *type = mending->made.type;
   TRY(record_init(&mending->changes, type));
   mending->changes.allows_dead = true;
-  if (original) TRY(note_weak_targets(store, original, &mending->weak_in_original));
+  if (original) TRY(visit_edges_of(store, original, note_weak_target, &mending->weak_in_original));
   for (int i = 0; i < type->field_count; i++) {
     if (type->fields[i]->kind != FIELD_VALUE) TRY(mend_field(mending, type->fields[i]));
   }
@@ -130,9 +130,34 @@ static int mend_copy(CopyStep *step, Ref made, Ref original) {
   return rc;
 }
 
+static int note_shared_target(void *context, const Edge *edge) {
+  Copy *copy = context;
+  if (edge->field->kind != FIELD_STRONG || ref_map_find(&copy->walk.met, edge->target)) {
+    return SQLITE_OK;
+  }
+  Object target;
+  TRY(object_find(copy->store, edge->target, &target));
+  if (!target.type || target.type->copy != COPY_SHARE) return SQLITE_OK;
+  RefEntry *entry;
+  TRY(walk_meet(&copy->walk, target.ref, &entry, NULL));
+  *entry = (RefEntry){target.ref, target.ref, .state = STATE_SHARED};
+  entry_set_type(entry, target.type);
+  return SQLITE_OK;
+}
+
+/* A hook may put a `share` object in its copy without deep_copy. Weak refs to it stay even so. */
+static int note_what_hooks_shared(Copy *copy) {
+  for (int i = 0; i < copy->registered.count; i++) {
+    Ref made = ref_map_find(&copy->walk.met, copy->registered.at[i])->value;
+    TRY(visit_edges_of(copy->store, made, note_shared_target, copy));
+  }
+  return SQLITE_OK;
+}
+
 int copy_relink(CopyStep *step, int first) {
   Copy *copy = step->copy;
   RefList *unfinished = &copy->unfinished;
+  if (copy->open_hooks == 0) TRY(note_what_hooks_shared(copy));
   /* A copy that must wait longer joins the list again, behind a 0 that keeps it apart. */
   int end = unfinished->count;
   if (end > first) {

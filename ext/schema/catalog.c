@@ -2,9 +2,16 @@
 
 #include "base/memory.h"
 #include "base/name.h"
+#include "schema/trust.h"
 
-/* SQLite writes this prefix itself, and checks each row's name against its SQL. */
-#define IS_VIRTUAL_TABLE "(type = 'table' AND substr(sql, 1, 13) IS NOT 'CREATE TABLE ')"
+/*
+** SQLite writes these prefixes itself. It checks each row's type and name against its SQL, but in
+** any case and as a BLOB too, so they are compared here in the same way.
+*/
+#define SCHEMA_TYPE "lower(CAST(type AS TEXT))"
+#define IS_TABLE_OR_VIEW SCHEMA_TYPE " IN ('table', 'view')"
+#define IS_NOT_ORDINARY "substr(CAST(sql AS TEXT), 1, 13) IS NOT 'CREATE TABLE '"
+#define IS_VIRTUAL_TABLE "(" SCHEMA_TYPE " = 'table' AND " IS_NOT_ORDINARY ")"
 
 Catalog *catalog_retain(Catalog *catalog) {
   catalog->references++;
@@ -23,10 +30,11 @@ void catalog_release(Catalog *catalog) {
 int catalog_has_plain_table(Connection *connection, const char *schema, const char *name,
                             bool *exists) {
   sqlite3_stmt *stmt;
-  int rc = statement_prepare(connection, &stmt,
-                             "SELECT " IS_VIRTUAL_TABLE " FROM \"%w\".sqlite_schema"
-                             " WHERE type IN ('table', 'view') AND name = %Q COLLATE NOCASE",
-                             schema, name);
+  int rc =
+      statement_prepare(connection, &stmt,
+                        "SELECT " IS_VIRTUAL_TABLE " FROM \"%w\".sqlite_schema"
+                        " WHERE " IS_TABLE_OR_VIEW " AND CAST(name AS TEXT) = %Q COLLATE NOCASE",
+                        schema, name);
   *exists = statement_next(connection, stmt, &rc);
   if (*exists && sqlite3_column_int(stmt, 0)) {
     rc = fail(connection, "%s is a virtual table, where an ordinary table or a view must be", name);
@@ -35,9 +43,9 @@ int catalog_has_plain_table(Connection *connection, const char *schema, const ch
   return rc;
 }
 
-static bool is_storage_name(const Catalog *catalog, const char *name) {
-  static const char *const catalog_tables[] = {"copyext_pools", "copyext_families",
-                                               "copyext_accesses", NULL};
+bool catalog_is_storage(const Catalog *catalog, const char *name) {
+  static const char *const catalog_tables[] = {"copyext_format", "copyext_pools",
+                                               "copyext_families", "copyext_accesses", NULL};
   if (name_index(catalog_tables, name, (int)strlen(name)) >= 0) return true;
   const char *suffix = strrchr(name, '_');
   for (int i = 0; suffix && i < catalog->count; i++) {
@@ -51,19 +59,45 @@ static bool is_storage_name(const Catalog *catalog, const char *name) {
   return false;
 }
 
+static bool is_hook_table(const Catalog *catalog, const char *name) {
+  for (int i = 0; i < catalog->count; i++) {
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+      if (sqlite3_stricmp(pool_option(catalog->at[i], hook), name) == 0) return true;
+    }
+  }
+  return false;
+}
+
+/* ROW has the name and SQL of a table or view, and whether it is not an ordinary table. */
+static int examine_table(const Catalog *catalog, const char *schema, sqlite3_stmt *row) {
+  static const char *const built_in[] = {"copyext_feed", "json_each", "pragma_foreign_key_list",
+                                         NULL};
+  Connection *connection = catalog->connection;
+  Value name, sql;
+  TRY(value_view_column(row, 0, &name));
+  TRY(value_view_column(row, 1, &sql));
+  if (name.type != SQLITE_TEXT || sql.type != SQLITE_TEXT) return SQLITE_OK;
+  bool is_storage = catalog_is_storage(catalog, name.bytes);
+  if (sqlite3_column_int(row, 2)) {
+    if (!is_storage && name_index(built_in, name.bytes, name.size) < 0) return SQLITE_OK;
+    return fail_with(connection, SQLITE_CORRUPT_VTAB, "%s %s", name.bytes,
+                     is_storage ? "is not an ordinary table" : "hides the built-in table");
+  }
+  if (!is_storage && !is_hook_table(catalog, name.bytes)) return SQLITE_OK;
+  int rc = trust_check_table(connection, schema, sql.bytes);
+  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "%s", name.bytes);
+  return rc;
+}
+
 /* A file could otherwise put a virtual table, or a view that never ends, where our tables go. */
 static int refuse_impostors(const Catalog *catalog, const char *schema) {
-  Connection *connection = catalog->connection;
   sqlite3_stmt *stmt;
-  int rc = statement_prepare(
-      connection, &stmt,
-      "SELECT name FROM \"%w\".sqlite_schema WHERE type = 'view' OR " IS_VIRTUAL_TABLE, schema);
-  while (statement_next(connection, stmt, &rc)) {
-    Value name;
-    rc = value_view_column(stmt, 0, &name);
-    if (name.type != SQLITE_TEXT || !is_storage_name(catalog, name.bytes)) continue;
-    rc = fail_with(connection, SQLITE_CORRUPT_VTAB, "%s is not an ordinary table", name.bytes);
-  }
+  int rc = statement_prepare(catalog->connection, &stmt,
+                             "SELECT CAST(name AS TEXT), CAST(sql AS TEXT), " IS_NOT_ORDINARY
+                             " FROM \"%w\".sqlite_schema WHERE " IS_TABLE_OR_VIEW,
+                             schema);
+  while (statement_next(catalog->connection, stmt, &rc))
+    rc = examine_table(catalog, schema, stmt);
   sqlite3_finalize(stmt);
   return rc;
 }

@@ -47,6 +47,9 @@ static inline const Pool *catalog_family(const Catalog *catalog, Ref ref) {
 /* The member of ROOT's family that a "$type" column stands for. */
 int catalog_type(const Catalog *catalog, const Pool *root, i64 code, const Pool **type);
 
+/* Whether NAME is that of a table of the catalog, or of a shadow table. */
+bool catalog_is_storage(const Catalog *catalog, const char *name);
+
 /*
 ** Whether SCHEMA has a table or view called NAME. A virtual table is an error: our statements
 ** count as the application's own, so they would reach even a DIRECTONLY module.

@@ -58,7 +58,7 @@ static bool at_one_of(const Parser *parser, const char *const *words) {
 }
 
 static bool at_name(const Parser *parser) {
-  return parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_QUOTED;
+  return token_is_name(parser->token);
 }
 
 static bool at_item_end(const Parser *parser) {
@@ -112,22 +112,28 @@ static const Field *declared_field(const Declaration *declaration, const char *n
   return NULL;
 }
 
-static int refuse_choice(Parser *parser, const char *what, const char *text,
+static int refuse_choice(Connection *connection, const char *what, const char *text,
                          const char *const *choices) {
   sqlite3_str *list = sqlite3_str_new(NULL);
   for (int i = 0; choices[i]; i++) {
     sqlite3_str_appendf(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
   }
-  return fail(parser->connection, "unknown %s \"%s\"; use %z", what, text,
-              sqlite3_str_finish(list));
+  return fail(connection, "unknown %s \"%s\"; use %z", what, text, sqlite3_str_finish(list));
+}
+
+int option_find(Connection *connection, const char *name, Option *option) {
+  int index = name_index(option_names, name, (int)strlen(name));
+  if (index < 0) return refuse_choice(connection, "option", name, option_names);
+  *option = index;
+  return SQLITE_OK;
 }
 
 static int parse_option(Parser *parser) {
   static const char *const booleans[] = {"false", "true", "off", "on", "0", "1", NULL};
   const char *start = parser->token.text, *name, *text;
   TRY(parse_name(parser, "an option", &name));
-  int option = name_index(option_names, name, (int)strlen(name));
-  if (option < 0) return refuse_choice(parser, "option", name, option_names);
+  Option option;
+  TRY(option_find(parser->connection, name, &option));
   OptionValue *value = &parser->declaration->options[option];
   if (value->text) return fail(parser->connection, "option %s is given twice", name);
   advance(parser);
@@ -141,7 +147,8 @@ static int parse_option(Parser *parser) {
   if (value->choice < 0 && option == OPTION_FINAL) {
     value->choice = name_index(booleans, text, (int)strlen(text)) % 2;
   }
-  return value->choice < 0 ? refuse_choice(parser, option_names[option], text, choices) : SQLITE_OK;
+  if (value->choice >= 0) return SQLITE_OK;
+  return refuse_choice(parser->connection, option_names[option], text, choices);
 }
 
 static int add_key(Parser *parser, UniqueKey **key) {
@@ -359,12 +366,17 @@ static int parse_field(Parser *parser) {
   return SQLITE_OK;
 }
 
-static int parse_item(Parser *parser) {
+bool declaration_begins_constraint(const char *item) {
   static const char *const constraints[] = {"CONSTRAINT", "UNIQUE",  "CHECK",
                                             "PRIMARY",    "FOREIGN", NULL};
+  return at_one_of(&(Parser){.token = token_first(item)}, constraints);
+}
+
+static int parse_item(Parser *parser) {
   if (at_item_end(parser)) return SQLITE_OK; /* SQLite lets a stray comma through */
   if (token_is(token_after(parser->token), "=")) return parse_option(parser);
-  return at_one_of(parser, constraints) ? parse_table_constraint(parser) : parse_field(parser);
+  return declaration_begins_constraint(parser->token.text) ? parse_table_constraint(parser)
+                                                           : parse_field(parser);
 }
 
 static int resolve_keys(Connection *connection, Declaration *declaration) {

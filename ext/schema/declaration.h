@@ -104,7 +104,11 @@ typedef struct Declaration {
 int declaration_parse(Connection *connection, const char *text, Declaration *declaration);
 void declaration_clear(Declaration *declaration);
 
+/* Whether the text at ITEM is a constraint that stands apart from any field. */
+bool declaration_begins_constraint(const char *item);
+
 const char *option_name(Option option);
+int option_find(Connection *connection, const char *name, Option *option);
 
 /* The NULL-terminated values that OPTION takes, or NULL if it takes a name. */
 const char *const *option_choices(Option option);

@@ -66,6 +66,10 @@ void pool_free(Pool *pool);
 
 const char *shadow_suffix(Shadow shadow);
 
+static inline const char *pool_module(const Pool *pool) {
+  return pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE;
+}
+
 static inline const char *pool_option(const Pool *pool, Option option) {
   return pool->declaration.options[option].text;
 }

@@ -1,6 +1,7 @@
 #include "schema/shadow.h"
 
 #include "base/memory.h"
+#include "schema/trust.h"
 
 static const char *const catalog_statements[] = {
 #include "catalog_sql.inc"
@@ -61,13 +62,37 @@ static void write_row_columns(sqlite3_str *sql, const Pool *pool) {
   sqlite3_str_appendall(sql, "\n)");
 }
 
+/* Text that is the same for two pools only if their rows tables, with their indexes, are. */
+static int describe_rows_table(const Pool *pool, char **description) {
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  write_row_columns(text, pool);
+  for (int i = 0; i < pool->declaration.fields.count; i++) {
+    if (pool->declaration.fields.at[i].indexed) sqlite3_str_appendf(text, " %d", i);
+  }
+  return memory_finish_text(text, description);
+}
+
+int shadow_same_rows_table(const Pool *a, const Pool *b, bool *same) {
+  char *first, *second = NULL;
+  int rc = describe_rows_table(a, &first);
+  if (rc == SQLITE_OK) rc = describe_rows_table(b, &second);
+  *same = rc == SQLITE_OK && strcmp(first, second) == 0;
+  sqlite3_free(first);
+  sqlite3_free(second);
+  return rc;
+}
+
 /* Indexes are named for the pool's id, so that a RENAME leaves no name in another pool's way. */
 static int create_rows_table(Connection *connection, const Pool *pool) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   write_row_columns(text, pool);
   char *columns;
   TRY(memory_finish_text(text, &columns));
-  int rc = statement_execute(connection, "CREATE TABLE %s%z", pool->shadow[SHADOW_ROWS], columns);
+  int rc = trust_check_table(connection, pool->schema, columns);
+  if (rc == SQLITE_OK) {
+    rc = statement_execute(connection, "CREATE TABLE %s%s", pool->shadow[SHADOW_ROWS], columns);
+  }
+  sqlite3_free(columns);
   if (rc == SQLITE_ERROR && connection->error && strstr(connection->error, "no such column")) {
     error_set(connection, "%s; a CHECK can read the fields that its own pool declares, lists aside",
               connection->error);
@@ -123,9 +148,7 @@ int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration) {
     TRY(claim_family(connection, pool));
   }
   TRY(statement_execute(connection, "INSERT INTO \"%w\".copyext_pools VALUES(NULL, %Q, %Q, %d, %Q)",
-                        pool->schema, pool->name,
-                        pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE, pool->family,
-                        declaration));
+                        pool->schema, pool->name, pool_module(pool), pool->family, declaration));
   pool->id = sqlite3_last_insert_rowid(connection->db);
   for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
     if (pool->shadow[shadow]) TRY(shadow_create_table(pool, shadow));

@@ -31,6 +31,10 @@ static inline Token token_after(Token token) {
   return token_first(token_end(token));
 }
 
+static inline bool token_is_name(Token token) {
+  return token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED;
+}
+
 /* Whether TOKEN is this symbol or, unquoted and in any case, this word. */
 bool token_is(Token token, const char *text);
 

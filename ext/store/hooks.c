@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/name.h"
+#include "schema/trust.h"
 #include "store/objects.h"
 
 /* Where a column's value comes from, if not from the field of that index. */
@@ -23,9 +24,13 @@ typedef struct Finalization {
   const Pool *kept; /* the level that the object keeps, or NULL if it was removed */
 } Finalization;
 
-static void hook_target_free(HookTarget *target) {
+static void hook_target_clear(HookTarget *target) {
   sqlite3_free((char *)target->columns);
   sqlite3_free(target->at);
+}
+
+static void hook_target_free(HookTarget *target) {
+  hook_target_clear(target);
   sqlite3_free(target);
 }
 
@@ -56,11 +61,13 @@ static int hook_target_add_column(HookTarget *target, const Value *name) {
   return target->columns ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-static int hook_target_describe(Connection *connection, HookTarget *target) {
+static int hook_target_describe(const Catalog *catalog, HookTarget *target) {
+  Connection *connection = catalog->connection;
   const char *schema = target->level->schema, *table = pool_option(target->level, target->hook);
   bool exists;
   TRY(catalog_has_plain_table(connection, schema, table, &exists));
   if (!exists) return fail(connection, "%s has no table or view of that name", schema);
+  if (catalog_is_storage(catalog, table)) return fail(connection, "that table is copyext's own");
   sqlite3_stmt *stmt;
   int rc = statement_prepare(connection, &stmt, "PRAGMA \"%w\".table_info(%Q)", schema, table);
   while (statement_next(connection, stmt, &rc)) {
@@ -81,12 +88,24 @@ static int hook_target(Store *store, const Pool *type, const Pool *level, Option
   HookTarget *target = memory_zeroed(1, sizeof *target);
   if (!target) return SQLITE_NOMEM;
   *target = (HookTarget){store->hook_targets, type, level, hook};
-  int rc = hook_target_describe(store->connection, target);
+  int rc = hook_target_describe(store->catalog, target);
   if (rc == SQLITE_OK) {
     *found = store->hook_targets = target;
   } else {
     hook_target_free(target);
   }
+  return rc;
+}
+
+int hook_has_column(Store *store, const Pool *level, Option hook, const Field *field, bool *has) {
+  TRY(catalog_has_plain_table(store->connection, level->schema, pool_option(level, hook), has));
+  if (!*has) return SQLITE_OK;
+  HookTarget target = {.type = field->owner, .level = level, .hook = hook};
+  int rc = hook_target_describe(store->catalog, &target);
+  *has = false;
+  for (int i = 0; i < target.count; i++)
+    *has |= target.at[i] == field->index;
+  hook_target_clear(&target);
   return rc;
 }
 
@@ -116,10 +135,8 @@ static int explain_refusal(Connection *connection, int rc) {
     return fail(connection, "the view has no INSTEAD OF INSERT trigger");
   }
   if (!strstr(message, "unsafe use of")) return rc;
-  int trusted = 0;
-  sqlite3_db_config(connection->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, -1, &trusted);
   return fail(connection, "%s; %s", message,
-              trusted
+              trust_schema_is_trusted(connection)
                   ? "no stored trigger or view may use what is DIRECTONLY, though a TEMP one may"
                   : "a stored trigger may call a writing function only after PRAGMA "
                     "trusted_schema = ON, which is for files that you trust; a TEMP trigger "
@@ -155,29 +172,40 @@ static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref orig
   return rc;
 }
 
+/*
+** If MESSAGE is a nested call passing on "caller: on_copy hook ...", the part after the caller.
+** Only the innermost hook is named, or a message would grow with each level.
+*/
+static const char *inner_hook_message(const char *message) {
+  const char *rest = message ? strstr(message, ": ") : NULL;
+  for (Option hook = OPTION_ON_COPY; rest && hook <= OPTION_ON_REMOVE; hook++) {
+    size_t size = strlen(option_name(hook));
+    if (strncmp(rest + 2, option_name(hook), size) != 0) continue;
+    if (strncmp(rest + 2 + size, " hook ", strlen(" hook ")) == 0) return rest + 2;
+  }
+  return NULL;
+}
+
 int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
              const Record *record) {
-  Stores *stores = store->stores;
   Connection *connection = store->connection;
   const HookTarget *target;
-  stores->hook_named = false;
   int rc = hook_target(store, record->type, level, hook, &target);
-  if (rc == SQLITE_OK && stores->hook_depth == HOOK_MOST_DEPTH) {
+  if (rc == SQLITE_OK && store->stores->hook_depth == HOOK_MOST_DEPTH) {
     rc = fail(connection, "hooks nest more than %d deep%s", HOOK_MOST_DEPTH,
               hook == OPTION_ON_COPY ? "; for a long chain use after_copy, which does not nest"
                                      : "");
   }
   if (rc == SQLITE_OK) rc = hook_insert(store, target, ref, original, record);
-  if (rc == SQLITE_OK) {
-    stores->hook_named = false;
-    return rc;
-  }
-  if (!stores->hook_named) {
+  if (rc == SQLITE_OK) return rc;
+  const char *inner = inner_hook_message(connection->error);
+  if (inner) {
+    error_set(connection, "%s", inner);
+  } else {
     explain_refusal(connection, rc);
     error_prefix(connection, rc, "%s hook %s, for %s %lld", option_name(hook),
                  pool_option(level, hook), record->type->name, ref);
   }
-  stores->hook_named = stores->hook_depth > 0;
   /* The caller's OR IGNORE is about its own row, and must not swallow a hook's failure. */
   return (rc & 0xff) == SQLITE_CONSTRAINT ? SQLITE_ERROR : rc;
 }

@@ -14,6 +14,9 @@ enum { HOOK_MOST_DEPTH = 100 };
 int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
              const Record *record);
 
+/* Whether the table of the HOOK that LEVEL gives exists, and has a column that FIELD fills. */
+int hook_has_column(Store *store, const Pool *level, Option hook, const Field *field, bool *has);
+
 /* Queues the finalizers of an object that is being removed, and takes over its RECORD. */
 int hooks_queue_finalizers(Store *store, Ref ref, Record *record);
 
