@@ -26,12 +26,6 @@ proc open_scene {name plan} {
   if {[in_transaction]} { db eval {INSERT INTO log(event) VALUES('earlier work')} }
 }
 
-proc in_transaction {} {
-  if {[catch { db eval BEGIN }]} { return 1 }
-  db eval COMMIT
-  return 0
-}
-
 # The state, once copyext_check has passed it. Most faults leave the very bytes that an earlier one
 # left, and those need no second look.
 proc sound_state {} {

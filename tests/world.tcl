@@ -68,6 +68,12 @@ proc state {} {
   }
 }
 
+proc in_transaction {{connection db}} {
+  if {[catch { $connection eval BEGIN }]} { return 1 }
+  $connection eval COMMIT
+  return 0
+}
+
 proc require {condition problem} {
   if {![uplevel 1 [list expr $condition]]} { error [uplevel 1 [list subst $problem]] }
 }

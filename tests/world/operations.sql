@@ -93,6 +93,24 @@ DROP TABLE socket;
 -- drop-subtype
 DROP TABLE boss;
 
+-- alter-add
+SELECT pool_alter('npc', 'ADD mana INTEGER NOT NULL DEFAULT 5');
+
+-- alter-drop
+SELECT pool_alter('node', 'DROP children');
+
+-- alter-rename
+SELECT pool_alter('cell', 'RENAME next TO onward');
+
+-- alter-modify
+SELECT pool_alter('node', 'MODIFY parent REF node INDEXED');
+
+-- alter-set
+SELECT pool_alter('cell', 'SET lifetime = counted');
+
+-- refuse-alter
+SELECT pool_alter('node', 'MODIFY weight REAL UNIQUE');
+
 -- copy-in-bulk
 SELECT deep_copy($head);
 
