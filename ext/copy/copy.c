@@ -108,6 +108,7 @@ int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
   *set = record;
   if (record->cells) return SQLITE_OK;
   TRY(record_init(record, type));
+  if (type->dynamic) return SQLITE_OK; /* its keys are set once the copy is there */
   return record_set_json(record, &copy->options->set, "\"set\"");
 }
 

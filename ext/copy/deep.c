@@ -2,6 +2,7 @@
 #include "copy/deep.h"
 
 #include "copy/copy.h"
+#include "dynamic/keyed.h"
 #include "store/hooks.h"
 #include "store/objects.h"
 
@@ -71,15 +72,18 @@ static int run_hooks(CopyStep *step) {
   return SQLITE_OK;
 }
 
-/* "set", for a root whose copy this step did not write itself. */
+/* "set", for a root that is dynamic, or whose copy this step did not write itself. */
 static int set_afterwards(CopyStep *step, const RefEntry *root) {
   Copy *copy = step->copy;
   if (value_is_null(&copy->options->set)) return SQLITE_OK;
-  if (root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first) return SQLITE_OK;
+  bool is_dynamic = ref_is_dynamic(copy->store, root->value);
+  bool is_new = root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first;
+  if (is_new && !is_dynamic) return SQLITE_OK;
   if (root->value == root->ref) {
     return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
                 entry_type(copy->catalog, root)->name, root->ref);
   }
+  if (is_dynamic) return keyed_set_members(copy->store, root->value, &copy->options->set);
   Object made;
   const Record *set;
   TRY(object_require(copy->store, root->value, &made));
