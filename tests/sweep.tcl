@@ -75,6 +75,7 @@ proc judge {name plan known outcome code} {
   if {![string match "*error in *: *" $outcome]} {
     require {$code in [dict get $plan codes] || $code == $refusal} {code $code: $outcome}
   }
+  require {$within || ![in_transaction]} {it left a transaction open}
   if {$within && ![in_transaction]} {
     require {$now eq $committed || $now eq $after} {the transaction ended half done}
   } elseif {$now eq $before} {

@@ -20,6 +20,7 @@ typedef struct Connection {
   Statements *caches;     /* every cache of this connection, the one above included */
   bool anchored;          /* SQLite will tell us before it closes: see statements.c */
   CopyMap *copy_map;      /* of the running copy, else of the last one */
+  sqlite3_stmt *lifeline; /* see lifeline.h */
 } Connection;
 
 /* These take sqlite3_mprintf formats, whose arguments may point into the current message. */
