@@ -184,14 +184,23 @@ static bool caller_runs_alone(sqlite3 *db) {
   return true;
 }
 
+/*
+** After sqlite3_interrupt not even ROLLBACK runs, but a write that is interrupted rolls the
+** transaction back. This one has no spaces, at which the parser would notice the interrupt first.
+*/
+#define INTERRUPTED_WRITE "UPDATE\"%w\".\"copyext_format\"SET\"version\"=(0)WHERE(0);"
+
 /* SQLite may have rolled the whole transaction back already, as it does when the disk is full. */
-static void undo_alteration(Connection *connection, bool began_transaction, int rc) {
-  sqlite3 *db = connection->db;
+static void undo_alteration(Store *store, bool began_transaction, int rc) {
+  sqlite3 *db = store->connection->db;
   const char *undo =
       began_transaction ? "ROLLBACK" : "ROLLBACK TO copyext_alter; RELEASE copyext_alter";
   if (sqlite3_get_autocommit(db) || sqlite3_exec(db, undo, NULL, NULL, NULL) == SQLITE_OK) return;
+  char *write = sqlite3_mprintf(INTERRUPTED_WRITE, store->schema);
+  if (write) sqlite3_exec(db, write, NULL, NULL, NULL);
+  sqlite3_free(write);
   if (sqlite3_get_autocommit(db)) return;
-  error_prefix(connection, rc, "it stopped halfway and could not be undone, so run ROLLBACK");
+  error_prefix(store->connection, rc, "it stopped halfway and was not undone, so run ROLLBACK");
 }
 
 int alter_pool(Store *store, const Value *name, const char *request) {
@@ -200,9 +209,10 @@ int alter_pool(Store *store, const Value *name, const char *request) {
   if (store->depth > 0 || !caller_runs_alone(db)) return refuse_company(connection);
   bool began_transaction = sqlite3_get_autocommit(db);
   i64 last_rowid = sqlite3_last_insert_rowid(db);
-  TRY(statement_execute(connection, "SAVEPOINT copyext_alter"));
-  int rc = alter_in_savepoint(store, name, request);
-  if (rc != SQLITE_OK) undo_alteration(connection, began_transaction, rc);
+  int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
+  if (rc != SQLITE_OK && !began_transaction) return rc;
+  if (rc == SQLITE_OK) rc = alter_in_savepoint(store, name, request);
+  if (rc != SQLITE_OK) undo_alteration(store, began_transaction, rc);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   store->stale = true;
   return rc;

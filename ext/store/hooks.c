@@ -6,7 +6,7 @@
 #include "store/objects.h"
 
 /* Where a column's value comes from, if not from the field of that index. */
-enum { SOURCE_REF = -1, SOURCE_ORIGINAL = -2 };
+enum { SOURCE_REF = -1, SOURCE_ORIGINAL = -2, SOURCE_NULL = -3 };
 
 /* How one hook is run for objects of one type. */
 typedef struct HookTarget {
@@ -42,8 +42,9 @@ void hooks_forget_targets(Store *store) {
   }
 }
 
-static int hook_target_add_column(HookTarget *target, const Value *name) {
-  int source;
+/* A column with no source is left out, unless it serves to have one: see write_hook_insert. */
+static int hook_target_add_column(HookTarget *target, const Value *name, bool has_default) {
+  int source = SOURCE_NULL;
   if (sqlite3_stricmp(name->bytes, "ref") == 0) {
     source = SOURCE_REF;
   } else if (sqlite3_stricmp(name->bytes, "original") == 0 && target->hook == OPTION_AFTER_COPY) {
@@ -51,9 +52,9 @@ static int hook_target_add_column(HookTarget *target, const Value *name) {
   } else {
     const Field *field;
     TRY(pool_find_field(target->type, name, &field));
-    if (!field || (target->type->dynamic && field->index > DYNAMIC_VALUE)) return SQLITE_OK;
-    source = field->index;
+    if (field && (!target->type->dynamic || field->index <= DYNAMIC_VALUE)) source = field->index;
   }
+  if (source == SOURCE_NULL && (has_default || target->count > 0)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(target));
   target->at[target->count++] = source;
   target->columns =
@@ -73,7 +74,9 @@ static int hook_target_describe(const Catalog *catalog, HookTarget *target) {
   while (statement_next(connection, stmt, &rc)) {
     Value name;
     rc = value_view_column(stmt, 1, &name);
-    if (name.type == SQLITE_TEXT) rc = hook_target_add_column(target, &name);
+    if (name.type == SQLITE_TEXT) {
+      rc = hook_target_add_column(target, &name, sqlite3_column_type(stmt, 4) != SQLITE_NULL);
+    }
   }
   sqlite3_finalize(stmt);
   return rc;
@@ -118,7 +121,7 @@ static void write_hook_insert(sqlite3_str *sql, const void *owner, const char *s
   sqlite3_str_appendf(sql, "INSERT INTO \"%w\".\"%w\"", target->level->schema,
                       pool_option(target->level, target->hook));
   if (target->count == 0) {
-    sqlite3_str_appendall(sql, " DEFAULT VALUES");
+    sqlite3_str_appendall(sql, " DEFAULT VALUES RETURNING nullif(1, 1)");
     return;
   }
   sqlite3_str_appendf(sql, "(%s) VALUES(nullif(?, NULL)", target->columns);
@@ -156,12 +159,14 @@ static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref orig
   int rc = statement_open_shaped(target->type->statements, write_hook_insert, target, "", &stmt);
   for (int i = 0; i < target->count && rc == SQLITE_OK; i++) {
     int source = target->at[i];
+    if (source == SOURCE_NULL) continue;
     rc = source >= 0 ? hook_bind(stmt, i + 1, record, target->type->fields[source])
                      : sqlite3_bind_int64(stmt, i + 1, source == SOURCE_REF ? ref : original);
   }
   if (rc == SQLITE_OK) {
     store->stores->hook_depth++;
-    rc = statement_step(store->connection, stmt, NULL);
+    while (statement_next(store->connection, stmt, &rc))
+      continue;
     store->stores->hook_depth--;
   }
   statement_close(stmt, rc);
