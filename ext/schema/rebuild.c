@@ -5,6 +5,7 @@
 */
 #include "schema/rebuild.h"
 
+#include "base/lifeline.h"
 #include "base/memory.h"
 #include "schema/shadow.h"
 
@@ -12,7 +13,7 @@
 
 int rebuild_check_possible(Connection *connection, const char *schema) {
   TRY(statement_execute(connection, "CREATE TABLE " SCRATCH_TABLE "(unused)", schema));
-  return statement_execute(connection, "DROP TABLE " SCRATCH_TABLE, schema);
+  return lifeline_execute(connection, "DROP TABLE " SCRATCH_TABLE, schema);
 }
 
 /* Dropping a table takes its indexes and triggers with it, and fires ON DELETE actions. */
@@ -79,10 +80,10 @@ static int rebuild_rows(const Redeclaration *plan, Arena *arena) {
                         old_columns));
   TRY(statement_execute(connection, "INSERT INTO " SCRATCH_TABLE " SELECT %s FROM %s",
                         before->schema, old_columns, rows));
-  TRY(statement_execute(connection, "DROP TABLE %s", rows));
+  TRY(lifeline_execute(connection, "DROP TABLE %s", rows));
   TRY(shadow_create_table(after, SHADOW_ROWS));
   TRY(refill_rows(connection, after, new_columns));
-  return statement_execute(connection, "DROP TABLE " SCRATCH_TABLE, before->schema);
+  return lifeline_execute(connection, "DROP TABLE " SCRATCH_TABLE, before->schema);
 }
 
 static int drop_list(Connection *connection, const Field *field) {
@@ -90,7 +91,7 @@ static int drop_list(Connection *connection, const Field *field) {
   const char *items = pool->shadow[SHADOW_ITEMS];
   if (pool->own_lists == 1) {
     TRY(refuse_dependents(connection, pool, SHADOW_ITEMS));
-    return statement_execute(connection, "DROP TABLE %s", items);
+    return lifeline_execute(connection, "DROP TABLE %s", items);
   }
   TRY(statement_execute(connection, "DELETE FROM %s WHERE field = %d", items, field->list_number));
   /* A list at a time, so that each moves to a number that is free. */

@@ -1,5 +1,6 @@
 #include "schema/redeclare.h"
 
+#include "base/lifeline.h"
 #include "base/memory.h"
 #include "schema/token.h"
 
@@ -102,11 +103,11 @@ const Field *redeclaration_field(const Redeclaration *plan) {
   }
 }
 
-static int drop_each_table(const Redeclaration *plan) {
+static int drop_each_table(const Redeclaration *plan,
+                           int (*execute)(Connection *, const char *, ...)) {
   for (int i = plan->count - 1; i >= 0; i--) {
     const Pool *pool = plan->at[i].before;
-    TRY(statement_execute(plan->catalog->connection, "DROP TABLE \"%w\".\"%w\"", pool->schema,
-                          pool->name));
+    TRY(execute(plan->catalog->connection, "DROP TABLE \"%w\".\"%w\"", pool->schema, pool->name));
   }
   return SQLITE_OK;
 }
@@ -167,12 +168,12 @@ static int alter_stand_ins(const Redeclaration *plan) {
   if (plan->change.kind == CHANGE_DROP_FIELD) {
     TRY(refuse_users_of_dropped(connection, plan->change.field));
   }
-  return drop_each_table(plan);
+  return drop_each_table(plan, lifeline_execute);
 }
 
 int redeclaration_drop_tables(const Redeclaration *plan) {
   ChangeKind kind = plan->change.kind;
-  TRY(drop_each_table(plan));
+  TRY(drop_each_table(plan, statement_execute));
   if (kind == CHANGE_DROP_FIELD || kind == CHANGE_RENAME_FIELD) TRY(alter_stand_ins(plan));
   const Pool *pool = plan->at->before;
   return statement_execute(plan->catalog->connection,

@@ -4,6 +4,7 @@
 */
 #include "store/alter.h"
 
+#include "base/lifeline.h"
 #include "schema/rebuild.h"
 #include "store/access.h"
 #include "store/holders.h"
@@ -161,6 +162,7 @@ static int refuse_company(Connection *connection) {
 }
 
 static int alter_in_savepoint(Store *store, const Value *name, const char *request) {
+  TRY(lifeline_tighten(store->connection));
   int rc = rebuild_check_possible(store->connection, store->schema);
   if (rc == SQLITE_LOCKED) return refuse_company(store->connection);
   TRY(rc);
@@ -171,6 +173,7 @@ static int alter_in_savepoint(Store *store, const Value *name, const char *reque
   redeclaration_clear(&alteration.plan);
   ref_map_clear(&alteration.released);
   TRY(rc);
+  TRY(lifeline_slacken(store->connection));
   return statement_execute(store->connection, "RELEASE copyext_alter");
 }
 
@@ -184,23 +187,21 @@ static bool caller_runs_alone(sqlite3 *db) {
   return true;
 }
 
-/*
-** After sqlite3_interrupt not even ROLLBACK runs, but a write that is interrupted rolls the
-** transaction back. This one has no spaces, at which the parser would notice the interrupt first.
-*/
-#define INTERRUPTED_WRITE "UPDATE\"%w\".\"copyext_format\"SET\"version\"=(0)WHERE(0);"
+static int undo_by_statements(Connection *connection, bool began_transaction) {
+  TRY(lifeline_tighten(connection));
+  if (began_transaction) return statement_execute(connection, "ROLLBACK");
+  TRY(statement_execute(connection, "ROLLBACK TO copyext_alter"));
+  TRY(lifeline_slacken(connection));
+  return statement_execute(connection, "RELEASE copyext_alter");
+}
 
 /* SQLite may have rolled the whole transaction back already, as it does when the disk is full. */
-static void undo_alteration(Store *store, bool began_transaction, int rc) {
-  sqlite3 *db = store->connection->db;
-  const char *undo =
-      began_transaction ? "ROLLBACK" : "ROLLBACK TO copyext_alter; RELEASE copyext_alter";
-  if (sqlite3_get_autocommit(db) || sqlite3_exec(db, undo, NULL, NULL, NULL) == SQLITE_OK) return;
-  char *write = sqlite3_mprintf(INTERRUPTED_WRITE, store->schema);
-  if (write) sqlite3_exec(db, write, NULL, NULL, NULL);
-  sqlite3_free(write);
-  if (sqlite3_get_autocommit(db)) return;
-  error_prefix(store->connection, rc, "it stopped halfway and was not undone, so run ROLLBACK");
+static int undo_alteration(Connection *connection, bool began_transaction, int rc) {
+  if (sqlite3_get_autocommit(connection->db)) return rc;
+  int undo_rc = undo_by_statements(connection, began_transaction);
+  if (undo_rc == SQLITE_OK) return rc;
+  lifeline_pull(connection);
+  return undo_rc;
 }
 
 int alter_pool(Store *store, const Value *name, const char *request) {
@@ -209,10 +210,13 @@ int alter_pool(Store *store, const Value *name, const char *request) {
   if (store->depth > 0 || !caller_runs_alone(db)) return refuse_company(connection);
   bool began_transaction = sqlite3_get_autocommit(db);
   i64 last_rowid = sqlite3_last_insert_rowid(db);
+  TRY(lifeline_slacken(connection));
   int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
-  if (rc != SQLITE_OK && !began_transaction) return rc;
-  if (rc == SQLITE_OK) rc = alter_in_savepoint(store, name, request);
-  if (rc != SQLITE_OK) undo_alteration(store, began_transaction, rc);
+  if (rc == SQLITE_OK) {
+    rc = alter_in_savepoint(store, name, request);
+    if (rc != SQLITE_OK) rc = undo_alteration(connection, began_transaction, rc);
+  }
+  lifeline_drop(connection);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   store->stale = true;
   return rc;
