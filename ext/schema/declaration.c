@@ -123,9 +123,8 @@ static int refuse_choice(Connection *connection, const char *what, const char *t
 
 int option_find(Connection *connection, const char *name, Option *option) {
   int index = name_index(option_names, name, (int)strlen(name));
-  if (index < 0) return refuse_choice(connection, "option", name, option_names);
-  *option = index;
-  return SQLITE_OK;
+  *option = index < 0 ? OPTION_COPY : index;
+  return index < 0 ? refuse_choice(connection, "option", name, option_names) : SQLITE_OK;
 }
 
 static int parse_option(Parser *parser) {

@@ -47,12 +47,19 @@ static bool fields_link_alike(const Field *before, const Field *after) {
          (!after->target_name || sqlite3_stricmp(before->target_name, after->target_name) == 0);
 }
 
-/* A ref that was in a ref field already may stay even if it has died. */
-static int attach_all(Store *store, const Field *field, bool allows_dead) {
+/*
+** A dead ref may stay strong, but not become so: a weak one may name an object that is yet to come,
+** which would then have a holder that nobody counted.
+*/
+static int attach_all(Store *store, const Field *field, bool was_strong) {
+  Field as_weak = *field; /* which has even a dead ref checked for its pool */
+  as_weak.kind = FIELD_WEAK;
   RefMap tally = {0};
   int rc = tally_field(store->connection, field, &tally);
   for (int i = 0; i < tally.count && rc == SQLITE_OK; i++) {
-    rc = link_attach(store, field, tally.at[i].ref, tally.at[i].value, allows_dead);
+    const RefEntry *target = &tally.at[i];
+    if (was_strong) rc = link_attach(store, &as_weak, target->ref, 0, false);
+    if (rc == SQLITE_OK) rc = link_attach(store, field, target->ref, target->value, was_strong);
   }
   ref_map_clear(&tally);
   return rc;
@@ -79,7 +86,7 @@ static int settle_objects(void *argument) {
   const Pool *pool;
   TRY(pools_find(store, alteration->plan.at->before->name, &pool));
   if (alteration->relinks && after && after->kind != FIELD_VALUE) {
-    TRY(attach_all(store, pool->fields[after->index], before && before->kind != FIELD_VALUE));
+    TRY(attach_all(store, pool->fields[after->index], before && before->kind == FIELD_STRONG));
   }
   for (int i = 0; i < alteration->released.count; i++) {
     TRY(holders_add(store, alteration->released.at[i].ref, -alteration->released.at[i].value));
