@@ -15,7 +15,8 @@ void fuzz_one(sqlite3 *db, const char *input);
 /* Aborts with a report unless HOLDS. */
 void fuzz_require(sqlite3 *db, bool holds, const char *what);
 
-/* Runs the first statement of SQL, with INPUT for ?1 and the world's refs for their $names. */
+/* Runs the first statement of SQL, with the refs of the world for their $names and INPUT for any
+** other parameter. */
 int fuzz_run(sqlite3 *db, const char *sql, const char *input);
 
 /* The same on a sound database, which must be unchanged after an error. True if there was none. */

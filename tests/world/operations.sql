@@ -78,6 +78,12 @@ ATTACH ':memory:' AS other;
 SELECT pool_use('other');
 CREATE VIRTUAL TABLE other.tag USING pool(word TEXT);
 
+-- add-attached
+ATTACH ':memory:' AS other;
+CREATE VIRTUAL TABLE other.tag USING pool(word TEXT UNIQUE, next REF tag[]);
+SELECT pool_use('other');
+INSERT INTO tag VALUES(NULL, 'a', json_array(pool_add('tag'))), (NULL, 'b', NULL);
+
 -- refuse-declaration
 CREATE VIRTUAL TABLE tag USING pool(word TEXT, n CHECK(missing > 0));
 

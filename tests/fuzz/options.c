@@ -1,0 +1,16 @@
+/* The input is JSON that a user wrote, after one byte that picks what it is given to. */
+#include "fuzz.h"
+
+static const char *const uses[] = {"SELECT deep_copy($root, $input)",
+                                   "SELECT deep_copy($config, $input)",
+                                   "SELECT * FROM copy_plan($dragon, $input)",
+                                   "SELECT deep_copy($input)",
+                                   "SELECT pool_add('node', $input)",
+                                   "SELECT pool_set($root, 'children', $input)",
+                                   "SELECT assign_keyed($config, 'deep', json($input))",
+                                   "SELECT deep_copy($head, $input)"};
+
+void fuzz_one(sqlite3 *db, const char *input) {
+  const char *use = uses[(unsigned char)input[0] % (sizeof uses / sizeof *uses)];
+  if (fuzz_try(db, use, input + 1)) fuzz_require_sound(db);
+}
