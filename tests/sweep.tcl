@@ -66,7 +66,9 @@ proc rehearse {name plan} {
 proc judge {name plan known outcome code} {
   dict with known {}
   set now [sound_state]
-  if {$outcome eq $result} {
+  # If SQLite fails to undo a refused CREATE, it ends the transaction and gives only the refusal.
+  set ended [expr {$within && ![in_transaction]}]
+  if {$outcome eq $result && !($ended && $name eq "refuse-declaration")} {
     require {$now eq $after} {it reported no fault, but the database differs}
     return
   }
@@ -76,7 +78,7 @@ proc judge {name plan known outcome code} {
     require {$code in [dict get $plan codes] || $code == $refusal} {code $code: $outcome}
   }
   require {$within || ![in_transaction]} {it left a transaction open}
-  if {$within && ![in_transaction]} {
+  if {$ended} {
     require {$now eq $committed || $now eq $after} {the transaction ended half done}
   } elseif {$now eq $before} {
     set again [attempt $name]
