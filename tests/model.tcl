@@ -242,7 +242,7 @@ proc model_deep_copy {root pairs} {
   foreach ref $originals {
     need_readable $ref
     if {[trait $ref copy] eq "never"} { refuse "cannot be copied" }
-    foreach target [held_by $ref kept] {
+    foreach target [held_by $ref] {
       if {[is_shared $target]} { dict set copies $target $target }
     }
     dict set copies $ref [expr {[dict exists $pairs $ref] ? [dict get $pairs $ref] : [imaginary_ref]}]
