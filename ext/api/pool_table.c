@@ -127,7 +127,8 @@ static int open_table(Extension *extension, int argc, const char *const *argv, b
     *vtab = &table->base;
     return rc;
   }
-  error_prefix(&extension->connection, rc, "pool %s", argv[ARGUMENT_TABLE]);
+  /* Not argv: a failure that rolls the transaction back frees it along with the schema. */
+  if (table->name) error_prefix(&extension->connection, rc, "pool %s", table->name);
   *error = error_take(&extension->connection, rc, NULL);
   pool_disconnect(&table->base);
   return rc;
