@@ -98,7 +98,8 @@ static int cell_set(Connection *connection, Cell *cell, const Field *field, cons
   }
   cell->value = value_borrow(value);
   cell->value.json = false;
-  if (value->type != SQLITE_TEXT || value->bytes[0] != '{') return SQLITE_OK;
+  if (value->type != SQLITE_TEXT) return SQLITE_OK;
+  if (value->bytes[strspn(value->bytes, " \t\r\n")] != '{') return SQLITE_OK;
   return field_takes_json_blob(field, value) ? json_unwrap_blob(connection, &cell->value)
                                              : SQLITE_OK;
 }
