@@ -20,5 +20,7 @@ fuzzers:
 
 fuzz-programs: $(FUZZ:%=$(BUILD)/%-fuzzer)
 
+$(foreach name,options row_options import,$(BUILD)/$(name)-fuzzer): tests/fuzz/json_mutator.c
+
 $(BUILD)/%-fuzzer: tests/fuzz/%.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h $(OBJECTS)
 	$(CC) $(COPYEXT_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) -lsqlite3 -lutf8proc
