@@ -48,7 +48,8 @@ static void require(const Run *run, int holds) {
 }
 
 /*
-** Runs FORMAT, filled with PART, CALLS times and gives the microseconds for one. ?1 goes through the
+** Runs FORMAT, filled with PART, CALLS times and gives the microseconds for one. ?1 goes through
+*the
 ** elements STRIDE at a time. If CHECKED, each call must give ?1 back.
 */
 static double repeat(Run *run, const char *format, const char *part, int calls, int stride,
@@ -136,7 +137,8 @@ static void report(const char *extension, const Shape *shape, int largest) {
 int main(int argc, char **argv) {
   long largest = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
   if (largest < 100 || largest > 10000000) {
-    (void)fprintf(stderr, "usage: bench-dynamic EXTENSION SIZE, with a SIZE from 100 to 10000000\n");
+    (void)fprintf(stderr,
+                  "usage: bench-dynamic EXTENSION SIZE, with a SIZE from 100 to 10000000\n");
     return 2;
   }
   printf("Microseconds of CPU for one element or call, by number of elements; SQLite %s\n",
