@@ -1,0 +1,55 @@
+# make amalgamation   writes build/amalgamation/copyext.c and copyext.h
+# make static         builds build/libcopyext.a
+# make install        installs the extension, the static library, the scripts and the manual
+# make uninstall      removes them, given the same PREFIX, LIBDIR and DESTDIR
+
+# Not /usr/local: the loader finds libraries there through its cache, which holds only names that
+# begin with "lib", so `.load copyext` would fail.
+PREFIX ?= /usr
+LIBDIR ?= $(PREFIX)/lib
+
+AMALGAMATION := $(BUILD)/amalgamation/copyext.c $(BUILD)/amalgamation/copyext.h
+STATIC_LIBRARY := $(BUILD)/libcopyext.a
+USER_SCRIPTS := $(filter-out $(GENERATED:$(BUILD)/gen/%_sql.inc=sql/%.sql),$(wildcard sql/*.sql))
+MANUAL := $(wildcard docs/*.md docs/*.png docs/*.svg)
+
+INSTALLED_LIB = $(DESTDIR)$(LIBDIR)
+INSTALLED_INCLUDE = $(DESTDIR)$(PREFIX)/include
+INSTALLED_SCRIPTS = $(DESTDIR)$(PREFIX)/share/copyext
+INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/doc/copyext
+
+.PHONY: amalgamation static install uninstall
+amalgamation: $(AMALGAMATION)
+static: $(STATIC_LIBRARY)
+
+$(BUILD)/amalgamation/copyext.c: $(SOURCES) $(HEADERS) $(GENERATED) $(wildcard packaging/c/*.tcl)
+	@mkdir -p $(@D)
+	$(TCLSH) packaging/c/amalgamate.tcl 'ext $(BUILD)/gen' $(SOURCES) >$@
+
+$(BUILD)/amalgamation/copyext.h: ext/copyext.h
+	install -D -m 644 $< $@
+
+# Made from the amalgamation, in which internal functions are static. It holds machine code rather
+# than one compiler's link-time bytecode.
+$(STATIC_LIBRARY): $(AMALGAMATION)
+	$(CC) -std=c11 -fPIC -fvisibility=hidden -DSQLITE_CORE $(CPPFLAGS) $(CFLAGS) -fno-lto \
+	  -c -o $(BUILD)/copyext.o $<
+	$(AR) rcs $@ $(BUILD)/copyext.o
+
+install: $(EXTENSION) $(STATIC_LIBRARY)
+	install -D -m 644 -t "$(INSTALLED_LIB)" $^
+	install -D -m 644 -t "$(INSTALLED_INCLUDE)" ext/copyext.h
+	install -D -m 644 -t "$(INSTALLED_SCRIPTS)" $(USER_SCRIPTS)
+	install -D -m 644 -t "$(INSTALLED_MANUAL)" $(MANUAL)
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	  -e '/^\(prefix\|libdir\)=/s/ /\\ /g' packaging/c/copyext.pc.in | \
+	  install -D -m 644 /dev/stdin "$(INSTALLED_LIB)/pkgconfig/copyext.pc"
+
+uninstall:
+	rm -f $(foreach name,copyext.so libcopyext.a pkgconfig/copyext.pc,"$(INSTALLED_LIB)/$(name)") \
+	  "$(INSTALLED_INCLUDE)/copyext.h" \
+	  $(foreach name,$(notdir $(USER_SCRIPTS)),"$(INSTALLED_SCRIPTS)/$(name)") \
+	  $(foreach name,$(notdir $(MANUAL)),"$(INSTALLED_MANUAL)/$(name)")
+	for folder in "$(INSTALLED_SCRIPTS)" "$(INSTALLED_MANUAL)"; do \
+	  [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
+	done

@@ -1,0 +1,12 @@
+'use strict';
+
+const { recommended } = require('@eslint/js').configs;
+
+module.exports = [
+  recommended,
+  { languageOptions: { globals: { console: 'readonly', process: 'readonly' } } },
+  {
+    files: ['**/*.js'],
+    languageOptions: { sourceType: 'commonjs', globals: { __dirname: 'readonly' } },
+  },
+];

@@ -1,0 +1,45 @@
+# Slower tests, which install each package outside the checkout. make deps-packages comes first.
+
+NODE_TOOLS := $(BUILD)/node/node_modules
+BETTER_SQLITE3 := $(NODE_TOOLS)/better-sqlite3/build/Release/better_sqlite3.node
+PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
+SHELL_FILES = $(shell git ls-files --cached --others --exclude-standard '*.sh' '.ci/*')
+
+# The tests run make as a user would, so they inherit none of this make's options.
+RUN_PACKAGE_TESTS = env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENV) PYTHON=$(PYTHON) \
+  COPYEXT_DIST=$(abspath $(DIST)) LITESTREAM=$(LITESTREAM) $(TCLSH) tests/all.tcl $(JOBS)
+
+.PHONY: deps-packages test-packages test-litestream test-dqlite lint-packages
+deps-packages: deps
+	@.ci/install-missing git g++ pkgconf dpkg-dev python3-pip python3-venv libdqlite-dev go-dqlite \
+	  flake8 mypy shellcheck
+	@$(MAKE) --no-print-directory $(BETTER_SQLITE3) $(filter $(BUILD)/%,$(LITESTREAM))
+
+$(NODE_TOOLS)/.package-lock.json: tests/packages/package.json tests/packages/package-lock.json
+	install -D -m 644 -t $(BUILD)/node $^
+	cd $(BUILD)/node && npm ci --silent --ignore-scripts
+
+# Built against the headers beside node, so that nothing is downloaded, and unoptimized, which
+# takes seconds instead of minutes.
+$(BETTER_SQLITE3): $(NODE_TOOLS)/.package-lock.json
+	cd $(NODE_TOOLS)/better-sqlite3 && env -u MAKEFLAGS CFLAGS=-O0 CXXFLAGS=-O0 \
+	  npm run --silent build-release -- --silent --jobs=$(JOBS) \
+	  --nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" >build.log 2>&1 || \
+	  { cat build.log; exit 1; }
+
+test-packages: packages amalgamation $(BETTER_SQLITE3)
+	@$(RUN_PACKAGE_TESTS) $(foreach name,$(or $(T),amalgamation c install node python),'packages/$(name)')
+
+test-litestream: $(EXTENSION) $(filter $(BUILD)/%,$(LITESTREAM))
+	@$(RUN_PACKAGE_TESTS) packages/litestream
+
+test-dqlite: $(DQLITE_NODE)
+	@$(RUN_PACKAGE_TESTS) packages/dqlite
+
+lint-packages: $(NODE_TOOLS)/.package-lock.json
+	shellcheck $(SHELL_FILES)
+	$(PYTHON) -m flake8 $(PYTHON_FILES)
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy packaging/python examples/python
+	NODE_PATH=$(abspath $(NODE_TOOLS)) $(NODE_TOOLS)/.bin/eslint -c tests/packages/eslint.config.js \
+	  packaging examples tests
+	$(NODE_TOOLS)/.bin/tsc -p tests/packages/tsconfig.json
