@@ -1,6 +1,141 @@
 /* The functions that show graphs, move them between databases, and check them. */
 #include "api/call.h"
+#include "base/json_write.h"
+#include "base/memory.h"
+#include "copy/import.h"
 #include "graph/check.h"
+#include "graph/dot.h"
+#include "graph/export.h"
+#include "graph/format.h"
+#include "graph/reach.h"
+#include "graph/referrers.h"
+#include "graph/survey.h"
+#include "graph/walk.h"
+#include "store/access.h"
+
+static int report_reached(void *report, const Reached *reached) {
+  return report_add(
+      report, (Value[]){ref_value(reached->object.ref), value_text(reached->object.type->name),
+                        value_integer(reached->depth), ref_value(reached->holder), reached->field});
+}
+
+static int sql_graph_walk(Call *call) {
+  RefList roots = {0};
+  bool is_array;
+  int rc = call_roots(call, 0, &roots, &is_array);
+  if (rc == SQLITE_OK) {
+    rc = reach_visit(call->store, &roots, &call->argv[1], report_reached, call->report);
+  }
+  ref_list_clear(&roots);
+  return rc;
+}
+
+static int report_referrer(void *report, const Edge *edge) {
+  return report_add(report,
+                    (Value[]){ref_value(edge->holder->ref), value_text(edge->holder->type->name),
+                              edge_name(edge), value_integer(edge->field->kind == FIELD_WEAK)});
+}
+
+static int sql_graph_referrers(Call *call) {
+  Ref ref;
+  TRY(call_ref(call, 0, &ref));
+  return referrers_visit(call->store, ref, report_referrer, call->report);
+}
+
+static int sql_graph_export(Call *call) {
+  RefList roots = {0};
+  bool is_array;
+  int rc = call_roots(call, 0, &roots, &is_array);
+  if (rc == SQLITE_OK && (is_array || roots.at[0])) {
+    rc = export_graph(call->store, &roots, is_array, &call->result);
+  }
+  ref_list_clear(&roots);
+  return rc;
+}
+
+static int sql_graph_import(Call *call) {
+  if (value_is_null(&call->argv[0])) return SQLITE_OK;
+  RefList roots = {0};
+  bool is_array = false;
+  /* readfile() gives a BLOB, which is the document's text whatever the database's encoding. */
+  Value json = value_borrow(&call->argv[0]);
+  int rc = json.type == SQLITE_BLOB ? value_keep(&json) : SQLITE_OK;
+  if (json.type == SQLITE_BLOB) json.type = SQLITE_TEXT;
+  if (rc == SQLITE_OK) rc = import_graph(call->store, &json, &call->argv[1], &roots, &is_array);
+  if (rc == SQLITE_OK && is_array) {
+    sqlite3_str *array = sqlite3_str_new(call->connection->db);
+    format_write_refs(array, &roots);
+    rc = json_finish(array, rc, &call->result);
+  } else if (rc == SQLITE_OK) {
+    call->result = ref_value(roots.at[0]);
+  }
+  value_clear(&json);
+  ref_list_clear(&roots);
+  return rc;
+}
+
+typedef struct TitledRoots {
+  Store *store;
+  RefList roots;
+  Value *at; /* a title for each */
+  int count, capacity;
+} TitledRoots;
+
+static int read_titled_root(void *context, const JsonMember *member) {
+  TitledRoots *titled = context;
+  Ref ref;
+  TRY(access_resolve(titled->store, &member->value, &ref));
+  TRY(ref_list_add(&titled->roots, ref));
+  TRY(ARRAY_RESERVE(titled));
+  titled->at[titled->count] = value_borrow(&member->key);
+  return value_keep(&titled->at[titled->count++]);
+}
+
+static int sql_graph_dot(Call *call) {
+  const Value *argument = &call->argv[0];
+  if (value_is_null(argument)) return SQLITE_OK;
+  TitledRoots titled = {call->store};
+  bool is_array;
+  int rc = value_has_bytes(argument) && memchr(argument->bytes, '{', (size_t)argument->size)
+               ? json_visit(call->connection, argument, JSON_OBJECT, "the titled roots",
+                            read_titled_root, &titled)
+               : call_roots(call, 0, &titled.roots, &is_array);
+  if (rc == SQLITE_OK) rc = dot_draw(call->store, &titled.roots, titled.at, &call->result);
+  for (int i = 0; i < titled.count; i++)
+    value_clear(&titled.at[i]);
+  sqlite3_free(titled.at);
+  ref_list_clear(&titled.roots);
+  return rc;
+}
+
+static Value hook_in_force(const Pool *pool, Option hook) {
+  const Pool *level = pool_giving(pool, hook);
+  return value_text(level ? pool_option(level, hook) : NULL);
+}
+
+static int report_pool(void *report, const PoolSurvey *survey) {
+  const Pool *pool = survey->pool;
+  bool by_hook = pool->copy == COPY_BY_HOOK;
+  Value row[] = {value_text(pool->name),
+                 value_text(pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE),
+                 value_text(pool->parent ? pool->parent->name : NULL),
+                 value_integer(pool->declaration.options[OPTION_FINAL].choice),
+                 value_text(by_hook ? "hook" : option_choices(OPTION_COPY)[pool->copy]),
+                 value_text(pool->copy_owner->name),
+                 value_text(option_choices(OPTION_LIFETIME)[pool->lifetime]),
+                 by_hook ? hook_in_force(pool, OPTION_ON_COPY) : value_null(),
+                 hook_in_force(pool, OPTION_AFTER_COPY),
+                 hook_in_force(pool, OPTION_ON_REMOVE),
+                 value_integer(survey->live),
+                 value_integer(survey->free),
+                 value_integer(!survey->obstacle),
+                 value_text(survey->obstacle)};
+  return report_add(report, row);
+}
+
+static int sql_pool_list(Call *call) {
+  return survey_pools(call->store, report_pool, call->report);
+}
 
 /* Not marked READS, since a catalog too damaged to enter is a finding like any other. */
 static int sql_copyext_check(Call *call) {
@@ -13,4 +148,17 @@ static int sql_copyext_check(Call *call) {
   return rc;
 }
 
-const Function graph_functions[] = {{"copyext_check", "", 0, 0, INNOCUOUS, sql_copyext_check}, {0}};
+const Function graph_functions[] = {
+    {"graph_walk", "root [, 'pool.field']", 1, 2, READS | INNOCUOUS, sql_graph_walk,
+     "ref INTEGER, pool TEXT, depth INTEGER, holder INTEGER, field, root HIDDEN, along HIDDEN"},
+    {"graph_referrers", "ref", 1, 1, READS | INNOCUOUS, sql_graph_referrers,
+     "holder INTEGER, pool TEXT, field, weak INTEGER, target HIDDEN"},
+    {"graph_export", "root", 1, 1, READS | INNOCUOUS, sql_graph_export},
+    {"graph_import", "json [, options]", 1, 2, WRITES, sql_graph_import},
+    {"graph_dot", "root", 1, 1, READS | INNOCUOUS, sql_graph_dot},
+    {"pool_list", "", 0, 0, READS | INNOCUOUS, sql_pool_list,
+     "name TEXT, module TEXT, extends TEXT, final INTEGER, copy TEXT, copy_owner TEXT,"
+     " lifetime TEXT, on_copy TEXT, after_copy TEXT, on_remove TEXT, live INTEGER, free INTEGER,"
+     " copyable INTEGER, obstacle TEXT"},
+    {"copyext_check", "", 0, 0, INNOCUOUS, sql_copyext_check},
+    {0}};

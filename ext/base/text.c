@@ -53,3 +53,15 @@ bool text_is_utf8(const char *text, int size) {
   }
   return true;
 }
+
+int text_character_size(const char *text, int size) {
+  utf8proc_int32_t code_point;
+  int width = text_decode(text, size, &code_point);
+  return width > 0 ? width : 0;
+}
+
+bool text_is_visible(const char *text, int size) {
+  utf8proc_int32_t code_point;
+  return text_decode(text, size, &code_point) > 0 &&
+         utf8proc_category(code_point) != UTF8PROC_CATEGORY_CC && (code_point & 0xfffe) != 0xfffe;
+}

@@ -13,4 +13,10 @@ int text_cut(const char *text, int size, int most);
 
 bool text_is_utf8(const char *text, int size);
 
+/* The size of the character with which TEXT starts, or 0 if that is not UTF-8. */
+int text_character_size(const char *text, int size);
+
+/* False if that character is a control code, or one that Unicode and XML rule out. */
+bool text_is_visible(const char *text, int size);
+
 #endif

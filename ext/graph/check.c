@@ -7,6 +7,8 @@
 #include <stdarg.h>
 
 #include "base/memory.h"
+#include "base/text.h"
+#include "graph/invariants.h"
 #include "graph/referrers.h"
 #include "store/access.h"
 #include "store/objects.h"
@@ -262,6 +264,55 @@ static int check_refs(Checker *checker, const Pool *level) {
   return SQLITE_OK;
 }
 
+static int check_dynamic_value(Checker *checker, const Pool *pool, Ref ref) {
+  Record record;
+  int rc = record_init(&record, pool);
+  for (int i = 0; i < pool->field_count && rc == SQLITE_OK; i++)
+    rc = object_peek_cell(ref, pool->fields[i], &record.cells[i]);
+  const char *fault = rc == SQLITE_OK ? invariants_of_value(&record) : NULL;
+  if (rc == SQLITE_OK && !fault) fault = invariants_of_target(checker->store->catalog, &record);
+  record_clear(&record);
+  return fault ? check_report(checker, "value %lld %s", ref, fault) : rc;
+}
+
+/* ROW has a ref, a key as it is looked up, and that key as it was spelled. */
+static int check_key(Checker *checker, sqlite3_stmt *row) {
+  Value key, spelling, normal = {0};
+  TRY(value_view_column(row, 1, &key));
+  TRY(value_view_column(row, 2, &spelling));
+  if (spelling.type == SQLITE_TEXT && text_is_utf8(spelling.bytes, spelling.size)) {
+    TRY(text_normalize(checker->store->connection, &spelling, "a key", &normal));
+  }
+  bool is_findable = normal.type == SQLITE_TEXT && value_identical(&normal, &key);
+  value_clear(&normal);
+  if (is_findable) return SQLITE_OK;
+  return check_report(checker, "value %lld has a key or a name that no lookup would find",
+                      sqlite3_column_int64(row, 0));
+}
+
+static int check_dynamic(Checker *checker, const Pool *pool) {
+  if (!pool->dynamic) return SQLITE_OK;
+  Connection *connection = checker->store->connection;
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt, "SELECT ref FROM %s", pool->shadow[SHADOW_ROWS]);
+  while (statement_next(connection, stmt, &rc))
+    rc = check_dynamic_value(checker, pool, sqlite3_column_int64(stmt, 0));
+  sqlite3_finalize(stmt);
+  TRY(rc);
+  rc = statement_prepare(connection, &stmt,
+                         "SELECT holder, key, coalesce(spelling, key) AS spelled FROM %s"
+                         " WHERE spelled NOTNULL UNION ALL SELECT ref, name, name FROM %s",
+                         pool->shadow[SHADOW_ITEMS], pool->shadow[SHADOW_NAMES]);
+  while (statement_next(connection, stmt, &rc))
+    rc = check_key(checker, stmt);
+  sqlite3_finalize(stmt);
+  TRY(rc);
+  return check_none(checker, "namespace %s is %s, which is not a ref of this pool",
+                    "SELECT quote(name), quote(ref) FROM %s"
+                    " WHERE typeof(ref) <> 'integer' OR ref >> %d & %d <> %d",
+                    pool->shadow[SHADOW_NAMES], REF_GENERATION_BITS, REF_LAST_FAMILY, pool->family);
+}
+
 static int check_count(Checker *checker, Ref ref, i64 recorded) {
   const RefEntry *entry = ref_map_find(&checker->tally, ref);
   i64 found = entry ? entry->value : 0;
@@ -317,6 +368,12 @@ static int check_strays(Checker *checker) {
   const char *schema = checker->store->schema;
   checker->subject = schema;
   if (!checker->store->catalog->installed) return SQLITE_OK;
+  TRY(check_none(
+      checker, "pool %s is missing from copyext_pools",
+      "SELECT v.name FROM \"%w\".sqlite_schema AS v WHERE type = 'table' AND rootpage = 0"
+      " AND v.name || '_%s' IN (SELECT name FROM \"%w\".sqlite_schema)"
+      " AND v.name COLLATE NOCASE NOT IN (SELECT name FROM \"%w\".copyext_pools)",
+      schema, shadow_suffix(SHADOW_ROWS), schema, schema));
   return check_none(checker, "an access is open on %s, which is of no pool",
                     "SELECT quote(ref) FROM \"%w\".copyext_accesses"
                     " WHERE family NOT IN (SELECT family FROM \"%w\".copyext_pools)",
@@ -329,10 +386,10 @@ static int check_catalog(Checker *checker) {
   static const struct {
     int (*run)(Checker *checker, const Pool *pool);
     CheckScope scope;
-  } passes[] = {{check_declared, SCOPE_EACH_POOL},   {check_slots, SCOPE_EACH_ROOT},
-                {check_level, SCOPE_EACH_POOL},      {check_items, SCOPE_EACH_POOL},
-                {check_refs, SCOPE_WHOLE_SCHEMA},    {check_holders, SCOPE_EACH_ROOT},
-                {check_accesses_of, SCOPE_EACH_ROOT}};
+  } passes[] = {{check_declared, SCOPE_EACH_POOL}, {check_slots, SCOPE_EACH_ROOT},
+                {check_level, SCOPE_EACH_POOL},    {check_items, SCOPE_EACH_POOL},
+                {check_refs, SCOPE_WHOLE_SCHEMA},  {check_holders, SCOPE_EACH_ROOT},
+                {check_dynamic, SCOPE_EACH_ROOT},  {check_accesses_of, SCOPE_EACH_ROOT}};
   const Catalog *catalog = checker->store->catalog;
   for (int pass = 0; pass < COUNT_OF(passes); pass++) {
     CheckScope scope = passes[pass].scope;

@@ -1,6 +1,8 @@
 #include "graph/referrers.h"
 
+#include "store/access.h"
 #include "store/items.h"
+#include "store/objects.h"
 
 enum { REFERRER_HOLDER, REFERRER_TARGET, REFERRER_POSITION, REFERRER_KEY };
 
@@ -36,4 +38,37 @@ int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor
     if (rc == SQLITE_OK) rc = visitor(context, &edge);
   }
   return statement_close(stmt, rc);
+}
+
+typedef struct ReferrerSearch {
+  Store *store;
+  EdgeVisitor *visitor;
+  void *context;
+} ReferrerSearch;
+
+static int visit_referrer(void *context, const Edge *found) {
+  const ReferrerSearch *search = context;
+  Object holder;
+  Edge edge = *found;
+  edge.holder = &holder;
+  TRY(object_require(search->store, found->holder->ref, &holder));
+  if (holder.type->dynamic) TRY(access_check(search->store, &holder, NULL, INTENT_READ));
+  return search->visitor(search->context, &edge);
+}
+
+int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *context) {
+  const Catalog *catalog = store->catalog;
+  const Pool *family = catalog_family(catalog, target);
+  ReferrerSearch search = {store, visitor, context};
+  for (int i = 0; target && i < catalog->count; i++) {
+    const Pool *level = catalog->at[i];
+    for (int j = 0; j < level->declaration.fields.count; j++) {
+      const Field *field = &level->declaration.fields.at[j];
+      /* A ref whose pool was dropped may be anywhere. */
+      if (family ? !field_reaches_family(field, family) : field->kind == FIELD_VALUE) continue;
+      if (!level->dynamic) TRY(access_check_column(store, level, field, NULL));
+      TRY(referrers_in_field(store, field, target, visit_referrer, &search));
+    }
+  }
+  return SQLITE_OK;
 }

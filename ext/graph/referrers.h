@@ -11,6 +11,9 @@
 int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor *visitor,
                        void *context);
 
+/* Visits every edge to TARGET, dead or alive, as a reader must. Holders have their own types. */
+int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *context);
+
 /* Whether FIELD may refer to some object of ROOT's family. */
 static inline bool field_reaches_family(const Field *field, const Pool *root) {
   if (field->kind == FIELD_VALUE) return false;

@@ -22,3 +22,36 @@ int walk_edges(Walk *walk, const Object *object, EdgeVisitor *visitor, void *con
   TRY(access_check(walk->edges.store, object, NULL, INTENT_READ));
   return edges_visit(&walk->edges, object, visitor, context);
 }
+
+Value edge_name(const Edge *edge) {
+  if (!edge->field->owner->dynamic) return value_text(edge->field->name);
+  if (!edge->field->list) return value_null();
+  return edge->key.type == SQLITE_TEXT ? value_borrow(&edge->key) : value_integer(edge->position);
+}
+
+const RefEntry *walk_way(const Walk *walk, const RefEntry *entry, const Field **field) {
+  *field = NULL;
+  if (entry->value == 0) return NULL;
+  const RefEntry *holder = &walk->met.at[(entry->value >> WALK_FIELD_BITS) - 1];
+  const Pool *type = entry_type(walk->edges.store->catalog, holder);
+  *field = type->fields[entry->value & ((1 << WALK_FIELD_BITS) - 1)];
+  return holder;
+}
+
+char *walk_describe_path(const Walk *walk, const RefEntry *entry) {
+  enum { SHOWN_AT_EACH_END = 4 };
+  const Field *field;
+  int length = 0;
+  for (const RefEntry *at = entry; (at = walk_way(walk, at, &field)) != NULL;)
+    length++;
+  char *path = NULL;
+  for (int i = 0; (entry = walk_way(walk, entry, &field)) != NULL; i++) {
+    if (i < SHOWN_AT_EACH_END || i >= length - SHOWN_AT_EACH_END) {
+      path = sqlite3_mprintf("%s.%s%s%z", entry_type(walk->edges.store->catalog, entry)->name,
+                             field->name, path ? " -> " : "", path);
+    } else if (i == SHOWN_AT_EACH_END) {
+      path = sqlite3_mprintf("(%d more) -> %z", length - 2 * SHOWN_AT_EACH_END, path);
+    }
+  }
+  return path;
+}

@@ -47,4 +47,23 @@ static inline void entry_set_type(RefEntry *entry, const Pool *type) {
   entry->type = (uint16_t)(type ? type->index + 1 : 0);
 }
 
+/*
+** What stands for EDGE's field where one is shown: its name or, in a dynamic value, a view of the
+** key or the index. A dynamic ref to its object, and a scope's to the outer one, have NULL.
+*/
+Value edge_name(const Edge *edge);
+
+/* For a walk that keeps in each entry's `value` the way to it: by FIELD of the current object. */
+enum { WALK_FIELD_BITS = 16 };
+static inline void walk_note_way(const Walk *walk, RefEntry *entry, const Field *field) {
+  entry->value = (i64)walk->next << WALK_FIELD_BITS | field->index;
+}
+
+/* The entry by whose *FIELD the walk came to ENTRY, or NULL for a root. */
+const RefEntry *walk_way(const Walk *walk, const RefEntry *entry, const Field **field);
+
+/* The fields that lead from a root to ENTRY, for sqlite3_free. Of a long path, only the two ends.
+ */
+char *walk_describe_path(const Walk *walk, const RefEntry *entry);
+
 #endif
