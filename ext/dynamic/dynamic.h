@@ -18,8 +18,9 @@
 #include "store/store.h"
 
 enum {
-  DYNAMIC_MOST_ELEMENTS = 10000000, /* of an array, holes included */
-  DYNAMIC_MOST_JSON_DEPTH = 1000,   /* the most that every supported SQLite parses */
+  DYNAMIC_MOST_ELEMENTS = 10000000,    /* of an array, holes included */
+  DYNAMIC_MOST_LISTED_HOLES = 1000000, /* they cost nothing until each becomes a row */
+  DYNAMIC_MOST_JSON_DEPTH = 1000,      /* the most that every supported SQLite parses */
   DYNAMIC_MOST_JSON_BYTES = 100000000
 };
 

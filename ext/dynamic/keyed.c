@@ -258,6 +258,11 @@ static int list_element(const ElementLister *lister, const Value *key, Ref ref) 
 
 static int list_elements(const ElementLister *lister, const Dynamic *container,
                          const ItemList *items) {
+  if (container->length - items->count > DYNAMIC_MOST_LISTED_HOLES) {
+    return fail(lister->store->connection,
+                "%s %lld has more than %d holes to list; for sparse keys use a hash",
+                container->object.type->name, container->object.ref, DYNAMIC_MOST_LISTED_HOLES);
+  }
   int next = 0;
   for (i64 index = 0; index < container->length; index++) {
     bool is_hole = next == items->count || items->at[next].position != index;
