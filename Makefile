@@ -40,7 +40,7 @@ $(BUILD)/gen/%_sql.inc: sql/%.sql
 	sed -e '/^--/d' -e '/^$$/d' -e 's/ main\./ \\"%w\\"./' -e 's/.*/"&\\n"/' -e 's/;\\n"$$/",/' $< >$@
 
 deps:
-	@.ci/install-missing gcc libc6-dev sqlite3 libsqlite3-dev libutf8proc-dev tcl libsqlite3-tcl
+	@.ci/install-missing gcc libc6-dev sqlite3 libsqlite3-dev libutf8proc-dev tcl tcl-dev libsqlite3-tcl
 
 # So that `make -j deps test` installs first.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
