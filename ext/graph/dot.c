@@ -100,7 +100,7 @@ static int dot_edge(void *context, const Edge *edge) {
     TRY(ref_list_add(&drawing->targets, entry - drawing->walk.met.at));
     TRY(object_find(drawing->store, edge->target, &target));
     if (edge->field->on_copy == ON_COPY_KEEP || (target.type && target.type->copy == COPY_SHARE)) {
-      style = ", penwidth=2.2, arrowhead=diamond, color=\"" DOT_SHARED_INK
+      style = ", penwidth=2.2, weight=0, arrowhead=diamond, color=\"" DOT_SHARED_INK
               "\", fontcolor=\"" DOT_SHARED_INK "\"";
     }
   }
