@@ -1,3 +1,57 @@
+/* deep_copy_row and copy_row_plan. */
 #include "api/call.h"
+#include "base/memory.h"
+#include "rows/row_copy.h"
 
-const Function row_functions[] = {{0}};
+enum { MOST_NESTED_ROW_COPIES = 100 };
+
+static void earlier_copies_free(void *earlier) {
+  tuples_clear(earlier);
+  sqlite3_free(earlier);
+}
+
+/* Each level of a trigger's recursion would otherwise add the function's name once more. */
+static void drop_repeated_name(Call *call) {
+  const char *name = call->function->name, *message = call->connection->error;
+  size_t size = strlen(name);
+  if (message && strncmp(message, name, size) == 0 && strncmp(message + size, ": ", 2) == 0) {
+    error_set(call->connection, "%s", message + size + 2);
+  }
+}
+
+static int sql_deep_copy_row(Call *call) {
+  if (call->extension->calls > MOST_NESTED_ROW_COPIES) {
+    return fail(call->connection, "triggers have nested copies more than %d deep",
+                MOST_NESTED_ROW_COPIES);
+  }
+  /* SQLite keeps this until the statement ends, provided that the table's name is a constant. */
+  Tuples *kept = sqlite3_get_auxdata(call->context, 0);
+  Tuples *earlier = kept ? kept : memory_zeroed(1, sizeof *earlier);
+  if (!earlier) return SQLITE_NOMEM;
+  RowRequest request = {&call->argv[0], &call->argv[1], &call->argv[2]};
+  int rc = row_copy(call->connection, &request, earlier, &call->result);
+  if (!kept) sqlite3_set_auxdata(call->context, 0, earlier, earlier_copies_free);
+  if (rc != SQLITE_OK) drop_repeated_name(call);
+  return rc;
+}
+
+static int report_row_step(void *report, const RowStep *step) {
+  return report_add(report, (Value[]){value_text(step->source), value_text(step->via),
+                                      value_text(step->action), value_integer(step->count)});
+}
+
+static int sql_copy_row_plan(Call *call) {
+  RowRequest request = {&call->argv[0], &call->argv[1], &call->argv[2]};
+  return row_copy_plan(call->connection, &request, report_row_step, call->report);
+}
+
+/*
+** copy_row_plan only reads, but is not INNOCUOUS: with it, a view in an untrusted file could probe
+** the tables of the connection's other databases.
+*/
+const Function row_functions[] = {
+    {"deep_copy_row", "table, key [, options]", 2, 3, 0, sql_deep_copy_row},
+    {"copy_row_plan", "table, key [, options]", 2, 3, 0, sql_copy_row_plan,
+     "source TEXT, via TEXT, action TEXT, count INTEGER, root_table HIDDEN, root_key HIDDEN,"
+     " options HIDDEN"},
+    {0}};

@@ -32,6 +32,16 @@ bool name_matches(const char *name, const char *typed, int size) {
   return *name == 0;
 }
 
+bool name_matches_qualified(const char *outer, const char *inner, const char *typed, int size) {
+  for (int dot = 0; dot < size; dot++) {
+    if (typed[dot] == '.' && name_matches(outer, typed, dot) &&
+        name_matches(inner, typed + dot + 1, size - dot - 1)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 int name_index(const char *const *names, const char *typed, int size) {
   for (int i = 0; names[i]; i++) {
     if (name_matches(names[i], typed, size)) return i;

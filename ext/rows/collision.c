@@ -1,0 +1,91 @@
+#include "rows/collision.h"
+
+#include "rows/labels.h"
+#include "rows/rules.h"
+
+/* Moves *TEXT past WORD, if it begins with it. */
+static bool message_continues(const char **text, const char *word) {
+  size_t size = strlen(word);
+  if (strncmp(*text, word, size) != 0) return false;
+  *text += size;
+  return true;
+}
+
+/* SQLite says which key it was only in its message: "t.a, t.b", or "index 'name'". */
+static bool message_names_key(const char *text, const Table *table, const UniqueKey *unique) {
+  if (unique->has_expression) {
+    return message_continues(&text, "index '") && message_continues(&text, unique->name) &&
+           strcmp(text, "'") == 0;
+  }
+  for (int i = 0; i < unique->columns.count; i++) {
+    if (!message_continues(&text, i > 0 ? ", " : "") || !message_continues(&text, table->name) ||
+        !message_continues(&text, ".") || !message_continues(&text, unique->columns.at[i]->name)) {
+      return false;
+    }
+  }
+  return *text == 0;
+}
+
+const UniqueKey *collision_key(const RowJob *job, const Table *table, int rc) {
+  const char *text = job->connection->error;
+  if ((rc & 0xff) != SQLITE_CONSTRAINT || !text) return NULL;
+  if (!message_continues(&text, "UNIQUE constraint failed: ")) return NULL;
+  const UniqueKey *unique = table->uniques;
+  while (unique && !message_names_key(text, table, unique))
+    unique = unique->next;
+  return unique;
+}
+
+bool collision_is_opaque(const UniqueKey *unique) {
+  bool opaque = unique->has_expression;
+  for (int i = 0; i < unique->columns.count; i++)
+    opaque |= unique->columns.at[i]->generated;
+  return opaque;
+}
+
+/* The last column that is no link is most likely the one that tells the rows apart. */
+static const TableColumn *column_to_change(const UniqueKey *unique) {
+  const TableColumn *best = NULL;
+  for (int i = 0; i < unique->columns.count; i++) {
+    const TableColumn *column = unique->columns.at[i];
+    if (!best || !column->linked || best->linked) best = column;
+  }
+  return best;
+}
+
+static const TableLink *link_that_cannot_wait(const Table *table) {
+  for (const TableLink *link = table->links; link; link = link->sibling) {
+    for (int i = 0; link->declared && i < table->order.count; i++) {
+      int row = table->order.at[i], target = link_target(link, row);
+      if (target < 0 || link->stand_in != STAND_IN_NONE || !table->notes.at[row].placed) continue;
+      if (!link->parent->notes.at[target].placed) return link;
+    }
+  }
+  return NULL;
+}
+
+int collision_explain(RowJob *job, const Table *table, int rc) {
+  Connection *connection = job->connection;
+  if ((rc & 0xff) != SQLITE_CONSTRAINT || !connection->error) return rc;
+  const UniqueKey *unique = collision_key(job, table, rc);
+  const TableLink *link = rc == SQLITE_CONSTRAINT_FOREIGNKEY ? link_that_cannot_wait(table) : NULL;
+  /* Writing the advice runs statements, whose failure would replace the message. */
+  const char *message = arena_format(&job->arena, "%s", connection->error);
+  if (unique && collision_is_opaque(unique)) {
+    error_set(connection,
+              "%s; give a column of %s on which it depends a value in \"set\", or a rule in"
+              " \"columns\" such as {\"suffix\": \" copy\"}",
+              message, table->name);
+  } else if (unique) {
+    error_set(connection, "%s; give %s", message,
+              rules_advice(job, table, column_to_change(unique)));
+  } else if (link) {
+    error_set(connection,
+              "%s: %s is in a cycle of keys that can hold neither NULL nor their old values; run"
+              " PRAGMA defer_foreign_keys = ON in a transaction first",
+              message, label_of_link(job, link));
+  } else {
+    error_set(connection, "copying a row of %s: %s", table->name, message);
+  }
+  return job->arena.failed ? (error_clear(connection), SQLITE_NOMEM) : rc;
+}

@@ -1,0 +1,83 @@
+#include "rows/query.h"
+
+static bool row_feed_next(Feed *self) {
+  RowFeed *feed = (RowFeed *)((char *)self - offsetof(RowFeed, feed));
+  if (feed->at >= feed->end) return false;
+  self->cells[0] = feed->current = feed->indexes ? feed->indexes[feed->at] : feed->at;
+  feed->at++;
+  return true;
+}
+
+static void row_feed_value(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
+  const RowFeed *feed = (RowFeed *)self;
+  const Table *table = feed->copies;
+  int number = sqlite3_value_int(arguments[0]);
+  Value value = table ? *copied_value(table, feed->current, &table->columns[number])
+                      : feed->tuples->at[feed->current][number];
+  value_result(context, &value);
+}
+
+int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *shape, RowFeed *feed,
+               sqlite3_stmt **stmt) {
+  TRY(statement_open_shaped(job->statements, writer, owner, shape, stmt));
+  int parameters = sqlite3_bind_parameter_count(*stmt), rc = SQLITE_OK;
+  if (feed) {
+    feed->callback.run = row_feed_value;
+    feed->feed.next = row_feed_next;
+    feed_bind(*stmt, 1, &feed->feed);
+    callback_bind(*stmt, 2, &feed->callback);
+  }
+  for (int i = QUERY_FIRST_CONSTANT; i <= parameters && rc == SQLITE_OK; i++)
+    rc = value_bind(*stmt, i, job->constants.at[i - QUERY_FIRST_CONSTANT]);
+  return rc;
+}
+
+int query_view(sqlite3_stmt *stmt, int first, int count, Value *values) {
+  for (int i = 0; i < count; i++)
+    TRY(value_view_column(stmt, first + i, &values[i]));
+  return SQLITE_OK;
+}
+
+void query_table(sqlite3_str *sql, const char *schema, const Table *table, const char *alias) {
+  sqlite3_str_appendf(sql, "\"%w\".\"%w\" AS %s", schema, table->name, alias);
+}
+
+void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
+  for (int i = 0; i < set->count; i++)
+    sqlite3_str_appendf(sql, ", %s.\"%w\"", alias, set->at[i]->name);
+}
+
+void query_row(sqlite3_str *sql, const Table *table, const char *alias) {
+  /* A filter speaks of `c`. A row that is read as a parent does not have to pass it. */
+  sqlite3_str_appendf(sql, ", %s", *alias == 'c' ? query_filter(table->filter) : "0");
+  query_columns(sql, &table->identity, alias);
+  for (int i = 0; i < table->column_count; i++)
+    sqlite3_str_appendf(sql, ", %s.\"%w\"", alias, table->columns[i].name);
+}
+
+static void query_collated(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias) {
+  sqlite3_str_appendf(sql, "%s%s.\"%w\"", i > 0 ? " AND " : "", alias, set->at[i]->name);
+  if (set->collations) sqlite3_str_appendf(sql, " COLLATE \"%w\"", set->collations[i]);
+}
+
+void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
+  for (int i = 0; i < set->count; i++) {
+    query_collated(sql, set, i, alias);
+    sqlite3_str_appendf(sql, " = copyext_call(?2, %d)", i);
+  }
+}
+
+/*
+** A foreign key converts the child's value as the parent's column would, which is what `p = +c`
+** does. Where the parent holds numbers, or both hold the same, a plain join does so too, and it
+** can use the child's index.
+*/
+void query_refers(sqlite3_str *sql, const TableLink *link) {
+  for (int i = 0; i < link->width; i++) {
+    const TableColumn *from = link->from.at[i], *to = link->to.at[i];
+    bool as_join = !link->declared || to->affinity >= PREFERS_NUMBER ||
+                   to->affinity == from->affinity || from->affinity == PREFERS_TEXT;
+    query_collated(sql, &link->to, i, "p");
+    sqlite3_str_appendf(sql, " = %sc.\"%w\"", as_join ? "" : "+", from->name);
+  }
+}

@@ -1,0 +1,55 @@
+/*
+** The pieces of SQL that a row copy's statements are made of. Names reach SQL only quoted and
+** values only as parameters, and nothing that a schema stores is ever run as a statement.
+**
+** A link's child is called `c` and its parent `p`. Rows that are in memory enter a statement
+** through a RowFeed, so that one statement serves any number of them.
+*/
+#ifndef COPYEXT_ROWS_QUERY_H
+#define COPYEXT_ROWS_QUERY_H
+
+#include "base/callback.h"
+#include "rows/job.h"
+
+/* ?1 is the feed and ?2 its values. The constants of the filters follow. */
+enum { QUERY_FIRST_CONSTANT = 3 };
+
+/* `f.a` is the index of the current tuple, and copyext_call(?2, N) is its value number N. */
+typedef struct RowFeed {
+  Callback callback;
+  Feed feed;
+  const Tuples *tuples;
+  const Table *copies; /* if set, the values are those of a row's copy, by column number */
+  const int *indexes;  /* of the tuples to feed; NULL if they are the numbers themselves */
+  int at, end;
+  int current;
+} RowFeed;
+
+/* Opens the statement that WRITER makes of OWNER and SHAPE. FEED may be NULL. */
+int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *shape, RowFeed *feed,
+               sqlite3_stmt **stmt);
+
+/* Views COUNT result columns from FIRST on. */
+int query_view(sqlite3_stmt *stmt, int first, int count, Value *values);
+
+/* `schema.table AS alias`. Writers get the schema as their shape. */
+void query_table(sqlite3_str *sql, const char *schema, const Table *table, const char *alias);
+
+/* `, alias.column` for each column of SET. */
+void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias);
+
+/* Result columns, after one of the caller's: whether the row passes its filter, then its tuple. */
+enum { QUERY_ROW_WANTED = 1, QUERY_ROW_TUPLE = 2 };
+void query_row(sqlite3_str *sql, const Table *table, const char *alias);
+
+/* The condition that the columns of SET hold the leading values of the fed tuple. */
+void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias);
+
+/* The condition that `c` refers to `p`, without LINK's filter. */
+void query_refers(sqlite3_str *sql, const TableLink *link);
+
+static inline const char *query_filter(const char *filter) {
+  return filter ? filter : "1";
+}
+
+#endif

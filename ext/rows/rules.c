@@ -1,0 +1,208 @@
+#include "rows/rules.h"
+
+#include "rows/labels.h"
+
+static bool originals_are(const Table *table, const TableColumn *column, int type) {
+  for (int i = 0; i < table->order.count; i++) {
+    if (original_value(table, table->order.at[i], column)->type != type) return false;
+  }
+  return true;
+}
+
+static bool only_root_is_copied(const RowJob *job, const Table *table) {
+  return table == job->root && table->order.count == 1;
+}
+
+const char *rules_advice(RowJob *job, const Table *table, const TableColumn *column) {
+  const char *label = label_as_json(job, label_of_column(job, table, column));
+  const char *rule = "{\"suffix\": \" copy\"}";
+  bool is_key = table->key.count == 1 && column->in_key;
+  if (is_key || originals_are(table, column, SQLITE_BLOB)) rule = "\"uuid\"";
+  if (column->has_default && column->rule != COLUMN_DEFAULT) rule = "\"default\"";
+  if (originals_are(table, column, SQLITE_INTEGER) || originals_are(table, column, SQLITE_FLOAT)) {
+    rule = "\"next\"";
+  }
+  const char *option = "{\"columns\": {%s: %s}}";
+  if (column->linked)
+    option = column->not_null || column->in_key ? "{\"parents\": [%s]}"
+                                                : "{\"columns\": {%s: \"null\"}}";
+  const char *advice = arena_format(&job->arena, option, label, rule);
+  if (only_root_is_copied(job, table)) {
+    advice = arena_format(&job->arena, "{\"set\": {%s: ...}} or %s",
+                          label_as_json(job, column->name), advice);
+  }
+  return advice ? advice : "";
+}
+
+/* Only a key of one column gets a value unasked: of several, we could not tell which to change. */
+static int choose_key_rule(RowJob *job, Table *table, const ColumnSet *key) {
+  TableColumn *column = key->at[0];
+  if (key->count > 1 || column->linked || column->rule != COLUMN_KEPT) return SQLITE_OK;
+  if (only_root_is_copied(job, table) && column->set.type != VALUE_ABSENT) return SQLITE_OK;
+  if (originals_are(table, column, SQLITE_INTEGER)) {
+    column->rule = COLUMN_NEXT;
+  } else if (column->has_default) {
+    column->rule = COLUMN_DEFAULT;
+  } else {
+    return fail(job->connection,
+                "cannot make a new %s, which is no integer and has no DEFAULT; give %s",
+                label_of_column(job, table, column), rules_advice(job, table, column));
+  }
+  return SQLITE_OK;
+}
+
+static bool link_is_remapped(const TableLink *link) {
+  return link->targets && link->parent->order.count > 0;
+}
+
+static void mark_changing_columns(RowJob *job) {
+  for (TableLink *link = job->links; link; link = link->next) {
+    for (int i = 0; link_is_remapped(link) && i < link->width; i++)
+      link->to.at[i]->referenced = true;
+  }
+  for (Table *table = job->root; table; table = table->next_copied) {
+    for (TableColumn *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+      column->changes =
+          column_is_given(job, table, 0, column) || (column->generated && column->referenced);
+    }
+  }
+  for (bool spread = true; spread;) {
+    spread = false;
+    for (TableLink *link = job->links; link; link = link->next) {
+      for (int i = 0; link_is_remapped(link) && i < link->width; i++) {
+        TableColumn *from = link->from.at[i];
+        if (from->changes || from->generated || !link->to.at[i]->changes) continue;
+        from->changes = spread = true;
+      }
+    }
+  }
+}
+
+static bool link_moves(const TableLink *link, const TableColumn *column) {
+  int position = link_is_remapped(link) ? column_position(&link->from, column) : -1;
+  return position >= 0 && link->to.at[position]->changes;
+}
+
+/* If remapping MOVER drags along a column of LINK, then LINK's target has to be copied too. */
+static int check_shared_columns(RowJob *job, const TableLink *link, const TableLink *mover) {
+  const Table *table = link->child;
+  bool dragged = false;
+  for (int i = 0; i < link->width; i++)
+    dragged |= link_moves(mover, link->from.at[i]);
+  for (int i = 0; dragged && i < table->order.count; i++) {
+    int row = table->order.at[i];
+    bool stranded = link->targets[row] == TARGET_OUTSIDE && mover->targets[row] >= 0;
+    for (int j = 0; stranded && j < link->width; j++)
+      stranded = !column_is_given(job, table, row, link->from.at[j]);
+    if (!stranded) continue;
+    const char *label = label_of_link(job, link);
+    return fail(job->connection,
+                "%s points at a row of %s that is not copied, yet shares a column with %s, which"
+                " must point at a copy; give {\"parents\": [%s]}",
+                label, link->parent->name, label_of_link(job, mover), label_as_json(job, label));
+  }
+  return SQLITE_OK;
+}
+
+static int check_link(RowJob *job, const TableLink *link) {
+  for (int i = 0; link->follows && link->child->order.count > 0 && i < link->width; i++) {
+    const TableColumn *column = link->from.at[i];
+    if (!column->generated || !link_moves(link, column) || link->to.at[i]->generated) continue;
+    return fail(job->connection,
+                "%s is generated, so it cannot be pointed at a copy; give {\"skip\": [%s]}",
+                label_of_column(job, link->child, column),
+                label_as_json(job, label_of_link(job, link)));
+  }
+  for (const TableLink *mover = link->child->links; link->declared && mover;
+       mover = mover->sibling) {
+    if (mover != link) TRY(check_shared_columns(job, link, mover));
+  }
+  return SQLITE_OK;
+}
+
+/* Whether, with COLUMN holding its original's value for a while, UNIQUE would refuse the row. */
+static bool original_would_collide(const TableLink *link, const TableColumn *column) {
+  for (const UniqueKey *unique = link->child->uniques; unique; unique = unique->next) {
+    bool collides = column_position(&unique->columns, column) >= 0;
+    for (int i = 0; i < unique->columns.count; i++) {
+      const TableColumn *other = unique->columns.at[i];
+      if (other->changes && column_position(&link->from, other) < 0) collides = false;
+    }
+    if (collides) return true;
+  }
+  return false;
+}
+
+static bool column_can_wait(const TableColumn *column) {
+  return !column_is_needed(column) && !column->generated && column->foreign_keys <= 1 &&
+         column->rule == COLUMN_KEPT;
+}
+
+/*
+** In a cycle, some copy is written before its target. Pointing it at the original for a while
+** suits NOT NULL and CHECK. NULL suits UNIQUE, and triggers, which might touch the original.
+*/
+static int choose_stand_in(RowJob *job, TableLink *link, bool any_triggers) {
+  bool null_serves = false, original_serves = true, next_integers = true;
+  for (int i = 0; i < link->width; i++) {
+    const TableColumn *from = link->from.at[i], *to = link->to.at[i];
+    null_serves |= column_can_wait(from) && !from->not_null;
+    if (from->changes)
+      original_serves &= column_can_wait(from) && !original_would_collide(link, from);
+    if (to->changes) next_integers &= to->rule == COLUMN_NEXT && to->set.type == VALUE_ABSENT;
+  }
+  link->writes_ahead = next_integers && !any_triggers && !(link->declared && job->enforces_links);
+  if (link->writes_ahead || !(null_serves || original_serves)) return SQLITE_OK;
+  bool as_null = null_serves && (!original_serves || link->child->has_triggers);
+  link->stand_in = as_null ? STAND_IN_NULL : STAND_IN_ORIGINAL;
+  link->waits = arena_zeroed(&job->arena, link->width, sizeof *link->waits);
+  if (!link->waits) return SQLITE_NOMEM;
+  for (int i = 0; i < link->width; i++) {
+    TableColumn *from = link->from.at[i];
+    link->waits[i] = as_null ? column_can_wait(from) && !from->not_null : from->changes;
+    from->changes |= link->waits[i];
+  }
+  return SQLITE_OK;
+}
+
+/* Whether the table may store something else than the value that we work out for COLUMN. */
+static bool stored_value_may_differ(const Table *table, const TableColumn *column) {
+  if (column->rule == COLUMN_NEXT) return column->affinity == PREFERS_REAL;
+  if (column->rule != COLUMN_KEPT) return column->rule != COLUMN_UUID;
+  for (const TableLink *link = table->links; link; link = link->sibling) {
+    if (!link_moves(link, column)) continue;
+    if (link->to.at[column_position(&link->from, column)]->affinity != column->affinity)
+      return true;
+  }
+  return column->generated;
+}
+
+static int assign_slots(RowJob *job, Table *table) {
+  for (TableColumn *column = table->columns; column < table->columns + table->column_count;
+       column++) {
+    column->slot = column->changes ? table->slot_count++ : -1;
+    table->read_back |= column_is_needed(column) && stored_value_may_differ(table, column);
+  }
+  table->made =
+      arena_zeroed(&job->arena, (i64)table->rows.count * table->slot_count, sizeof(Value));
+  return arena_status(&job->arena);
+}
+
+int rules_settle(RowJob *job) {
+  bool any_triggers = false;
+  for (Table *table = job->root; table; table = table->next_copied) {
+    if (table->order.count == 0) continue;
+    any_triggers |= table->has_triggers;
+    TRY(choose_key_rule(job, table, &table->key));
+    TRY(choose_key_rule(job, table, &table->identity));
+  }
+  mark_changing_columns(job);
+  for (TableLink *link = job->links; link; link = link->next) {
+    if (link->targets) TRY(check_link(job, link));
+    if (link_is_remapped(link)) TRY(choose_stand_in(job, link, any_triggers));
+  }
+  for (Table *table = job->root; table; table = table->next_copied)
+    TRY(assign_slots(job, table));
+  return SQLITE_OK;
+}
