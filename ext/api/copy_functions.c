@@ -3,6 +3,7 @@
 #include "base/copy_map.h"
 #include "base/json_write.h"
 #include "copy/deep.h"
+#include "dynamic/way.h"
 #include "graph/equal.h"
 #include "own/reclaim.h"
 
@@ -29,20 +30,30 @@ static int sql_deep_copy(Call *call) {
   return rc;
 }
 
-static int report_planned(void *report, const PlannedObject *planned) {
-  return report_add(report, (Value[]){ref_value(planned->object.ref),
-                                      value_text(planned->object.type->name),
-                                      value_text(planned->action), ref_value(planned->holder),
-                                      value_text(planned->field ? planned->field->name : NULL)});
+typedef struct PlanReporter {
+  Report *report;
+  WayNamer namer;
+} PlanReporter;
+
+static int report_planned(void *context, const PlannedObject *planned) {
+  PlanReporter *reporter = context;
+  Value way;
+  TRY(way_name(&reporter->namer, planned->holder, planned->field, planned->object.ref, &way));
+  return report_add(reporter->report,
+                    (Value[]){ref_value(planned->object.ref),
+                              value_text(planned->object.type->name), value_text(planned->action),
+                              ref_value(planned->holder), way});
 }
 
 static int sql_copy_plan(Call *call) {
+  PlanReporter reporter = {call->report};
   RefList roots = {0};
   bool is_array;
   int rc = call_roots(call, 0, &roots, &is_array);
   if (rc == SQLITE_OK) {
-    rc = deep_copy_plan(call->store, &roots, &call->argv[1], report_planned, call->report);
+    rc = deep_copy_plan(call->store, &roots, &call->argv[1], report_planned, &reporter);
   }
+  way_namer_clear(&reporter.namer);
   ref_list_clear(&roots);
   return rc;
 }
