@@ -64,6 +64,23 @@ static int count_member(Census *census, const Object *object) {
   return walk_edges(&census->walk, object, count_edge, census);
 }
 
+static int protect_target(void *census, const Edge *edge) {
+  census_protect(census, edge->target);
+  return SQLITE_OK;
+}
+
+int census_protect_in_use(Census *census, Ref ref) {
+  RefEntry *entry;
+  bool is_outsider;
+  TRY(walk_meet(&census->walk, ref, &entry, &is_outsider));
+  entry->count = true;
+  if (!is_outsider) return SQLITE_OK;
+  Object object;
+  TRY(edges_find(&census->walk.edges, ref, &object));
+  return object.type ? edges_visit(&census->walk.edges, &object, protect_target, census)
+                     : SQLITE_OK;
+}
+
 int census_take(Census *census) {
   Object object;
   int rc = SQLITE_OK;

@@ -35,6 +35,9 @@ const RefEntry *census_first_held(const Census *census);
 void census_protect(Census *census, Ref ref);
 void census_doom(Census *census, Ref ref);
 
+/* After census_take, protects REF, member or not, and the values of its consumed fields. */
+int census_protect_in_use(Census *census, Ref ref);
+
 /* Removes each member that is neither held from outside nor reached from one that is. */
 int census_remove_unheld(Census *census, i64 *count);
 

@@ -25,8 +25,7 @@ static int add_family(Census *census, const Pool *root) {
 }
 
 static int protect_accessed(void *census, i64 id, Ref ref, const Value *place, AccessKind kind) {
-  census_protect(census, ref);
-  return SQLITE_OK;
+  return census_protect_in_use(census, ref);
 }
 
 static int protect_running_copy(Census *census, const CopyMap *map) {
