@@ -22,7 +22,7 @@ static void callback_function(sqlite3_context *context, int argc, sqlite3_value 
   }
 }
 
-enum { FEED_SOURCE_COLUMN = 3 };
+enum { FEED_SOURCE_COLUMN = 3, FEED_FIRST_VALUE };
 
 typedef struct FeedCursor {
   sqlite3_vtab_cursor base;
@@ -31,7 +31,16 @@ typedef struct FeedCursor {
 
 static int feed_connect(sqlite3 *db, void *unused, int argc, const char *const *argv,
                         sqlite3_vtab **vtab, char **error) {
-  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN)"));
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendall(text, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN");
+  for (int i = 0; i < FEED_MOST_VALUES; i++)
+    sqlite3_str_appendf(text, ", v%d", i);
+  sqlite3_str_appendall(text, ")");
+  char *sql;
+  TRY(memory_finish_text(text, &sql));
+  int rc = sqlite3_declare_vtab(db, sql);
+  sqlite3_free(sql);
+  TRY(rc);
   sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
   *vtab = memory_zeroed(1, sizeof **vtab);
   return *vtab ? SQLITE_OK : SQLITE_NOMEM;
@@ -83,7 +92,20 @@ static int feed_eof(sqlite3_vtab_cursor *base) {
 
 static int feed_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   const Feed *feed = ((FeedCursor *)base)->feed;
-  if (column < FEED_SOURCE_COLUMN) sqlite3_result_int64(context, feed->cells[column]);
+  if (column < FEED_FIRST_VALUE) {
+    if (column < FEED_SOURCE_COLUMN && !feed->is_null) {
+      sqlite3_result_int64(context, feed->cells[column]);
+    }
+    return SQLITE_OK;
+  }
+  const Value *value = &feed->values[column - FEED_FIRST_VALUE];
+  switch (value->type) {
+  case SQLITE_INTEGER: sqlite3_result_int64(context, value->integer); break;
+  case SQLITE_FLOAT: sqlite3_result_double(context, value->real); break;
+  case SQLITE_TEXT: sqlite3_result_text(context, value->bytes, value->size, SQLITE_STATIC); break;
+  case SQLITE_BLOB: sqlite3_result_blob(context, value->bytes, value->size, SQLITE_STATIC); break;
+  default: break;
+  }
   return SQLITE_OK;
 }
 

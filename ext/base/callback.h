@@ -5,17 +5,22 @@
 #ifndef COPYEXT_BASE_CALLBACK_H
 #define COPYEXT_BASE_CALLBACK_H
 
-#include "base/sqlite.h"
+#include "base/value.h"
 
 /* copyext_call(?, argument...) runs the Callback bound to ?. Embed it first in a larger struct. */
 typedef struct Callback {
   void (*run)(struct Callback *self, sqlite3_context *context, sqlite3_value **arguments);
 } Callback;
 
-/* copyext_feed(?) is a table (a, b, c) of the rows that the Feed bound to ? produces. */
+/* Few enough to pass to copyext_call, since a SQL function may be held to 127 arguments. */
+enum { FEED_MOST_VALUES = 96 };
+
+/* copyext_feed(?) is a table (a, b, c, v0, v1...) of the rows that the Feed bound to ? produces. */
 typedef struct Feed {
-  bool (*next)(struct Feed *self); /* fills `cells`, or returns false at the end */
+  bool (*next)(struct Feed *self); /* makes a row, or returns false at the end */
   i64 cells[3];
+  const Value *values; /* as many as the statement reads, and good until it is reset */
+  bool is_null;        /* the cells read as NULL, so a join finds nothing without a seek */
 } Feed;
 
 int callback_register(sqlite3 *db);

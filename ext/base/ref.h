@@ -44,6 +44,11 @@ static inline bool ref_is_valid(i64 number) {
   return ref_slot(number) >= 1 && ref_slot(number) <= REF_LAST_SLOT;
 }
 
+/* Whether NEXT is in the slot after REF's, in the same family. */
+static inline bool ref_follows(Ref ref, Ref next) {
+  return (next >> REF_GENERATION_BITS) - (ref >> REF_GENERATION_BITS) == 1 << REF_FAMILY_BITS;
+}
+
 static inline Value ref_value(Ref ref) {
   return ref ? value_integer(ref) : value_null();
 }

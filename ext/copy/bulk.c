@@ -1,12 +1,15 @@
+/*
+** An INSERT ... SELECT that reads its own table has SQLite stage every row in a temporary table,
+** which costs as much as the insert itself. So here a reader fills a small buffer and an INSERT
+** empties it, in turn. The reader seeks once for each run of neighbouring slots.
+*/
 #include "copy/bulk.h"
 
 #include "base/callback.h"
-#include "base/memory.h"
 #include "schema/shadow.h"
 #include "store/items.h"
 
-/* SQLite stages an INSERT's rows when it reads the same table. So many stay in its page cache. */
-enum { BATCH_OBJECTS = 4096 };
+enum { RELAY_VALUES = 1024, RELAY_BYTES = 8192 };
 
 /* A statement's shape has one of these for each field that the level declares. */
 enum {
@@ -17,77 +20,205 @@ enum {
   SHAPE_SUFFIXED = 'x'
 };
 
-typedef struct Batch {
-  Feed feed; /* the original, its copy, and whether the copy is held */
-  CopyStep *step;
-  const Ref *next, *end;
-} Batch;
+/* What follows the holder in a row of items. */
+enum { RELAYED_LIST, RELAYED_POSITION, RELAYED_ITEM, RELAYED_KEY, RELAYED_SPELLING };
 
-typedef struct Resolver {
-  Callback callback;
+/* The rows of one table, on their way from the originals to the copies. */
+typedef struct Relay {
   CopyStep *step;
+  const RefMap *met;
+  const int *unfed, *unread, *end; /* among the originals */
+  Feed runs;                       /* to the reader: the first and last ref of each run */
+  Callback take;                   /* from the reader: an original's ref, and `width` values */
+  Feed rows;                       /* to the INSERT: the copy's ref, whether held, and the values */
+  int width;
+  char shapes[FEED_MOST_VALUES]; /* of each value or, for items, of each list */
+  bool of_items;
   int rc;
-} Resolver;
 
-static bool batch_feed(Feed *feed) {
-  Batch *batch = (Batch *)feed;
-  if (batch->next == batch->end) return false;
-  const RefEntry *entry = ref_map_find(&batch->step->copy->walk.met, *batch->next++);
-  feed->cells[0] = entry->ref;
-  feed->cells[1] = batch->step->holder = entry->value;
-  feed->cells[2] = entry->count > 0;
-  return true;
-}
+  /* The buffer. A value that does not fit in `bytes` owns its own, and ends the batch. */
+  int row_count, rows_given, bytes_used;
+  bool has_large_value;
+  int owners[RELAY_VALUES / 4]; /* of each row, as an index in `met` */
+  Value values[RELAY_VALUES];
+  char bytes[RELAY_BYTES];
+} Relay;
 
-static void resolve_in_sql(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
-  Resolver *resolver = (Resolver *)self;
-  Ref ref = sqlite3_value_int64(arguments[0]);
-  if (!ref) return;
-  resolver->rc = copy_resolve(resolver->step, sqlite3_value_int(arguments[1]), ref, &ref);
-  if (resolver->rc != SQLITE_OK) {
-    sqlite3_result_error_code(context, SQLITE_ERROR);
-  } else if (ref) {
-    sqlite3_result_int64(context, ref);
-  }
-}
+#define RELAY_OF(pointer, member) ((Relay *)((char *)(pointer)-offsetof(Relay, member)))
 
 static bool shape_is_resolved(char shape) {
   return shape >= SHAPE_RESOLVED && shape <= SHAPE_RESOLVED + FALLBACK_KEEP;
 }
 
-static void write_copy_rows(sqlite3_str *sql, const void *owner, const char *shape) {
-  const Pool *level = owner;
-  const Field *fields = level->declaration.fields.at;
-  const char *table = level->shadow[SHADOW_ROWS];
-  sqlite3_str_appendf(sql, "INSERT INTO %s(ref%s", table,
-                      level->parent ? "" : ", \"$type\", \"$held\"");
-  for (int i = 0; shape[i]; i++) {
-    if (!fields[i].list && shape[i] != SHAPE_OMITTED)
-      sqlite3_str_appendf(sql, ", %s", fields[i].column);
-  }
-  sqlite3_str_appendf(sql, ") SELECT f.b%s", level->parent ? "" : ", r.\"$type\", f.c");
-  for (int i = 0; shape[i]; i++) {
-    const char *column = fields[i].column;
-    if (fields[i].list) continue;
-    if (shape[i] == SHAPE_SAME) sqlite3_str_appendf(sql, ", r.%s", column);
-    if (shape[i] == SHAPE_NULL) sqlite3_str_appendall(sql, ", NULL");
-    if (shape[i] == SHAPE_SUFFIXED)
-      sqlite3_str_appendf(sql, ", r.%s || %Q", column, fields[i].suffix);
-    if (shape_is_resolved(shape[i])) {
-      sqlite3_str_appendf(sql, ", copyext_call(?1, r.%s, %c)", column, shape[i]);
-    }
-  }
-  sqlite3_str_appendf(sql, " FROM copyext_feed(?2) AS f CROSS JOIN %s AS r ON r.ref = f.a", table);
+static bool shape_is_read(char shape) {
+  return shape != SHAPE_NULL && shape != SHAPE_OMITTED;
 }
 
-/* SHAPE is that of one list, and OWNER is its field. */
-static void write_copy_items(sqlite3_str *sql, const void *owner, const char *shape) {
-  const Field *field = owner;
-  const char *table = field->owner->shadow[SHADOW_ITEMS];
+static bool relay_next_run(Feed *feed) {
+  Relay *relay = RELAY_OF(feed, runs);
+  if (relay->unfed == relay->end) return false;
+  Ref last = feed->cells[0] = relay->met->at[*relay->unfed++].ref;
+  while (relay->unfed < relay->end && ref_follows(last, relay->met->at[*relay->unfed].ref))
+    last = relay->met->at[*relay->unfed++].ref;
+  feed->cells[1] = last;
+  return true;
+}
+
+static bool relay_next_row(Feed *feed) {
+  Relay *relay = RELAY_OF(feed, rows);
+  if (relay->rows_given == relay->row_count) return false;
+  const RefEntry *owner = &relay->met->at[relay->owners[relay->rows_given]];
+  feed->cells[0] = owner->value;
+  feed->cells[1] = owner->count > 0;
+  feed->values = &relay->values[(ptrdiff_t)relay->rows_given++ * relay->width];
+  return true;
+}
+
+static int relay_keep(Relay *relay, sqlite3_value *source, Value *value) {
+  TRY(value_view(source, value));
+  if (!value_has_bytes(value)) return SQLITE_OK;
+  if (value->size >= RELAY_BYTES - relay->bytes_used) {
+    relay->has_large_value = true;
+    return value_keep(value);
+  }
+  char *bytes = memcpy(relay->bytes + relay->bytes_used, value->bytes, (size_t)value->size);
+  bytes[value->size] = 0;
+  value->bytes = bytes;
+  relay->bytes_used += value->size + 1;
+  return SQLITE_OK;
+}
+
+static int relay_resolve(Relay *relay, char shape, sqlite3_value *source, Value *value) {
+  Ref ref = sqlite3_value_int64(source);
+  int rc = ref ? copy_resolve(relay->step, shape - SHAPE_RESOLVED, ref, &ref) : SQLITE_OK;
+  *value = ref_value(ref);
+  return rc;
+}
+
+static int relay_add_row(Relay *relay, Ref original, sqlite3_value **sources) {
+  while (relay->unread + 1 < relay->end && relay->met->at[*relay->unread].ref < original)
+    relay->unread++;
+  const RefEntry *owner = &relay->met->at[*relay->unread];
+  if (owner->ref != original) return SQLITE_OK;
+  char item_shape = 0;
+  if (relay->of_items) {
+    i64 list = sqlite3_value_int64(sources[RELAYED_LIST]);
+    if (list >= 0 && list < FEED_MOST_VALUES) item_shape = relay->shapes[list];
+    if (!shape_is_resolved(item_shape)) return SQLITE_OK;
+  }
+  Value *row = &relay->values[(ptrdiff_t)relay->row_count * relay->width];
+  relay->owners[relay->row_count++] = *relay->unread;
+  relay->step->holder = owner->value;
+  int rc = SQLITE_OK;
+  for (int i = 0; i < relay->width; i++) {
+    int shape = !relay->of_items ? relay->shapes[i] : i == RELAYED_ITEM ? item_shape : SHAPE_SAME;
+    if (rc != SQLITE_OK) {
+      row[i] = (Value){0};
+    } else if (shape_is_resolved((char)shape)) {
+      rc = relay_resolve(relay, (char)shape, sources[i], &row[i]);
+    } else {
+      rc = relay_keep(relay, sources[i], &row[i]);
+    }
+  }
+  return rc;
+}
+
+/* The reader's WHERE clause. It is true, and so makes the reader pause, when the batch must end. */
+static void relay_take(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
+  Relay *relay = RELAY_OF(self, take);
+  relay->rc = relay_add_row(relay, sqlite3_value_int64(arguments[0]), arguments + 1);
+  if (relay->rc != SQLITE_OK || relay->has_large_value ||
+      relay->row_count == COUNT_OF(relay->owners) ||
+      (relay->row_count + 1) * relay->width > RELAY_VALUES) {
+    sqlite3_result_int(context, 1);
+  }
+}
+
+static void relay_empty(Relay *relay) {
+  /* A large value can only be in the last row. */
+  for (int i = 1; relay->has_large_value && i <= relay->width; i++)
+    value_clear(&relay->values[relay->row_count * relay->width - i]);
+  relay->row_count = relay->rows_given = relay->bytes_used = 0;
+  relay->has_large_value = false;
+}
+
+static int relay_batch(Relay *relay, sqlite3_stmt *reader, sqlite3_stmt *insert, bool *more) {
+  Connection *connection = relay->step->copy->store->connection;
+  int rc = statement_step(connection, reader, more);
+  if (rc == SQLITE_OK) rc = relay->rc;
+  if (rc == SQLITE_OK && relay->row_count > 0) {
+    rc = shadow_reword_error(connection, statement_step(connection, insert, NULL));
+    sqlite3_reset(insert);
+  }
+  relay_empty(relay);
+  return rc;
+}
+
+static int relay_run(Relay *relay, const Pool *level, SqlWriter *write_reader,
+                     SqlWriter *write_insert, const char *shape, const Lineup *originals) {
+  sqlite3_stmt *reader, *insert = NULL;
+  relay->unfed = relay->unread = originals->at;
+  relay->end = originals->at + originals->count;
+  TRY(statement_open_shaped(level->statements, write_reader, level, shape, &reader));
+  feed_bind(reader, 1, &relay->runs);
+  callback_bind(reader, 2, &relay->take);
+  int rc = statement_open_shaped(level->statements, write_insert, level, shape, &insert);
+  if (rc == SQLITE_OK) feed_bind(insert, 1, &relay->rows);
+  for (bool more = true; more && rc == SQLITE_OK;)
+    rc = relay_batch(relay, reader, insert, &more);
+  return statement_close(reader, statement_close(insert, rc));
+}
+
+static void write_read_rows(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  const Field *fields = level->declaration.fields.at;
   sqlite3_str_appendf(sql,
-                      "INSERT INTO %s SELECT f.b, field, position, copyext_call(?1, item, %c)%s"
-                      " FROM copyext_feed(?2) AS f CROSS JOIN %s ON holder = f.a AND field = %d",
-                      table, shape[0], items_key_columns(field->owner), table, field->list_number);
+                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s AS r"
+                      " WHERE r.ref BETWEEN f.a AND f.b AND copyext_call(?2, r.ref",
+                      level->shadow[SHADOW_ROWS]);
+  for (int i = 0; shape[i]; i++) {
+    if (fields[i].list || !shape_is_read(shape[i])) continue;
+    sqlite3_str_appendf(sql, ", r.%s", fields[i].column);
+    if (shape[i] == SHAPE_SUFFIXED) sqlite3_str_appendf(sql, " || %Q", fields[i].suffix);
+  }
+  sqlite3_str_appendall(sql, ")");
+}
+
+/* OR FAIL spares the statement a journal of its own. That of the whole call undoes it. */
+static void write_insert_rows(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  const Field *fields = level->declaration.fields.at;
+  sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s(ref%s", level->shadow[SHADOW_ROWS],
+                      level->parent ? "" : ", \"$type\", \"$held\"");
+  for (int i = 0; shape[i]; i++) {
+    if (fields[i].list || shape[i] == SHAPE_OMITTED) continue;
+    sqlite3_str_appendf(sql, ", %s", fields[i].column);
+  }
+  sqlite3_str_appendf(sql, ") SELECT a%s",
+                      level->parent         ? ""
+                      : level->has_subtypes ? ", c, b"
+                                            : ", 0, b");
+  for (int i = 0, value = 0; shape[i]; i++) {
+    if (fields[i].list) continue;
+    if (shape[i] == SHAPE_NULL) sqlite3_str_appendall(sql, ", NULL");
+    if (shape_is_read(shape[i])) sqlite3_str_appendf(sql, ", v%d", value++);
+  }
+  sqlite3_str_appendall(sql, " FROM copyext_feed(?1)");
+}
+
+static void write_read_items(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendf(sql,
+                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s"
+                      " WHERE holder BETWEEN f.a AND f.b"
+                      " AND copyext_call(?2, holder, field, position, item%s)",
+                      level->shadow[SHADOW_ITEMS], items_key_columns(level));
+}
+
+static void write_insert_items(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s SELECT a, v0, v1, v2%s FROM copyext_feed(?1)",
+                      level->shadow[SHADOW_ITEMS], level->dynamic ? ", v3, v4" : "");
 }
 
 static char field_shape(const CopyOptions *options, const Pool *type, const Field *field) {
@@ -99,48 +230,48 @@ static char field_shape(const CopyOptions *options, const Pool *type, const Fiel
                                            : SHAPE_RESOLVED + copy_fallback(rule, field));
 }
 
-static int run_batches(CopyStep *step, const Pool *level, SqlWriter *writer, const void *owner,
-                       const char *shape, const RefList *originals) {
-  Connection *connection = step->copy->store->connection;
-  for (int done = 0; done < originals->count; done += BATCH_OBJECTS) {
-    int count = originals->count - done < BATCH_OBJECTS ? originals->count - done : BATCH_OBJECTS;
-    Batch batch = {{batch_feed}, step, originals->at + done, originals->at + done + count};
-    Resolver resolver = {{resolve_in_sql}, step, SQLITE_OK};
-    sqlite3_stmt *stmt;
-    TRY(statement_open_shaped(level->statements, writer, owner, shape, &stmt));
-    callback_bind(stmt, 1, &resolver.callback);
-    feed_bind(stmt, 2, &batch.feed);
-    int rc = statement_step(connection, stmt, NULL);
-    if (resolver.rc != SQLITE_OK) {
-      error_clear(connection);
-      rc = resolver.rc;
-    }
-    TRY(statement_close(stmt, shadow_reword_error(connection, rc)));
-  }
-  return SQLITE_OK;
-}
-
-static int write_level(CopyStep *step, const Pool *type, const Pool *level, char *shape,
-                       const RefList *originals) {
+static int write_level(Relay *relay, const Pool *type, const Pool *level, const Lineup *originals) {
   const Field *fields = level->declaration.fields.at;
-  int count = level->declaration.fields.count;
-  for (int i = 0; i < count; i++)
-    shape[i] = field_shape(step->copy->options, type, &fields[i]);
-  shape[count] = 0;
-  TRY(run_batches(step, level, write_copy_rows, level, shape, originals));
-  for (int i = 0; i < count; i++) {
-    if (!fields[i].list || !shape_is_resolved(shape[i])) continue;
-    TRY(run_batches(step, level, write_copy_items, &fields[i], (char[]){shape[i], 0}, originals));
+  char shape[FEED_MOST_VALUES + 1] = {0};
+  relay->of_items = false;
+  relay->width = 0;
+  for (int i = 0; i < level->declaration.fields.count; i++) {
+    shape[i] = field_shape(relay->step->copy->options, type, &fields[i]);
+    if (!fields[i].list && shape_is_read(shape[i])) relay->shapes[relay->width++] = shape[i];
   }
-  return SQLITE_OK;
+  TRY(relay_run(relay, level, write_read_rows, write_insert_rows, shape, originals));
+
+  memset(relay->shapes, 0, sizeof relay->shapes);
+  for (int i = 0; shape[i]; i++) {
+    if (!fields[i].list || !shape_is_resolved(shape[i])) continue;
+    relay->shapes[fields[i].list_number] = shape[i];
+    relay->of_items = true;
+  }
+  if (!relay->of_items) return SQLITE_OK;
+  relay->width = 1 + (level->dynamic ? RELAYED_SPELLING : RELAYED_ITEM);
+  return relay_run(relay, level, write_read_items, write_insert_items, "", originals);
 }
 
-int bulk_write(CopyStep *step, const Pool *type, const RefList *originals) {
-  char *shape = memory_zeroed(type->field_count + 1, 1);
-  int rc = shape ? SQLITE_OK : SQLITE_NOMEM;
-  for (int i = 0; i < type->level_count && rc == SQLITE_OK; i++) {
-    rc = write_level(step, type, type->levels[i], shape, originals);
+bool bulk_takes(const Pool *type) {
+  for (int i = 0; i < type->level_count; i++) {
+    if (type->levels[i]->declaration.fields.count > FEED_MOST_VALUES) return false;
   }
-  sqlite3_free(shape);
+  return true;
+}
+
+int bulk_write(CopyStep *step, const Pool *type, const Lineup *originals) {
+  Relay *relay = sqlite3_malloc(sizeof *relay);
+  if (!relay) return SQLITE_NOMEM;
+  memset(relay, 0, offsetof(Relay, owners));
+  relay->step = step;
+  relay->met = &step->copy->walk.met;
+  relay->runs.next = relay_next_run;
+  relay->take.run = relay_take;
+  relay->rows = (Feed){relay_next_row, {[2] = pool_type_code(type)}};
+  int rc = SQLITE_OK;
+  for (int i = 0; i < type->level_count && rc == SQLITE_OK; i++) {
+    rc = write_level(relay, type, type->levels[i], originals);
+  }
+  sqlite3_free(relay);
   return rc;
 }

@@ -102,6 +102,18 @@ static int mark_object(CopyStep *step, const Object *object) {
   }
 }
 
+/* Promises the reader the run of neighbouring slots that is next in line. Gives the end of it. */
+static int promise_run(Walk *walk) {
+  const RefEntry *entries = walk->met.at;
+  int end = walk->next + 1;
+  if (end >= walk->met.count) return end;
+  while (end < walk->met.count && ref_follows(entries[end - 1].ref, entries[end].ref))
+    end++;
+  walk->edges.run_first = entries[walk->next].ref;
+  walk->edges.run_last = entries[end - 1].ref;
+  return end;
+}
+
 int copy_mark(CopyStep *step) {
   Walk *walk = &step->copy->walk;
   step->first = walk->next = walk->met.count;
@@ -112,8 +124,10 @@ int copy_mark(CopyStep *step) {
   step->first_reached = walk->met.count;
   Object object;
   int rc = SQLITE_OK;
-  while (walk_next(walk, &object, &rc))
+  for (int run_end = promise_run(walk); walk_next(walk, &object, &rc);) {
     rc = mark_object(step, &object);
+    if (walk->next >= run_end) run_end = promise_run(walk);
+  }
   edge_reader_close(&walk->edges);
   return rc;
 }

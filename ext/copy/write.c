@@ -13,9 +13,9 @@ typedef struct Writer {
   CopyStep *step;
   Store *store;
   RefMap *met;
-  int end;         /* of the entries that the step marked */
-  RefList *bulk;   /* by Pool.index: the originals of each type that go in bulk */
-  RefList singles; /* those that need a look of their own */
+  int end;        /* of the entries that the step marked */
+  Lineup *bulk;   /* by Pool.index: the originals of each type that go in bulk */
+  Lineup singles; /* those that need a look of their own */
 } Writer;
 
 static bool needs_counter(const CopyOptions *options, const Pool *type) {
@@ -31,13 +31,13 @@ static bool has_set(const Writer *writer, const RefEntry *entry) {
 }
 
 /* ORIGINALS are all of ROOT's family. Their copies come in the same order as they do. */
-static int assign_slots(Writer *writer, const Pool *root, RefList *originals) {
+static int assign_slots(Writer *writer, const Pool *root, Lineup *originals) {
+  TRY(lineup_sort(originals, writer->met));
   Ref *made = memory_zeroed(originals->count, sizeof *made);
   if (!made) return SQLITE_NOMEM;
-  ref_list_sort(originals);
   int rc = slots_take(writer->store, root, made, originals->count);
   for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
-    RefEntry *entry = ref_map_find(writer->met, originals->at[i]);
+    RefEntry *entry = &writer->met->at[originals->at[i]];
     entry->state = STATE_WRITTEN;
     entry->value = made[i];
   }
@@ -48,17 +48,17 @@ static int assign_slots(Writer *writer, const Pool *root, RefList *originals) {
 /* Moves the objects of subtypes, and roots that have a "set", out of the list of ROOT's family. */
 static int sort_out_family(Writer *writer, const Pool *root) {
   if (!root->has_subtypes && !writer->step->sets) return SQLITE_OK;
-  RefList *family = &writer->bulk[root->index];
+  Lineup *family = &writer->bulk[root->index];
   int staying = 0;
   for (int i = 0; i < family->count; i++) {
-    const RefEntry *entry = ref_map_find(writer->met, family->at[i]);
+    const RefEntry *entry = &writer->met->at[family->at[i]];
     const Pool *type = entry_type(writer->store->catalog, entry);
     if (has_set(writer, entry)) {
-      TRY(ref_list_add(&writer->singles, entry->ref));
+      TRY(lineup_add(&writer->singles, family->at[i]));
     } else if (type != root) {
-      TRY(ref_list_add(&writer->bulk[type->index], entry->ref));
+      TRY(lineup_add(&writer->bulk[type->index], family->at[i]));
     } else {
-      family->at[staying++] = entry->ref;
+      family->at[staying++] = family->at[i];
     }
   }
   family->count = staying;
@@ -70,7 +70,7 @@ static int place_objects(Writer *writer) {
   for (int i = writer->step->first; i < writer->end; i++) {
     RefEntry *entry = &writer->met->at[i];
     if (entry->state == STATE_MARKED) {
-      TRY(ref_list_add(&writer->bulk[entry_type(catalog, entry)->root->index], entry->ref));
+      TRY(lineup_add(&writer->bulk[entry_type(catalog, entry)->root->index], i));
     } else if (entry->state == STATE_TO_SHARE) {
       entry->state = STATE_SHARED;
       entry->value = entry->ref;
@@ -143,10 +143,10 @@ static int write_record(Writer *writer, const RefEntry *entry, Record *record) {
   return SQLITE_OK;
 }
 
-static int write_singly(Writer *writer, const RefList *originals) {
+static int write_singly(Writer *writer, const Lineup *originals) {
   for (int i = 0; i < originals->count; i++) {
     Record record = {0};
-    int rc = write_record(writer, ref_map_find(writer->met, originals->at[i]), &record);
+    int rc = write_record(writer, &writer->met->at[originals->at[i]], &record);
     record_clear(&record);
     TRY(rc);
   }
@@ -154,14 +154,14 @@ static int write_singly(Writer *writer, const RefList *originals) {
 }
 
 /* Checks and counts the refs that marking never saw: those from "set" and from a DEFAULT. */
-static int adopt_new_refs(Writer *writer, const Pool *type, const RefList *originals) {
+static int adopt_new_refs(Writer *writer, const Pool *type, const Lineup *originals) {
   for (int i = 0; i < type->field_count; i++) {
     const Field *field = type->fields[i];
     if (field->kind == FIELD_VALUE) continue;
     bool by_default = field->has_default &&
                       copy_rule(writer->step->copy->options, type, field) == ON_COPY_DEFAULT;
     for (int j = 0; j < originals->count; j++) {
-      const RefEntry *entry = ref_map_find(writer->met, originals->at[j]);
+      const RefEntry *entry = &writer->met->at[originals->at[j]];
       const Cell *set = has_set(writer, entry) ? &writer->step->sets[type->index].cells[i] : NULL;
       if (set && cell_is_given(set)) {
         TRY(links_replace(writer->store, field, NULL, set, false, false));
@@ -183,7 +183,7 @@ static int write_objects(Writer *writer) {
     const Pool *type = catalog->at[i];
     if (writer->bulk[i].count == 0) continue;
     TRY(object_check_addable(writer->store, type));
-    TRY(needs_counter(writer->step->copy->options, type)
+    TRY(needs_counter(writer->step->copy->options, type) || !bulk_takes(type)
             ? write_singly(writer, &writer->bulk[i])
             : bulk_write(writer->step, type, &writer->bulk[i]));
   }
@@ -194,21 +194,21 @@ static int count_holders(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
   for (int i = 0; i < catalog->count; i++) {
     for (int j = 0; j < writer->bulk[i].count; j++) {
-      const RefEntry *entry = ref_map_find(writer->met, writer->bulk[i].at[j]);
+      const RefEntry *entry = &writer->met->at[writer->bulk[i].at[j]];
       TRY(holders_init(writer->store, catalog->at[i]->root, entry->value, entry->count));
     }
   }
   for (int i = 0; i < writer->singles.count; i++) {
-    const RefEntry *entry = ref_map_find(writer->met, writer->singles.at[i]);
+    const RefEntry *entry = &writer->met->at[writer->singles.at[i]];
     TRY(holders_init(writer->store, entry_type(catalog, entry)->root, entry->value, entry->count));
   }
   for (int i = 0; i < catalog->count; i++) {
     if (writer->bulk[i].count > 0) TRY(adopt_new_refs(writer, catalog->at[i], &writer->bulk[i]));
   }
   for (int i = 0; i < writer->singles.count; i++) {
-    Ref *single = &writer->singles.at[i];
-    const Pool *type = entry_type(catalog, ref_map_find(writer->met, *single));
-    TRY(adopt_new_refs(writer, type, &(RefList){single, 1}));
+    int *single = &writer->singles.at[i];
+    const Pool *type = entry_type(catalog, &writer->met->at[*single]);
+    TRY(adopt_new_refs(writer, type, &(Lineup){single, 1}));
   }
   return SQLITE_OK;
 }
@@ -226,12 +226,12 @@ int copy_write(CopyStep *step) {
   Copy *copy = step->copy;
   int pools = copy->catalog->count;
   Writer writer = {step, copy->store, &copy->walk.met, copy->walk.met.count,
-                   memory_zeroed(pools, sizeof(RefList))};
+                   memory_zeroed(pools, sizeof(Lineup))};
   if (!writer.bulk) return SQLITE_NOMEM;
   int rc = write_step(&writer);
   for (int i = 0; i < pools; i++)
-    ref_list_clear(&writer.bulk[i]);
+    lineup_clear(&writer.bulk[i]);
   sqlite3_free(writer.bulk);
-  ref_list_clear(&writer.singles);
+  lineup_clear(&writer.singles);
   return rc;
 }

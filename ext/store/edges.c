@@ -4,10 +4,15 @@
 #include "base/memory.h"
 #include "store/items.h"
 
-/* A running statement, the left side of whose join is an endless feed: the wanted ref, then 0s. */
+/*
+** A running statement, the left side of whose join is an endless feed: a range of refs when one is
+** wanted, and otherwise NULLs.
+*/
 typedef struct Seeker {
   Feed feed;
-  Ref wanted;
+  bool is_due; /* the range has yet to be fed */
+  Ref asked;   /* last, within the range */
+  Ref at;      /* whose row or item is at hand, or 0 past the range */
   sqlite3_stmt *stmt;
 } Seeker;
 
@@ -15,59 +20,91 @@ typedef struct LevelSeekers {
   Seeker rows, items;
 } LevelSeekers;
 
-enum { ROW_CODE, ROW_FIRST_REF };
-enum { ITEM_LIST, ITEM_POSITION, ITEM_REF, ITEM_KEY };
+enum { RANGE_FIRST, RANGE_LAST };
+enum { ROW_OWNER, ROW_CODE, ROW_FIRST_REF };
+enum { ITEM_OWNER, ITEM_LIST, ITEM_POSITION, ITEM_REF, ITEM_KEY };
 
 static bool seeker_feed(Feed *feed) {
   Seeker *seeker = (Seeker *)feed;
-  feed->cells[0] = seeker->wanted;
-  seeker->wanted = 0;
+  feed->is_null = !seeker->is_due;
+  seeker->is_due = false;
   return true;
 }
 
-/* The first column is 0 for no row. For a root it packs the type code and "$held". */
+static bool reader_wants(bool weak_too, const Field *field) {
+  return field->kind == FIELD_STRONG || (field->kind == FIELD_WEAK && weak_too);
+}
+
+/* A root's code packs "$type" and "$held". SHAPE is empty unless weak refs are wanted too. */
 static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
-  sqlite3_str_appendf(sql, "SELECT %s",
-                      level->parent ? "r.ref" : "r.\"$type\" << 2 | 2 | (r.\"$held\" <> 0)");
+  sqlite3_str_appendf(sql, "SELECT r.ref, %s",
+                      level->parent ? "0" : "r.\"$type\" << 1 | (r.\"$held\" <> 0)");
   for (int i = 0; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
-    if (field_is_single_ref(field)) sqlite3_str_appendf(sql, ", r.%s", field->column);
+    if (field->list || !reader_wants(*shape, field)) continue;
+    sqlite3_str_appendf(sql, ", r.%s", field->column);
   }
-  sqlite3_str_appendf(sql, " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r ON r.ref = f.a",
+  sqlite3_str_appendf(sql,
+                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r ON r.ref BETWEEN f.a AND f.b",
                       level->shadow[SHADOW_ROWS]);
 }
 
-/* The first column is 0 past the last item. They come in key order, there being no other index. */
+/* Items come in key order, there being no other index that serves. */
 static void write_seek_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(sql,
-                      "SELECT field + 1, position, item, %s"
-                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS i ON i.holder = f.a",
+                      "SELECT holder, field, position, item, %s"
+                      " FROM copyext_feed(?1) AS f LEFT JOIN %s ON holder BETWEEN f.a AND f.b",
                       items_spelled_key(level), level->shadow[SHADOW_ITEMS]);
 }
 
-static int seeker_step(Connection *connection, Seeker *seeker, i64 *first_column) {
-  *first_column = 0;
-  TRY(statement_step(connection, seeker->stmt, NULL));
-  *first_column = sqlite3_column_int64(seeker->stmt, 0);
+static int seeker_step(const EdgeReader *reader, Seeker *seeker) {
+  int rc = statement_step(reader->store->connection, seeker->stmt, NULL);
+  seeker->at = rc == SQLITE_OK ? sqlite3_column_int64(seeker->stmt, 0) : 0;
+  return rc;
+}
+
+/* Starts a range at REF. Unless the last one IS_SPENT, the statement must first let go of it. */
+static int seeker_start(const EdgeReader *reader, Seeker *seeker, SqlWriter *writer,
+                        const Pool *level, Ref ref, bool is_spent) {
+  if (!seeker->stmt) {
+    const char *shape = reader->weak_too ? "weak" : "";
+    TRY(statement_open_shaped(level->statements, writer, level, shape, &seeker->stmt));
+    seeker->feed.next = seeker_feed;
+    feed_bind(seeker->stmt, 1, &seeker->feed);
+  } else if (!is_spent) {
+    sqlite3_reset(seeker->stmt);
+  }
+  bool is_promised = ref >= reader->run_first && ref < reader->run_last;
+  seeker->feed.cells[RANGE_FIRST] = ref;
+  seeker->feed.cells[RANGE_LAST] = is_promised ? reader->run_last : ref;
+  seeker->is_due = true;
+  return seeker_step(reader, seeker);
+}
+
+/* Whether REF is still to come in the range at hand. It then counts as asked for. */
+static bool seeker_covers(Seeker *seeker, Ref ref) {
+  bool covers = seeker->stmt && ref > seeker->asked && ref <= seeker->feed.cells[RANGE_LAST];
+  seeker->asked = ref;
+  return covers;
+}
+
+/* Both leave the seeker `at` REF if it has a row, or items. */
+static int seek_row(const EdgeReader *reader, Seeker *rows, const Pool *level, Ref ref) {
+  if (!seeker_covers(rows, ref)) {
+    bool is_spent = !rows->at || rows->at == rows->feed.cells[RANGE_LAST];
+    return seeker_start(reader, rows, write_seek_row, level, ref, is_spent);
+  }
+  while (rows->at && rows->at < ref)
+    TRY(seeker_step(reader, rows));
   return SQLITE_OK;
 }
 
-static int seeker_seek(Connection *connection, Seeker *seeker, SqlWriter *writer, const Pool *level,
-                       Ref ref, i64 *first_column) {
-  if (!seeker->stmt) {
-    TRY(statement_open_shaped(level->statements, writer, level, "", &seeker->stmt));
-    seeker->feed.next = seeker_feed;
-    feed_bind(seeker->stmt, 1, &seeker->feed);
-  }
-  seeker->wanted = ref;
-  return seeker_step(connection, seeker, first_column);
-}
-
-static void seeker_close(Seeker *seeker) {
-  statement_close(seeker->stmt, SQLITE_OK);
-  seeker->stmt = NULL;
+static int seek_items(const EdgeReader *reader, Seeker *items, const Pool *level, Ref ref) {
+  /* Items that nobody wanted may be many, so they are not stepped over. */
+  if (seeker_covers(items, ref) && (!items->at || items->at >= ref)) return SQLITE_OK;
+  return seeker_start(reader, items, write_seek_items, level, ref, !items->at);
 }
 
 static int level_seekers(EdgeReader *reader, const Pool *level, LevelSeekers **seekers) {
@@ -84,12 +121,13 @@ static int level_seekers(EdgeReader *reader, const Pool *level, LevelSeekers **s
 void edge_reader_close(EdgeReader *reader) {
   for (int i = 0; reader->levels && i < reader->store->catalog->count; i++) {
     if (!reader->levels[i]) continue;
-    seeker_close(&reader->levels[i]->rows);
-    seeker_close(&reader->levels[i]->items);
+    statement_close(reader->levels[i]->rows.stmt, SQLITE_OK);
+    statement_close(reader->levels[i]->items.stmt, SQLITE_OK);
     sqlite3_free(reader->levels[i]);
   }
   sqlite3_free(reader->levels);
   reader->levels = NULL;
+  reader->run_first = reader->run_last = 0;
 }
 
 int edges_find(EdgeReader *reader, Ref ref, Object *object) {
@@ -98,12 +136,12 @@ int edges_find(EdgeReader *reader, Ref ref, Object *object) {
   *object = (Object){.ref = ref};
   if (!root) return SQLITE_OK;
   LevelSeekers *seekers;
-  i64 code;
   TRY(level_seekers(reader, root, &seekers));
-  TRY(seeker_seek(catalog->connection, &seekers->rows, write_seek_row, root, ref, &code));
-  if (code == 0) return SQLITE_OK;
+  TRY(seek_row(reader, &seekers->rows, root, ref));
+  if (seekers->rows.at != ref) return SQLITE_OK;
+  i64 code = sqlite3_column_int64(seekers->rows.stmt, ROW_CODE);
   object->held = code & 1;
-  return catalog_type(catalog, root, code >> 2, &object->type);
+  return catalog_type(catalog, root, code >> 1, &object->type);
 }
 
 /* One object's way through the tables of one level. */
@@ -114,31 +152,24 @@ typedef struct LevelVisit {
   void *context;
   const Object *holder;
   bool at_row, at_items;
-  i64 list; /* one more than the list number of the item at hand, or 0 after the last */
 } LevelVisit;
 
 static int visit_single(LevelVisit *visit, const Field *field, int column) {
   Seeker *rows = &visit->seekers->rows;
-  if (!visit->at_row) {
-    i64 found;
-    TRY(seeker_seek(visit->reader->store->connection, rows, write_seek_row, field->owner,
-                    visit->holder->ref, &found));
-    visit->at_row = true;
-  }
-  Edge edge = {visit->holder, field, sqlite3_column_int64(rows->stmt, column)};
-  return edge.target ? visit->visitor(visit->context, &edge) : SQLITE_OK;
+  if (!visit->at_row) TRY(seek_row(visit->reader, rows, field->owner, visit->holder->ref));
+  visit->at_row = true;
+  Ref target = rows->at == visit->holder->ref ? sqlite3_column_int64(rows->stmt, column) : 0;
+  return target ? visit->visitor(visit->context, &(Edge){visit->holder, field, target}) : SQLITE_OK;
 }
 
 static int visit_list(LevelVisit *visit, const Field *field) {
-  Connection *connection = visit->reader->store->connection;
   Seeker *items = &visit->seekers->items;
-  if (!visit->at_items) {
-    visit->at_items = true;
-    TRY(seeker_seek(connection, items, write_seek_items, field->owner, visit->holder->ref,
-                    &visit->list));
-  }
-  for (int index = 0; visit->list && visit->list <= field->list_number + 1;) {
-    if (visit->list == field->list_number + 1) {
+  if (!visit->at_items) TRY(seek_items(visit->reader, items, field->owner, visit->holder->ref));
+  visit->at_items = true;
+  for (int index = 0; items->at == visit->holder->ref;) {
+    i64 list = sqlite3_column_int64(items->stmt, ITEM_LIST);
+    if (list > field->list_number) break;
+    if (list == field->list_number) {
       Edge edge = {visit->holder, field, sqlite3_column_int64(items->stmt, ITEM_REF), index++,
                    sqlite3_column_int64(items->stmt, ITEM_POSITION)};
       if (field->owner->dynamic && sqlite3_column_type(items->stmt, ITEM_KEY) == SQLITE_TEXT) {
@@ -146,7 +177,7 @@ static int visit_list(LevelVisit *visit, const Field *field) {
       }
       TRY(visit->visitor(visit->context, &edge));
     }
-    TRY(seeker_step(connection, items, &visit->list));
+    TRY(seeker_step(visit->reader, items));
   }
   return SQLITE_OK;
 }
@@ -154,11 +185,8 @@ static int visit_list(LevelVisit *visit, const Field *field) {
 static int visit_level(LevelVisit *visit, const Pool *level) {
   for (int i = 0, column = ROW_FIRST_REF; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
-    if (field->kind == FIELD_VALUE) continue;
-    if (field->kind == FIELD_STRONG || visit->reader->weak_too) {
-      TRY(field->list ? visit_list(visit, field) : visit_single(visit, field, column));
-    }
-    column += !field->list;
+    if (!reader_wants(visit->reader->weak_too, field)) continue;
+    TRY(field->list ? visit_list(visit, field) : visit_single(visit, field, column++));
   }
   return SQLITE_OK;
 }
@@ -169,10 +197,7 @@ int edges_visit(EdgeReader *reader, const Object *object, EdgeVisitor *visitor, 
   for (int i = 0; i < type->level_count; i++) {
     LevelVisit visit = {reader, NULL, visitor, context, object, .at_row = i == 0};
     TRY(level_seekers(reader, type->levels[i], &visit.seekers));
-    int rc = visit_level(&visit, type->levels[i]);
-    /* Stopped among this object's items, the statement would give them to the next one. */
-    if (visit.list) seeker_close(&visit.seekers->items);
-    TRY(rc);
+    TRY(visit_level(&visit, type->levels[i]));
   }
   return SQLITE_OK;
 }

@@ -24,8 +24,13 @@ typedef int EdgeVisitor(void *context, const Edge *edge);
 /* Zero it and set `store`. It must be closed before the call ends. */
 typedef struct EdgeReader {
   Store *store;
-  bool weak_too;
+  bool weak_too;                /* set before the first use */
   struct LevelSeekers **levels; /* by Pool.index */
+  /*
+  ** A caller that writes nothing may promise to ask, in order, for the objects in a run of
+  ** neighbouring slots. They are then read ahead, with one seek.
+  */
+  Ref run_first, run_last;
 } EdgeReader;
 
 void edge_reader_close(EdgeReader *reader);
