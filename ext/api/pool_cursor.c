@@ -12,6 +12,10 @@ typedef struct PoolCursor {
   const Pool *pool;
   sqlite3_stmt *stmt; /* NULL at the end */
   Scan scan;
+  struct {
+    sqlite3_value **at;
+    int count, capacity, next, parameter;
+  } in; /* the values of an IN, for each of which `stmt` runs in turn */
   bool in_slot_order;
   Ref ref;
   i64 loan;          /* by which the object was looked up, or 0 */
@@ -48,6 +52,24 @@ static void cursor_stop(PoolCursor *cursor) {
   scan_end(cursor->store, &cursor->scan);
   statement_close(cursor->stmt, SQLITE_OK);
   cursor->stmt = NULL;
+  if (!cursor->in.at) return;
+  for (int i = 0; i < cursor->in.count; i++)
+    sqlite3_value_free(cursor->in.at[i]);
+  sqlite3_free(cursor->in.at);
+  memset(&cursor->in, 0, sizeof cursor->in);
+}
+
+static int bind_next_in_value(PoolCursor *cursor) {
+  sqlite3_reset(cursor->stmt);
+  return sqlite3_bind_value(cursor->stmt, cursor->in.parameter, cursor->in.at[cursor->in.next++]);
+}
+
+static bool cursor_step(PoolCursor *cursor, int *rc) {
+  while (!statement_next(cursor->store->connection, cursor->stmt, rc)) {
+    if (*rc != SQLITE_OK || cursor->in.next == cursor->in.count) return false;
+    *rc = bind_next_in_value(cursor);
+  }
+  return true;
 }
 
 int pool_cursor_close(sqlite3_vtab_cursor *base) {
@@ -63,7 +85,7 @@ int pool_cursor_close(sqlite3_vtab_cursor *base) {
 int pool_cursor_next(sqlite3_vtab_cursor *base) {
   PoolCursor *cursor = (PoolCursor *)base;
   int rc = SQLITE_OK;
-  while (statement_next(cursor->store->connection, cursor->stmt, &rc)) {
+  while (cursor_step(cursor, &rc)) {
     cursor->ref = sqlite3_column_int64(cursor->stmt, 0);
     if (scan_skips(&cursor->scan, cursor->ref)) continue;
     return cursor->in_slot_order ? SQLITE_OK : scan_remember(&cursor->scan, cursor->ref);
@@ -99,6 +121,22 @@ static int find_loan(PoolCursor *cursor, sqlite3_value *argument) {
   return access_find_loan(store, number, &cursor->ref);
 }
 
+/* A number may equal text that no index on text would find, so it drops the term. */
+static int keep_in_values(PoolCursor *cursor, const PlanTerm *term, sqlite3_value *list) {
+  bool numeric = cursor_table(cursor)->columns[term->column].numeric;
+  sqlite3_value *value;
+  int rc = sqlite3_vtab_in_first(list, &value);
+  for (; rc == SQLITE_OK && *term->mode != MODE_DROPPED; rc = sqlite3_vtab_in_next(list, &value)) {
+    if (!numeric && sqlite3_value_type(value) <= SQLITE_FLOAT) *term->mode = MODE_DROPPED;
+    TRY(ARRAY_RESERVE(&cursor->in));
+    value = sqlite3_value_dup(value);
+    if (!value) return SQLITE_NOMEM;
+    cursor->in.at[cursor->in.count++] = value;
+  }
+  if (*term->mode == MODE_DROPPED) cursor->in.next = cursor->in.count;
+  return rc == SQLITE_DONE ? SQLITE_OK : rc;
+}
+
 /* Fits PLAN to the arguments and to the accesses that are open. */
 static int adapt_plan(PoolCursor *cursor, char *plan, sqlite3_value **argv) {
   const PoolTable *table = cursor_table(cursor);
@@ -120,6 +158,9 @@ static int adapt_plan(PoolCursor *cursor, char *plan, sqlite3_value **argv) {
       *term.mode = MODE_OR_TEXT;
     }
     TRY(guard_term(cursor, &term));
+    if (term.operation != TERM_IN) continue;
+    cursor->in.parameter = i + 1;
+    TRY(keep_in_values(cursor, &term, argv[i]));
   }
   return SQLITE_OK;
 }
@@ -135,6 +176,7 @@ static int cursor_start(PoolCursor *cursor, const char *given_plan, int argc,
   for (int i = 0; i < argc && i < parameters; i++) {
     TRY(sqlite3_bind_value(cursor->stmt, i + 1, argv[i]));
   }
+  if (cursor->in.next < cursor->in.count) TRY(bind_next_in_value(cursor));
   if (cursor->loan) sqlite3_bind_int64(cursor->stmt, 1, cursor->ref);
   scan_begin(cursor->store, &cursor->scan, pool->family);
   return SQLITE_OK;

@@ -10,11 +10,15 @@ typedef struct PlanOperator {
   const char *sql;
 } PlanOperator;
 
-static const PlanOperator plan_operators[] = {
-    {SQLITE_INDEX_CONSTRAINT_EQ, '=', "="},      {SQLITE_INDEX_CONSTRAINT_IS, 'i', "IS"},
-    {SQLITE_INDEX_CONSTRAINT_ISNULL, 'n', "IS"}, {SQLITE_INDEX_CONSTRAINT_GT, '>', ">"},
-    {SQLITE_INDEX_CONSTRAINT_GE, 'g', ">="},     {SQLITE_INDEX_CONSTRAINT_LT, '<', "<"},
-    {SQLITE_INDEX_CONSTRAINT_LE, 'l', "<="},     {0, TERM_LOOKUP, "="}};
+static const PlanOperator plan_operators[] = {{SQLITE_INDEX_CONSTRAINT_EQ, '=', "="},
+                                              {SQLITE_INDEX_CONSTRAINT_IS, 'i', "IS"},
+                                              {SQLITE_INDEX_CONSTRAINT_ISNULL, 'n', "IS"},
+                                              {SQLITE_INDEX_CONSTRAINT_GT, '>', ">"},
+                                              {SQLITE_INDEX_CONSTRAINT_GE, 'g', ">="},
+                                              {SQLITE_INDEX_CONSTRAINT_LT, '<', "<"},
+                                              {SQLITE_INDEX_CONSTRAINT_LE, 'l', "<="},
+                                              {0, TERM_LOOKUP, "="},
+                                              {0, TERM_IN, "="}};
 
 bool plan_next_term(char **text, PlanTerm *term) {
   if (**text == 0) return false;
@@ -39,6 +43,7 @@ typedef struct Planner {
   int terms;
   double visited; /* how many objects the best index leaves */
   int ranged;     /* the column of that index, or -1 */
+  bool has_in;
 } Planner;
 
 static int constraint_column(const sqlite3_index_info *info, int i) {
@@ -79,9 +84,12 @@ static void plan_comparison(Planner *planner, int i) {
       sqlite3_stricmp(sqlite3_vtab_collation(info, i), column->collation) != 0) {
     return;
   }
-  /* For IN, SQLite would scan once for each value. */
-  if (column->index == INDEX_NONE && sqlite3_vtab_in(info, i, -1)) return;
-  add_term(planner, i, known->letter);
+  /* Left to itself, SQLite begins a new scan for each value of IN, and could meet an object twice.
+   */
+  bool is_in = sqlite3_vtab_in(info, i, -1);
+  if (is_in && (column->index == INDEX_NONE || planner->has_in)) return;
+  if (is_in) planner->has_in = sqlite3_vtab_in(info, i, 1);
+  add_term(planner, i, (char)(is_in ? TERM_IN : known->letter));
   if (column->index == INDEX_NONE) return;
   double visited = (number == planner->ranged ? planner->visited : GUESSED_OBJECTS) / 4;
   if (known->sql[0] == '=' || known->sql[0] == 'I')
@@ -96,7 +104,7 @@ static void plan_order(Planner *planner) {
   sqlite3_index_info *info = planner->info;
   int column = 0;
   bool descending = false;
-  if (info->nOrderBy == 1) {
+  if (info->nOrderBy == 1 && !planner->has_in) {
     int wanted = info->aOrderBy[0].iColumn < 0 ? 0 : info->aOrderBy[0].iColumn;
     if (planner->table->columns[wanted].index != INDEX_NONE &&
         (planner->ranged < 0 || planner->ranged == wanted)) {

@@ -13,7 +13,7 @@
 enum { PLAN_MOST_TERMS = 12, PLAN_TEXT_SIZE = 20 + 8 * (PLAN_MOST_TERMS + 1) };
 
 /* Comparisons come first, and each has the argument of its own number. An order may follow. */
-enum { TERM_LOOKUP = '@', TERM_ASCENDING = 'a', TERM_DESCENDING = 'd' };
+enum { TERM_LOOKUP = '@', TERM_IN = 'm', TERM_ASCENDING = 'a', TERM_DESCENDING = 'd' };
 
 /* xFilter may change the mode, as SQLite checks each comparison but a lookup again. */
 enum {
