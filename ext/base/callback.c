@@ -52,6 +52,8 @@ static int feed_disconnect(sqlite3_vtab *vtab) {
 }
 
 static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+  /* "ORDER BY f.a" sorts nothing. It keeps PRAGMA reverse_unordered_selects off a join. */
+  info->orderByConsumed = true;
   for (int i = 0; i < info->nConstraint; i++) {
     if (info->aConstraint[i].iColumn != FEED_SOURCE_COLUMN || !info->aConstraint[i].usable)
       continue;

@@ -181,7 +181,7 @@ static void write_read_rows(sqlite3_str *sql, const void *owner, const char *sha
     sqlite3_str_appendf(sql, ", r.%s", fields[i].column);
     if (shape[i] == SHAPE_SUFFIXED) sqlite3_str_appendf(sql, " || %Q", fields[i].suffix);
   }
-  sqlite3_str_appendall(sql, ")");
+  sqlite3_str_appendall(sql, ") ORDER BY f.a");
 }
 
 /* OR FAIL spares the statement a journal of its own. That of the whole call undoes it. */
@@ -211,7 +211,7 @@ static void write_read_items(sqlite3_str *sql, const void *owner, const char *sh
   sqlite3_str_appendf(sql,
                       "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s"
                       " WHERE holder BETWEEN f.a AND f.b"
-                      " AND copyext_call(?2, holder, field, position, item%s)",
+                      " AND copyext_call(?2, holder, field, position, item%s) ORDER BY f.a",
                       level->shadow[SHADOW_ITEMS], items_key_columns(level));
 }
 

@@ -46,7 +46,8 @@ static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shap
     sqlite3_str_appendf(sql, ", r.%s", field->column);
   }
   sqlite3_str_appendf(sql,
-                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r ON r.ref BETWEEN f.a AND f.b",
+                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r ON r.ref BETWEEN f.a AND f.b"
+                      " ORDER BY f.a",
                       level->shadow[SHADOW_ROWS]);
 }
 
@@ -55,7 +56,8 @@ static void write_seek_items(sqlite3_str *sql, const void *owner, const char *sh
   const Pool *level = owner;
   sqlite3_str_appendf(sql,
                       "SELECT holder, field, position, item, %s"
-                      " FROM copyext_feed(?1) AS f LEFT JOIN %s ON holder BETWEEN f.a AND f.b",
+                      " FROM copyext_feed(?1) AS f LEFT JOIN %s ON holder BETWEEN f.a AND f.b"
+                      " ORDER BY f.a",
                       items_spelled_key(level), level->shadow[SHADOW_ITEMS]);
 }
 

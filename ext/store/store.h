@@ -21,7 +21,6 @@ typedef struct Stores {
   Store *writing; /* that of the innermost write, on which its hooks' functions act */
   char *chosen;   /* by pool_use */
   int write_depth, hook_depth;
-  bool hook_named; /* the error on its way up already names the hook that it came from */
   i64 accesses_opened;
 } Stores;
 
