@@ -143,11 +143,6 @@ int call_roots(Call *call, int index, RefList *roots, bool *is_array) {
   return json_visit(call->connection, argument, JSON_ARRAY, "the roots", read_root, &reader);
 }
 
-int call_field(Call *call, Object *object, const Field **field) {
-  TRY(call_object(call, 0, object));
-  return pool_field(object->type, &call->argv[1], field);
-}
-
 int call_return_text(Call *call, const char *text) {
   call->result = value_text(text);
   return value_keep(&call->result);

@@ -62,9 +62,6 @@ int call_object(Call *call, int index, Object *object);
 /* The same for a ref or a JSON array of them. The caller clears ROOTS whatever the result. */
 int call_roots(Call *call, int index, RefList *roots, bool *is_array);
 
-/* The first argument as an object, and the second as one of its fields. */
-int call_field(Call *call, Object *object, const Field **field);
-
 /* Sets the result to a copy of TEXT, which may be NULL. */
 int call_return_text(Call *call, const char *text);
 

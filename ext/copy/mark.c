@@ -2,8 +2,6 @@
 #include "base/memory.h"
 #include "copy/copy.h"
 
-enum { WAY_FIELD_BITS = 16 };
-
 typedef struct Marker {
   CopyStep *step;
   const Record *set; /* if the object at hand is a root */
@@ -11,31 +9,7 @@ typedef struct Marker {
 
 void entry_way(const Copy *copy, const RefEntry *entry, const RefEntry **holder,
                const Field **field) {
-  *holder = NULL;
-  *field = NULL;
-  if (entry->value == 0) return;
-  *holder = &copy->walk.met.at[(entry->value >> WAY_FIELD_BITS) - 1];
-  *field = entry_type(copy->catalog, *holder)->fields[entry->value & ((1 << WAY_FIELD_BITS) - 1)];
-}
-
-/* The fields that lead from the root to ENTRY. Of a long path, only the two ends. */
-static char *describe_path(const Copy *copy, const RefEntry *entry) {
-  enum { SHOWN_AT_EACH_END = 4 };
-  const RefEntry *holder;
-  const Field *field;
-  int length = 0;
-  for (const RefEntry *at = entry; entry_way(copy, at, &holder, &field), holder; at = holder)
-    length++;
-  char *path = NULL;
-  for (int i = 0; entry_way(copy, entry, &holder, &field), holder; entry = holder, i++) {
-    if (i < SHOWN_AT_EACH_END || i >= length - SHOWN_AT_EACH_END) {
-      path = sqlite3_mprintf("%s.%s%s%z", entry_type(copy->catalog, holder)->name, field->name,
-                             path ? " -> " : "", path);
-    } else if (i == SHOWN_AT_EACH_END) {
-      path = sqlite3_mprintf("(%d more) -> %z", length - 2 * SHOWN_AT_EACH_END, path);
-    }
-  }
-  return path;
+  *holder = walk_way(&copy->walk, entry, field);
 }
 
 static int refuse_uncopyable(const Copy *copy, const RefEntry *entry, const Pool *type) {
@@ -44,11 +18,12 @@ static int refuse_uncopyable(const Copy *copy, const RefEntry *entry, const Pool
     return fail(connection, "%s %lld %s; give pool %s an on_copy hook or copy = fields", type->name,
                 entry->ref, pool_copy_obstacle(type), type->name);
   }
-  return fail(
-      connection,
-      "%z reaches %s %lld, which %s; give pool %s an on_copy hook or mark the field ON COPY "
-      "KEEP",
-      describe_path(copy, entry), type->name, entry->ref, pool_copy_obstacle(type), type->name);
+  const Field *field;
+  walk_way(&copy->walk, entry, &field);
+  return fail(connection, "%z reaches %s %lld, which %s; give pool %s an on_copy hook or %s",
+              walk_describe_path(&copy->walk, entry), type->name, entry->ref,
+              pool_copy_obstacle(type), type->name,
+              field && field->owner->dynamic ? "copy = share" : "mark the field ON COPY KEEP");
 }
 
 static int count_kept(CopyStep *step, Ref target) {
@@ -73,7 +48,7 @@ static int mark_edge(void *context, const Edge *edge) {
   RefEntry *entry;
   bool added;
   TRY(walk_meet(&copy->walk, edge->target, &entry, &added));
-  if (added) entry->value = (i64)copy->walk.next << WAY_FIELD_BITS | field->index;
+  if (added) walk_note_way(&copy->walk, entry, field);
   if (entry - copy->walk.met.at >= step->first) {
     entry->count++;
     return SQLITE_OK;
