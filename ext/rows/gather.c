@@ -114,9 +114,9 @@ static int gather_from(Gatherer *gatherer, Table *table, bool complete, bool *mo
     if (link->follows && link->parent == table && link->to.count > 0) {
       const IndexList *parents = link->past_parents ? NULL : &table->owned_rows;
       int before = link->followed;
-      TRY(referrers_visit(gatherer->job, link, parents, complete, gather_referrer, gatherer));
+      TRY(link_referrers_visit(gatherer->job, link, parents, complete, gather_referrer, gatherer));
       *moved |= link->followed > before;
-      if (complete) referrers_forget(link);
+      if (complete) link_referrers_forget(link);
     }
     if (link_climbs(link) && link->child == table && link->climbed < table->rows.count) {
       TRY(gather_parents(gatherer, link));
@@ -148,7 +148,7 @@ static int gather_closure(Gatherer *gatherer) {
     }
   }
   for (TableLink *link = job->links; link; link = link->next)
-    referrers_forget(link);
+    link_referrers_forget(link);
   return SQLITE_OK;
 }
 
@@ -236,7 +236,7 @@ int gather_rows(RowJob *job, const Value *key) {
 
 void gather_clear(RowJob *job) {
   for (TableLink *link = job->links; link; link = link->next) {
-    referrers_forget(link);
+    link_referrers_forget(link);
     sqlite3_free(link->targets);
     link->targets = NULL;
     link->climbed = 0;

@@ -76,8 +76,9 @@ static int preview_left_behind(Previewer *previewer, TableLink *link, bool alway
     if (link->past_parents || parent->notes.at[row].standing == ROW_OWNED)
       rc = index_list_add(&owners, row);
   }
-  if (rc == SQLITE_OK) rc = referrers_visit(job, link, &owners, true, count_left_behind, previewer);
-  referrers_forget(link);
+  if (rc == SQLITE_OK)
+    rc = link_referrers_visit(job, link, &owners, true, count_left_behind, previewer);
+  link_referrers_forget(link);
   index_list_clear(&owners);
   if (rc != SQLITE_OK || (!always && previewer->left_behind == 0)) return rc;
   return preview_link(previewer, link, "skip", previewer->left_behind);

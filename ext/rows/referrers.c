@@ -146,8 +146,8 @@ static int visit_fed_referrers(RowJob *job, TableLink *link, RowFeed *feed,
   return statement_close(stmt, rc);
 }
 
-int referrers_visit(RowJob *job, TableLink *link, const IndexList *parents, bool complete,
-                    ReferrerVisitor *visitor, void *context) {
+int link_referrers_visit(RowJob *job, TableLink *link, const IndexList *parents, bool complete,
+                         ReferrerVisitor *visitor, void *context) {
   const Tuples *rows = &link->parent->rows;
   if (!link->referrers) TRY(referrers_start(link));
   while (link->followed < (parents ? parents->count : rows->count)) {
@@ -165,7 +165,7 @@ int referrers_visit(RowJob *job, TableLink *link, const IndexList *parents, bool
   return SQLITE_OK;
 }
 
-void referrers_forget(TableLink *link) {
+void link_referrers_forget(TableLink *link) {
   Referrers *known = link->referrers;
   link->followed = 0;
   if (!known) return;

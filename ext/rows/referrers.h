@@ -12,10 +12,10 @@ typedef int ReferrerVisitor(void *context, TableLink *link, sqlite3_stmt *stmt);
 ** PARENTS, or directly if that is NULL. It goes on until the list, which the visitor may add to,
 ** is at its end. COMPLETE promises that the parent gets no more rows.
 */
-int referrers_visit(RowJob *job, TableLink *link, const IndexList *parents, bool complete,
-                    ReferrerVisitor *visitor, void *context);
+int link_referrers_visit(RowJob *job, TableLink *link, const IndexList *parents, bool complete,
+                         ReferrerVisitor *visitor, void *context);
 
 /* Frees what LINK has learnt, so that the next visit starts afresh. */
-void referrers_forget(TableLink *link);
+void link_referrers_forget(TableLink *link);
 
 #endif
