@@ -5,6 +5,7 @@
 #include "graph/document.h"
 
 #include "base/memory.h"
+#include "base/name.h"
 #include "graph/format.h"
 #include "graph/invariants.h"
 
@@ -188,10 +189,14 @@ static int read_field_kind(void *context, const JsonMember *member) {
   const Field *field;
   TRY(pool_field(reader->pool, &member->key, &field));
   reader->declared[field->index] = true;
-  if (is_text(&member->value, format_field_kind(field))) return SQLITE_OK;
+  const Value *kind = &member->value;
+  if (kind->type == SQLITE_TEXT &&
+      name_matches(format_field_kind(field), kind->bytes, kind->size)) {
+    return SQLITE_OK;
+  }
   ValueLabel label;
   return fail(reader->connection, "%s is '%s' here, and %s in the document", field->name,
-              format_field_kind(field), value_label(&member->value, &label));
+              format_field_kind(field), value_label(kind, &label));
 }
 
 enum { GROUP_NAME, GROUP_FIELDS, GROUP_DYNAMIC, GROUP_OBJECTS, GROUP_OUTSIDE };

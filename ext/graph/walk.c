@@ -1,5 +1,6 @@
 #include "graph/walk.h"
 
+#include "dynamic/way.h"
 #include "store/access.h"
 
 void walk_clear(Walk *walk) {
@@ -45,10 +46,12 @@ char *walk_describe_path(const Walk *walk, const RefEntry *entry) {
   for (const RefEntry *at = entry; (at = walk_way(walk, at, &field)) != NULL;)
     length++;
   char *path = NULL;
-  for (int i = 0; (entry = walk_way(walk, entry, &field)) != NULL; i++) {
+  const RefEntry *holder;
+  for (int i = 0; (holder = walk_way(walk, entry, &field)) != NULL; entry = holder, i++) {
     if (i < SHOWN_AT_EACH_END || i >= length - SHOWN_AT_EACH_END) {
-      path = sqlite3_mprintf("%s.%s%s%z", entry_type(walk->edges.store->catalog, entry)->name,
-                             field->name, path ? " -> " : "", path);
+      const Pool *type = entry_type(walk->edges.store->catalog, holder);
+      path = sqlite3_mprintf("%z%s%z", way_label(type, holder->ref, field, entry->ref),
+                             path ? " -> " : "", path);
     } else if (i == SHOWN_AT_EACH_END) {
       path = sqlite3_mprintf("(%d more) -> %z", length - 2 * SHOWN_AT_EACH_END, path);
     }
