@@ -6,7 +6,7 @@
 #include "rows/job.h"
 
 /* A running map of all the gathered rows, none of which has a copy yet. It has one reference. */
-int key_map_new(RowJob *job, CopyMap **map);
+int key_map_new(RowJob *job, CopyMap **result);
 
 /* Records ROW's new key, if that is known. */
 int key_map_record(CopyMap *map, const Table *table, int row);

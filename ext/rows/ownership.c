@@ -80,8 +80,8 @@ static void close_ownership_from_root(RowJob *job) {
 ** And one from the root's table to another only points back into what the root owns.
 */
 static bool comes_in_otherwise(const RowJob *job, const TableLink *link) {
+  if (!link->child->copied) return link->child == link->parent;
   if ((link->child == job->root) != (link->child == link->parent)) return true;
-  if (!link->child->copied) return false;
   for (const TableLink *other = job->links; other; other = other->next) {
     if (other == link) continue;
     if (other->follows && other->child == link->child) return true;

@@ -65,6 +65,7 @@ static int count_left_behind(void *context, TableLink *link, sqlite3_stmt *stmt)
 static int preview_left_behind(Previewer *previewer, TableLink *link, bool always) {
   RowJob *job = previewer->job;
   const Table *parent = link->parent;
+  if (!parent) return SQLITE_OK;
   TRY(discover_table(job, link->child));
   TRY(discover_link_end(job, link));
   previewer->identity = arena_zeroed(&job->arena, link->child->identity.count, sizeof(Value));
