@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "store/objects.h"
+#include "store/sentry.h"
 
 #define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
 enum { COLUMN_ID, COLUMN_REF, COLUMN_PLACE, COLUMN_KIND };
@@ -117,6 +118,7 @@ int access_check_family(Store *store, const Pool *root) {
 }
 
 int access_check_none(Store *store, const Pool *pool) {
+  if (store->guarded) TRY(sentry_post(store));
   return refuse_any(store, SELECT_ACCESS " WHERE family = ?1", pool->family,
                     "overlapping access to");
 }
