@@ -1,7 +1,7 @@
 /* One node of a dqlite cluster whose every connection has copyext.
  * Usage: dqlite_node FOLDER POSITION ADDRESS...
  * The addresses are those of all the nodes, and POSITION, from 1, says which is this one's. */
-#define _POSIX_C_SOURCE 200809L
+#define _POSIX_C_SOURCE 200809L /* NOLINT: for sigwait */
 
 #include <copyext.h>
 #include <dqlite.h>

@@ -6,6 +6,9 @@ set build [file dirname $extension]
 set dist [setting COPYEXT_DIST $build/dist]
 unset -nocomplain env(LD_LIBRARY_PATH)
 
+# For the builds that tests start from scratch. The packages in $dist are the optimized ones.
+set env(CFLAGS) -O0
+
 proc read_text {path} {
   set channel [open $path]
   try { return [read $channel] } finally { close $channel }
