@@ -6,7 +6,7 @@ module.exports = [
   recommended,
   { languageOptions: { globals: { console: 'readonly', process: 'readonly' } } },
   {
-    files: ['**/*.js'],
+    files: ['packaging/**/*.js', 'tests/packages/*.js'],
     languageOptions: { sourceType: 'commonjs', globals: { __dirname: 'readonly' } },
   },
 ];
