@@ -212,12 +212,14 @@ static int check_readable(PoolCursor *cursor, const Field *field) {
 static int read_column(PoolCursor *cursor, sqlite3_context *context, int column) {
   const Field *field = cursor->pool->fields[column - 1];
   if (cursor->store->guarded) TRY(check_readable(cursor, field));
+  Value value;
   if (cursor->positions[column]) {
-    sqlite3_result_value(context, sqlite3_column_value(cursor->stmt, cursor->positions[column]));
+    /* Not sqlite3_result_value, which allocates anew for each text. */
+    TRY(value_view_column(cursor->stmt, cursor->positions[column], &value));
+    value_result(context, &value);
     return SQLITE_OK;
   }
   Cell cell = {0};
-  Value value;
   int rc = object_peek_cell(cursor->ref, field, &cell);
   if (rc == SQLITE_OK) rc = cell_get(&cell, field, &value);
   if (rc == SQLITE_OK) value_result(context, &value);

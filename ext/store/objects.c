@@ -227,20 +227,28 @@ int object_update(Store *store, const Object *object, const Record *record) {
   return SQLITE_OK;
 }
 
+static int remove_list(Store *store, const Field *field, Ref ref) {
+  if (field->kind == FIELD_WEAK) return items_delete_all(field, ref);
+  Cell cell = {0};
+  int rc = object_peek_cell(ref, field, &cell);
+  if (rc == SQLITE_OK) rc = links_replace(store, field, &cell, NULL, false, true);
+  if (rc == SQLITE_OK && cell.items.count > 0) rc = items_delete_all(field, ref);
+  cell_clear(&cell);
+  return rc;
+}
+
 int object_remove_level(Store *store, const Pool *level, Ref ref) {
-  for (int i = 0; i < level->declaration.fields.count; i++) {
+  sqlite3_stmt *targets;
+  int rc = rows_open_strong_refs(level, ref, &targets);
+  for (int i = 0, column = 0; i < level->declaration.fields.count && rc == SQLITE_OK; i++) {
     const Field *field = &level->declaration.fields.at[i];
-    if (field->kind == FIELD_STRONG) {
-      Cell cell = {0};
-      int rc = object_peek_cell(ref, field, &cell);
-      if (rc == SQLITE_OK) rc = links_replace(store, field, &cell, NULL, false, true);
-      bool is_empty = cell.items.count == 0;
-      cell_clear(&cell);
-      TRY(rc);
-      if (is_empty) continue;
+    if (field->list) {
+      rc = remove_list(store, field, ref);
+    } else if (field->kind == FIELD_STRONG) {
+      rc = link_detach(store, field, sqlite3_column_int64(targets, column++));
     }
-    if (field->list) TRY(items_delete_all(field, ref));
   }
+  TRY(statement_close(targets, rc));
   return rows_delete(level, ref);
 }
 

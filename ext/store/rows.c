@@ -152,6 +152,31 @@ int rows_read(const Field *field, Ref ref, Value *value) {
   return rc;
 }
 
+static bool is_single_strong(const Field *field) {
+  return field->kind == FIELD_STRONG && !field->list;
+}
+
+static void write_select_strong(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendall(sql, "SELECT");
+  for (int i = 0, count = 0; i < level->declaration.fields.count; i++) {
+    if (!is_single_strong(own_field(level, i))) continue;
+    sqlite3_str_appendf(sql, "%s r.%s", count++ ? "," : "", own_field(level, i)->column);
+  }
+  sqlite3_str_appendf(sql, " FROM %s AS r WHERE ref = ?1", level->shadow[SHADOW_ROWS]);
+}
+
+int rows_open_strong_refs(const Pool *level, Ref ref, sqlite3_stmt **stmt) {
+  bool has_any = false;
+  for (int i = 0; i < level->declaration.fields.count; i++)
+    has_any |= is_single_strong(own_field(level, i));
+  *stmt = NULL;
+  if (!has_any) return SQLITE_OK;
+  TRY(statement_open_shaped(level->statements, write_select_strong, level, "", stmt));
+  sqlite3_bind_int64(*stmt, 1, ref);
+  return statement_step(statements_connection(level->statements), *stmt, NULL);
+}
+
 static void write_find_duplicate(sqlite3_str *sql, const void *owner, const char *shape) {
   const UniqueKey *key = owner;
   sqlite3_str_appendf(sql, "SELECT ref FROM %s AS r WHERE ref <> ?1",

@@ -21,6 +21,12 @@ int rows_load(const Pool *level, Ref ref, Record *record);
 int rows_read(const Field *field, Ref ref, Value *value);
 
 /*
+** Leaves *STMT at a row of the single strong refs that LEVEL declares, in their order, or NULL if
+** it declares none. The caller closes it whatever the result.
+*/
+int rows_open_strong_refs(const Pool *level, Ref ref, sqlite3_stmt **stmt);
+
+/*
 ** Finds another object that has RECORD's values for KEY. Fields that RECORD does not give have
 ** the values of SELF, which may be 0.
 */

@@ -2,42 +2,54 @@
 
 #include "store/scans.h"
 
-static int slots_take_free(Store *store, const Pool *root, Ref *refs, int count, int *taken) {
+static int slots_note_taken(Store *store, const Pool *root, Ref ref) {
+  if (ref_is_valid(ref) && catalog_family(store->catalog, ref) == root) {
+    return scans_note_reused(store, ref);
+  }
+  return fail_with(store->connection, SQLITE_CORRUPT_VTAB,
+                   "the free slots of pool %s include %lld, which is not its ref", root->name, ref);
+}
+
+static int slots_take_one(Store *store, const Pool *root, Ref ref) {
+  TRY(slots_note_taken(store, root, ref));
+  return statement_run(root->statements,
+                       SQL("DELETE FROM %s WHERE ref = ?1", root->shadow[SHADOW_FREE]), INTS(ref),
+                       NULL);
+}
+
+static int slots_take_many(Store *store, const Pool *root, Ref *refs, int count, int *taken) {
   const char *free_table = root->shadow[SHADOW_FREE];
   sqlite3_stmt *stmt;
   int rc =
       statement_open(root->statements, SQL("SELECT ref FROM %s ORDER BY ref", free_table), &stmt);
   for (*taken = 0; *taken < count && statement_next(store->connection, stmt, &rc); ++*taken) {
-    Ref ref = refs[*taken] = sqlite3_column_int64(stmt, 0);
-    if (ref_is_valid(ref) && catalog_family(store->catalog, ref) == root) {
-      rc = scans_note_reused(store, ref);
-    } else {
-      rc = fail_with(store->connection, SQLITE_CORRUPT_VTAB,
-                     "the free slots of pool %s include %lld, which is not its ref", root->name,
-                     ref);
-    }
+    refs[*taken] = sqlite3_column_int64(stmt, 0);
+    rc = slots_note_taken(store, root, refs[*taken]);
   }
   sqlite3_reset(stmt);
   if (rc != SQLITE_OK || *taken == 0) return rc;
-  const char *format =
-      *taken == 1 ? "DELETE FROM %s WHERE ref = ?1" : "DELETE FROM %s WHERE ref <= ?1";
+  /* With no WHERE, SQLite drops whole pages. */
+  const char *format = *taken < count ? "DELETE FROM %s" : "DELETE FROM %s WHERE ref <= ?1";
   return statement_run(root->statements, SQL(format, free_table), INTS(refs[*taken - 1]), NULL);
 }
 
 int slots_take(Store *store, const Pool *root, Ref *refs, int count) {
-  int taken;
-  TRY(slots_take_free(store, root, refs, count, &taken));
-  if (taken == count) return SQLITE_OK;
-
+  enum { LAST_LIVE, WATERMARK, FIRST_FREE };
   Ints row;
   TRY(statement_run(root->statements,
-                    SQL("SELECT (SELECT max(ref) FROM %s), watermark"
+                    SQL("SELECT (SELECT max(ref) FROM %s), watermark, (SELECT min(ref) FROM %s)"
                         " FROM \"%w\".copyext_families WHERE id = ?1",
-                        root->shadow[SHADOW_ROWS], root->schema),
+                        root->shadow[SHADOW_ROWS], root->shadow[SHADOW_FREE], root->schema),
                     INTS(root->family), &row));
+  int taken = 0;
+  if (row.at[FIRST_FREE] && count == 1)
+    return slots_take_one(store, root, *refs = row.at[FIRST_FREE]);
+  if (row.at[FIRST_FREE]) TRY(slots_take_many(store, root, refs, count, &taken));
+  if (taken == count) return SQLITE_OK;
+
   i64 last = root->first_slot - 1;
-  if (last < row.at[1]) last = row.at[1];
-  if (last < ref_slot(row.at[0])) last = ref_slot(row.at[0]);
+  if (last < row.at[WATERMARK]) last = row.at[WATERMARK];
+  if (last < ref_slot(row.at[LAST_LIVE])) last = ref_slot(row.at[LAST_LIVE]);
   if (taken > 0 && last < ref_slot(refs[taken - 1])) last = ref_slot(refs[taken - 1]);
   if (last > REF_LAST_SLOT - (count - taken)) {
     return fail(store->connection, "pool %s has used all of its %d slots", root->name,

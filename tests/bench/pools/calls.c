@@ -13,6 +13,7 @@ typedef enum Argument {
   LEAF, /* of the tree, each once */
   SUBTREE,
   NEW_OBJECT, /* that nothing holds, each once */
+  REMOVED_OBJECT,
   NOTHING
 } Argument;
 
@@ -42,6 +43,12 @@ static const Operation operations[] = {
      {"SELECT pool_add('node', 'name', 'new node', 'value', ?1) > 0",
       "INSERT INTO plain(name, value) VALUES('new node', ?1)"},
      ANY_OBJECT},
+    {"pool_add, into a free slot",
+     3,
+     "BEGIN",
+     {"SELECT pool_add('node', 'name', 'new node', 'value', ?1) > 0",
+      "INSERT INTO plain(name, value) VALUES('new node', ?1)"},
+     REMOVED_OBJECT},
     {"pool_remove",
      3,
      "BEGIN",
@@ -84,8 +91,11 @@ static void choose_arguments(const Subject *subject, Argument argument, i64 *arg
     if (argument == LEAF) id = size - scattered % (size / 2);
     if (argument == SUBTREE) id = size / 16 + 1 + scattered % (size / 32);
     arguments[i] = subject->side == POOL ? id << 19 | 1 << 10 : id;
-    if (argument == NEW_OBJECT) arguments[i] = script_run(&add, 0);
+    if (argument == NEW_OBJECT || argument == REMOVED_OBJECT) arguments[i] = script_run(&add, 0);
   }
+  static const char *const removals[] = {"DELETE FROM node WHERE ref >= ?1",
+                                         "DELETE FROM plain WHERE id >= ?1"};
+  if (argument == REMOVED_OBJECT) run(subject->db, removals[subject->side], arguments[0]);
   script_clear(&add);
 }
 
