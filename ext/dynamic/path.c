@@ -68,7 +68,7 @@ static int step_into_object(PathWalker *walker, const Dynamic *ref) {
   Store *store = walker->store;
   bool creates = walker->mode & PATH_CREATE;
   Object object = ref->object;
-  if (object.type->dynamic) {
+  if (ref_is_dynamic(store, object.ref)) {
     TRY(access_check(store, &object, NULL, INTENT_READ));
     TRY((creates ? object_require : object_find)(store, ref->target, &object));
     if (!object.type) return SQLITE_OK;

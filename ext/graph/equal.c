@@ -113,12 +113,15 @@ static int compare_containers(Comparison *comparison, const Field *field, ItemLi
   TRY(sort_keys(comparison->store->connection, left));
   TRY(sort_keys(comparison->store->connection, right));
   for (int i = 0, j = 0; (i < left->count || j < right->count) && comparison->equal;) {
+    Item a = {0}, b = {0};
     int order = i == left->count    ? 1
                 : j == right->count ? -1
                                     : order_elements(&left->at[i], &right->at[j]);
-    const Item *a = order <= 0 ? &left->at[i++] : NULL, *b = order >= 0 ? &right->at[j++] : NULL;
-    comparison->equal &= order == 0 || (a ? a : b)->key.type != SQLITE_TEXT;
-    TRY(compare_elements(comparison, field, a ? a->ref : 0, b ? b->ref : 0));
+    if (order <= 0) a = left->at[i++];
+    if (order >= 0) b = right->at[j++];
+    /* An index that one side lacks is a hole, but a key must be on both. */
+    comparison->equal &= a.key.type == b.key.type;
+    TRY(compare_elements(comparison, field, a.ref, b.ref));
   }
   return SQLITE_OK;
 }
