@@ -12,7 +12,7 @@ static bool message_continues(const char **text, const char *word) {
 }
 
 /* SQLite says which key it was only in its message: "t.a, t.b", or "index 'name'". */
-static bool message_names_key(const char *text, const Table *table, const UniqueKey *unique) {
+static bool message_names_key(const char *text, const Table *table, const UniqueIndex *unique) {
   if (unique->has_expression) {
     return message_continues(&text, "index '") && message_continues(&text, unique->name) &&
            strcmp(text, "'") == 0;
@@ -26,17 +26,17 @@ static bool message_names_key(const char *text, const Table *table, const Unique
   return *text == 0;
 }
 
-const UniqueKey *collision_key(const RowJob *job, const Table *table, int rc) {
+const UniqueIndex *collision_key(const RowJob *job, const Table *table, int rc) {
   const char *text = job->connection->error;
   if ((rc & 0xff) != SQLITE_CONSTRAINT || !text) return NULL;
   if (!message_continues(&text, "UNIQUE constraint failed: ")) return NULL;
-  const UniqueKey *unique = table->uniques;
+  const UniqueIndex *unique = table->uniques;
   while (unique && !message_names_key(text, table, unique))
     unique = unique->next;
   return unique;
 }
 
-bool collision_is_opaque(const UniqueKey *unique) {
+bool collision_is_opaque(const UniqueIndex *unique) {
   bool opaque = unique->has_expression;
   for (int i = 0; i < unique->columns.count; i++)
     opaque |= unique->columns.at[i]->generated;
@@ -44,7 +44,7 @@ bool collision_is_opaque(const UniqueKey *unique) {
 }
 
 /* The last column that is no link is most likely the one that tells the rows apart. */
-static const TableColumn *column_to_change(const UniqueKey *unique) {
+static const TableColumn *column_to_change(const UniqueIndex *unique) {
   const TableColumn *best = NULL;
   for (int i = 0; i < unique->columns.count; i++) {
     const TableColumn *column = unique->columns.at[i];
@@ -67,7 +67,7 @@ static const TableLink *link_that_cannot_wait(const Table *table) {
 int collision_explain(RowJob *job, const Table *table, int rc) {
   Connection *connection = job->connection;
   if ((rc & 0xff) != SQLITE_CONSTRAINT || !connection->error) return rc;
-  const UniqueKey *unique = collision_key(job, table, rc);
+  const UniqueIndex *unique = collision_key(job, table, rc);
   const TableLink *link = rc == SQLITE_CONSTRAINT_FOREIGNKEY ? link_that_cannot_wait(table) : NULL;
   /* Writing the advice runs statements, whose failure would replace the message. */
   const char *message = arena_format(&job->arena, "%s", connection->error);

@@ -5,10 +5,10 @@
 #include "rows/job.h"
 
 /* The key of TABLE that the current error, whose code is RC, is about; or NULL. */
-const UniqueKey *collision_key(const RowJob *job, const Table *table, int rc);
+const UniqueIndex *collision_key(const RowJob *job, const Table *table, int rc);
 
 /* Whether we cannot see all the columns on which UNIQUE depends. */
-bool collision_is_opaque(const UniqueKey *unique);
+bool collision_is_opaque(const UniqueIndex *unique);
 
 /* Adds the table, and the option that would help, to the current error. Passes RC on. */
 int collision_explain(RowJob *job, const Table *table, int rc);

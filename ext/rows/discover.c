@@ -245,14 +245,14 @@ static int list_columns(RowJob *job, Table *table) {
   return pragma_close(job, stmt, rc);
 }
 
-static UniqueKey *add_unique_key(RowJob *job, Table *table) {
-  UniqueKey *unique = arena_zeroed(&job->arena, 1, sizeof *unique);
+static UniqueIndex *add_unique_key(RowJob *job, Table *table) {
+  UniqueIndex *unique = arena_zeroed(&job->arena, 1, sizeof *unique);
   if (!unique) return NULL;
   unique->next = table->uniques;
   return table->uniques = unique;
 }
 
-static int list_index_columns(RowJob *job, Table *table, UniqueKey *unique) {
+static int list_index_columns(RowJob *job, Table *table, UniqueIndex *unique) {
   ColumnSet *set = &unique->columns;
   TRY(column_set_allocate(job, set, table->column_count));
   set->collations = arena_zeroed(&job->arena, table->column_count, sizeof *set->collations);
@@ -276,7 +276,7 @@ static int list_unique_keys(RowJob *job, Table *table) {
   int rc = pragma_open(job, "index_list", table->name, &stmt);
   while (statement_next(job->connection, stmt, &rc)) {
     if (!sqlite3_column_int(stmt, 2)) continue;
-    UniqueKey *unique = add_unique_key(job, table);
+    UniqueIndex *unique = add_unique_key(job, table);
     if (!unique) break;
     unique->name = pragma_text(job, stmt, 1);
     unique->partial = sqlite3_column_int(stmt, 4);
@@ -302,7 +302,7 @@ static int identify_rowid(RowJob *job, Table *table) {
     return fail(job->connection, "the columns of %s hide its rowid; rename rowid, _rowid_ or oid",
                 table->name);
   }
-  UniqueKey *unique = add_unique_key(job, table);
+  UniqueIndex *unique = add_unique_key(job, table);
   if (!unique) return SQLITE_NOMEM;
   TRY(column_set_allocate(job, &unique->columns, 1));
   unique->columns.at[unique->columns.count++] = rowid;
@@ -344,7 +344,7 @@ int discover_link_start(RowJob *job, TableLink *link) {
 }
 
 static bool columns_are_unique(const Table *table, const ColumnSet *set) {
-  for (const UniqueKey *unique = table->uniques; unique; unique = unique->next) {
+  for (const UniqueIndex *unique = table->uniques; unique; unique = unique->next) {
     bool covered = !unique->partial && !unique->has_expression;
     for (int i = 0; i < unique->columns.count; i++)
       covered &= column_position(set, unique->columns.at[i]) >= 0;

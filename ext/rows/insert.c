@@ -141,7 +141,7 @@ static bool table_has_affix(const Table *table) {
 }
 
 /* Gives the next counter to the prefixed and suffixed columns that UNIQUE may depend on. */
-static int count_past_collision(Inserter *inserter, const UniqueKey *unique, int attempt,
+static int count_past_collision(Inserter *inserter, const UniqueIndex *unique, int attempt,
                                 bool *counted) {
   Table *table = inserter->table;
   int row = inserter->run.at[0];
@@ -170,7 +170,7 @@ static int insert_counting(Inserter *inserter) {
     int rc = table->has_triggers
                  ? atomic_run(job->statements, inserter->target, attempt_run, inserter)
                  : attempt_run(inserter);
-    const UniqueKey *unique = collision_key(job, table, rc);
+    const UniqueIndex *unique = collision_key(job, table, rc);
     bool counted = false;
     if (unique) TRY(count_past_collision(inserter, unique, attempt, &counted));
     if (!counted) return rc;
@@ -197,7 +197,7 @@ static int insert_run(Inserter *inserter, const TableRow *rows, int count) {
 
 /* UPDATE has no DO NOTHING. It needs OR ABORT only if it can meet a UNIQUE constraint. */
 static bool repointing_may_collide(const TableLink *link) {
-  for (const UniqueKey *unique = link->child->uniques; unique; unique = unique->next) {
+  for (const UniqueIndex *unique = link->child->uniques; unique; unique = unique->next) {
     if (collision_is_opaque(unique)) return true;
     for (int i = 0; i < link->width; i++) {
       if (link->waits[i] && column_position(&unique->columns, link->from.at[i]) >= 0) return true;

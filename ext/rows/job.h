@@ -69,12 +69,12 @@ typedef struct ColumnSet {
   const char **collations; /* those of an index; NULL where the columns' own apply */
 } ColumnSet;
 
-typedef struct UniqueKey {
-  struct UniqueKey *next;
+typedef struct UniqueIndex {
+  struct UniqueIndex *next;
   const char *name;
   ColumnSet columns; /* without its expressions */
   bool partial, has_expression;
-} UniqueKey;
+} UniqueIndex;
 
 typedef enum RowStanding {
   ROW_LEFT_OUT,
@@ -103,7 +103,7 @@ struct Table {
   int column_count;
   ColumnSet key;      /* as users know a row: the primary key, else the rowid */
   ColumnSet identity; /* as SQLite does: the rowid, else the primary key */
-  UniqueKey *uniques;
+  UniqueIndex *uniques;
 
   const char *filter; /* "where", as SQL about the row `c`; or NULL */
   bool within, named_in_skip;

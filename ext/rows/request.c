@@ -298,7 +298,7 @@ static int read_rule(RuleReader *reader, const JsonMember *member) {
   return SQLITE_OK;
 }
 
-static int read_columns(void *context, const JsonMember *member) {
+static int read_column_rule(void *context, const JsonMember *member) {
   RowJob *job = context;
   Table *table;
   TableColumn *column;
@@ -327,7 +327,7 @@ int request_read(RowJob *job, const Value *options) {
   static const char *const names[] = {"references", "follow", "skip",    "within", "parents",
                                       "where",      "set",    "columns", NULL};
   static JsonVisitor *const readers[] = {read_reference, read_follow, read_skip, read_within,
-                                         read_parents,   read_where,  read_set,  read_columns};
+                                         read_parents,   read_where,  read_set,  read_column_rule};
   enum { LIST_OPTIONS = 5 };
   if (value_is_null(options)) return SQLITE_OK;
   JsonMember given[COUNT_OF(readers)] = {0};

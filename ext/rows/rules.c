@@ -123,7 +123,7 @@ static int check_link(RowJob *job, const TableLink *link) {
 
 /* Whether, with COLUMN holding its original's value for a while, UNIQUE would refuse the row. */
 static bool original_would_collide(const TableLink *link, const TableColumn *column) {
-  for (const UniqueKey *unique = link->child->uniques; unique; unique = unique->next) {
+  for (const UniqueIndex *unique = link->child->uniques; unique; unique = unique->next) {
     bool collides = column_position(&unique->columns, column) >= 0;
     for (int i = 0; i < unique->columns.count; i++) {
       const TableColumn *other = unique->columns.at[i];
@@ -178,7 +178,7 @@ static bool stored_value_may_differ(const Table *table, const TableColumn *colum
   return column->generated;
 }
 
-static int assign_slots(RowJob *job, Table *table) {
+static int assign_value_slots(RowJob *job, Table *table) {
   for (TableColumn *column = table->columns; column < table->columns + table->column_count;
        column++) {
     column->slot = column->changes ? table->slot_count++ : -1;
@@ -203,6 +203,6 @@ int rules_settle(RowJob *job) {
     if (link_is_remapped(link)) TRY(choose_stand_in(job, link, any_triggers));
   }
   for (Table *table = job->root; table; table = table->next_copied)
-    TRY(assign_slots(job, table));
+    TRY(assign_value_slots(job, table));
   return SQLITE_OK;
 }
