@@ -218,7 +218,7 @@ static TableColumn *column_called(const Table *table, const char *name) {
   return NULL;
 }
 
-static int list_columns(RowJob *job, Table *table) {
+static int list_table_columns(RowJob *job, Table *table) {
   struct {
     TableColumn *at;
     int count, capacity;
@@ -318,7 +318,7 @@ static int refuse_changed_table(RowJob *job, const Table *table) {
 int discover_table(RowJob *job, Table *table) {
   if (table->loaded) return SQLITE_OK;
   if (table->kind) return fail(job->connection, "%s is %s", table->name, table->kind);
-  TRY(list_columns(job, table));
+  TRY(list_table_columns(job, table));
   TRY(list_unique_keys(job, table));
   table->identity = table->key;
   if (!table->without_rowid) TRY(identify_rowid(job, table));
