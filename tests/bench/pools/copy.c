@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "bench.h"
 
@@ -88,8 +90,9 @@ static double time_in_sqlite(const Fixture *fixture, Peer peer, Storage storage,
 
 /* The program builds the graph from its outline, copies it, checks that, and prints the time. */
 static double time_in_program(const Fixture *fixture, Peer peer) {
+  enum { NOT_INSTALLED = 127 }; /* the shell has said so, and the cell stays empty */
   char path[4096], command[10000], answer[64];
-  snprintf(path, sizeof path, "%s/bench-outline.txt", settings.scratch);
+  snprintf(path, sizeof path, "%s/bench-%d.txt", settings.scratch, (int)getpid());
   FILE *file = fopen(path, "w");
   if (!file || fputs(fixture->originals[BY_HAND].text, file) < 0 || fclose(file) != 0) {
     die("cannot write %s", path);
@@ -103,8 +106,10 @@ static double time_in_program(const Fixture *fixture, Peer peer) {
            fixture->shape->copies);
   FILE *output = popen(command, "r");
   bool answered = output && fgets(answer, sizeof answer, output);
-  if (!output || pclose(output) != 0 || !answered) die("%s failed", command);
+  int status = output ? pclose(output) : -1;
   remove(path);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_INSTALLED) return 0;
+  if (status != 0 || !answered) die("%s failed", command);
   return strtod(answer, NULL) / objects_copied(fixture);
 }
 
