@@ -64,7 +64,8 @@ static int pruner_reach(Pruner *pruner, Table *table, int row, TableLink *via,
 
 /* Works out every row's standing anew, going around the rejected ones. */
 static int pruner_reach_all(Pruner *pruner) {
-  for (Table *table = pruner->job->root; table; table = table->next_copied) {
+  for (int i = 0; i < pruner->job->table_count; i++) {
+    Table *table = &pruner->job->tables[i];
     for (int row = 0; row < table->rows.count; row++)
       table->notes.at[row].standing = ROW_LEFT_OUT;
   }
