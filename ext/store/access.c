@@ -247,6 +247,9 @@ int access_prepare_commit(Store *store) {
                        NULL, NULL);
 }
 
+/* The guard is still up from when they were opened. */
+void access_note_rollback(Store *store) {}
+
 void access_end_transaction(Store *store) {
   store->guarded = false;
 }

@@ -81,6 +81,9 @@ int access_resolve(Store *store, const Value *value, Ref *ref);
 /* For xSync: refuses the commit while an access is open, and ends the loans. */
 int access_prepare_commit(Store *store);
 
+/* For xRollbackTo, which may bring back accesses that had ended. */
+void access_note_rollback(Store *store);
+
 /* For xCommit and xRollback. */
 void access_end_transaction(Store *store);
 

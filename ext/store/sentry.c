@@ -41,6 +41,17 @@ static int sentry_begin(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
+static int sentry_savepoint(sqlite3_vtab *vtab, int savepoint) {
+  return SQLITE_OK;
+}
+
+static int sentry_rollback_to(sqlite3_vtab *vtab, int savepoint) {
+  for (Store *store = ((Sentry *)vtab)->stores->first; store; store = store->next) {
+    access_note_rollback(store);
+  }
+  return SQLITE_OK;
+}
+
 static int sentry_sync(sqlite3_vtab *vtab) {
   const Stores *stores = ((Sentry *)vtab)->stores;
   int rc = SQLITE_OK;
@@ -58,14 +69,17 @@ static int sentry_end_transaction(sqlite3_vtab *vtab) {
 }
 
 int sentry_register(Stores *stores) {
-  static const sqlite3_module module = {.xConnect = sentry_connect,
+  static const sqlite3_module module = {.iVersion = 2,
+                                        .xConnect = sentry_connect,
                                         .xDisconnect = sentry_disconnect,
                                         .xBestIndex = sentry_best_index,
                                         .xUpdate = sentry_update,
                                         .xBegin = sentry_begin,
                                         .xSync = sentry_sync,
                                         .xCommit = sentry_end_transaction,
-                                        .xRollback = sentry_end_transaction};
+                                        .xRollback = sentry_end_transaction,
+                                        .xSavepoint = sentry_savepoint,
+                                        .xRollbackTo = sentry_rollback_to};
   return sqlite3_create_module(stores->connection->db, "copyext_sentry", &module, stores);
 }
 
