@@ -256,6 +256,30 @@ SELECT pool_get($config), lookup_keyed($config, 'deep', 'k'), lookup_keyed($scop
 -- read-elements
 SELECT * FROM pool_each($config) UNION ALL SELECT NULL, * FROM var;
 
+-- import
+SELECT graph_import(graph_export($dragon));
+
+-- import-values
+SELECT graph_import(graph_export($config), json_object('map', json_object($sword || '', $axe)));
+
+-- refuse-import
+SELECT graph_import(replace(graph_export($head), '"back"', '"lost"'));
+
+-- read-export
+SELECT graph_export($head), graph_export($config);
+
+-- read-dot
+SELECT graph_dot(json_array($root, $config));
+
+-- read-walk
+SELECT * FROM graph_walk($root) UNION ALL SELECT * FROM graph_walk($root, 'node.children');
+
+-- read-referrers
+SELECT * FROM graph_referrers($hand) UNION ALL SELECT * FROM graph_referrers($elf);
+
+-- read-pools
+SELECT * FROM pool_list;
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 
