@@ -280,6 +280,36 @@ SELECT * FROM graph_referrers($hand) UNION ALL SELECT * FROM graph_referrers($el
 -- read-pools
 SELECT * FROM pool_list;
 
+-- copy-row
+SELECT deep_copy_row('project', 1, '{"follow": ["label"], "set": {"name": "Q3"}}');
+
+-- copy-row-with-foreign-keys
+PRAGMA foreign_keys = ON;
+SELECT deep_copy_row('project', 1, '{"follow": ["*"], "where": {"card": {"title": "ship"}},
+  "columns": {"project.name": {"suffix": " copy"}, "label.word": {"prefix": "re"}},
+  "references": [{"from": "card.author_id", "to": "project.id"}], "within": ["label"]}');
+
+-- copy-row-with-parent
+SELECT deep_copy_row('label', '[1, "red"]', '{"parents": ["label.card_id"]}');
+
+-- copy-row-into-pool
+CREATE TEMP TRIGGER noted AFTER INSERT ON card BEGIN SELECT pool_add('item'); END;
+SELECT deep_copy_row('board', 1, '{"skip": ["*"], "follow": ["card"]}');
+
+-- refuse-row-ambiguity
+SELECT deep_copy_row('project', 1);
+
+-- refuse-row-duplicate
+SELECT deep_copy_row('board', 1, '{"skip": ["*"], "follow": ["card"],
+  "columns": {"card.id": {"value": 2}}}');
+
+-- read-row-plan
+SELECT * FROM copy_row_plan('project', 1, '{"follow": ["label"]}');
+
+-- read-row-map
+SELECT deep_copy_row('card', 1, '{"follow": ["label"], "skip": ["project"]}');
+SELECT *, copy_of('card', 1) FROM copy_map;
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 
