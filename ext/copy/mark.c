@@ -97,6 +97,7 @@ int copy_mark(CopyStep *step) {
     if (step->roots->at[i]) TRY(walk_meet(walk, step->roots->at[i], &entry, NULL));
   }
   step->first_reached = walk->met.count;
+  walk->edges.targets_only = true;
   Object object;
   int rc = SQLITE_OK;
   for (int run_end = promise_run(walk); walk_next(walk, &object, &rc);) {

@@ -35,14 +35,23 @@ static bool reader_wants(bool weak_too, const Field *field) {
   return field->kind == FIELD_STRONG || (field->kind == FIELD_WEAK && weak_too);
 }
 
-/* A root's code packs "$type" and "$held". SHAPE is empty unless weak refs are wanted too. */
+/* A statement's shape is the reader's two flags, each as '0' or '1'. */
+enum { SHAPE_WEAK_TOO, SHAPE_TARGETS_ONLY };
+
+/* A root's code packs "$type" and "$held". Where it is not read, it is 0. */
+static bool reads_code(bool targets_only, const Pool *level) {
+  return !level->parent && (!targets_only || level->has_subtypes);
+}
+
 static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(sql, "SELECT r.ref, %s",
-                      level->parent ? "0" : "r.\"$type\" << 1 | (r.\"$held\" <> 0)");
+                      reads_code(shape[SHAPE_TARGETS_ONLY] == '1', level)
+                          ? "r.\"$type\" << 1 | (r.\"$held\" <> 0)"
+                          : "0");
   for (int i = 0; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
-    if (field->list || !reader_wants(*shape, field)) continue;
+    if (field->list || !reader_wants(shape[SHAPE_WEAK_TOO] == '1', field)) continue;
     sqlite3_str_appendf(sql, ", r.%s", field->column);
   }
   sqlite3_str_appendf(sql,
@@ -54,11 +63,13 @@ static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shap
 /* Items come in key order, there being no other index that serves. */
 static void write_seek_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
+  bool targets_only = shape[SHAPE_TARGETS_ONLY] == '1';
   sqlite3_str_appendf(sql,
-                      "SELECT holder, field, position, item, %s"
-                      " FROM copyext_feed(?1) AS f LEFT JOIN %s ON holder BETWEEN f.a AND f.b"
-                      " ORDER BY f.a",
-                      items_spelled_key(level), level->shadow[SHADOW_ITEMS]);
+                      "SELECT holder, field, %s, item, %s FROM copyext_feed(?1) AS f"
+                      " LEFT JOIN %s ON holder BETWEEN f.a AND f.b ORDER BY f.a",
+                      targets_only ? "0" : "position",
+                      targets_only ? "NULL" : items_spelled_key(level),
+                      level->shadow[SHADOW_ITEMS]);
 }
 
 static int seeker_step(const EdgeReader *reader, Seeker *seeker) {
@@ -71,7 +82,7 @@ static int seeker_step(const EdgeReader *reader, Seeker *seeker) {
 static int seeker_start(const EdgeReader *reader, Seeker *seeker, SqlWriter *writer,
                         const Pool *level, Ref ref, bool is_spent) {
   if (!seeker->stmt) {
-    const char *shape = reader->weak_too ? "weak" : "";
+    const char shape[] = {reader->weak_too ? '1' : '0', reader->targets_only ? '1' : '0', 0};
     TRY(statement_open_shaped(level->statements, writer, level, shape, &seeker->stmt));
     seeker->feed.next = seeker_feed;
     feed_bind(seeker->stmt, 1, &seeker->feed);
@@ -141,7 +152,9 @@ int edges_find(EdgeReader *reader, Ref ref, Object *object) {
   TRY(level_seekers(reader, root, &seekers));
   TRY(seek_row(reader, &seekers->rows, root, ref));
   if (seekers->rows.at != ref) return SQLITE_OK;
-  i64 code = sqlite3_column_int64(seekers->rows.stmt, ROW_CODE);
+  i64 code = reads_code(reader->targets_only, root)
+                 ? sqlite3_column_int64(seekers->rows.stmt, ROW_CODE)
+                 : 0;
   object->held = code & 1;
   return catalog_type(catalog, root, code >> 1, &object->type);
 }
@@ -164,6 +177,12 @@ static int visit_single(LevelVisit *visit, const Field *field, int column) {
   return target ? visit->visitor(visit->context, &(Edge){visit->holder, field, target}) : SQLITE_OK;
 }
 
+static int read_item_place(sqlite3_stmt *item, Edge *edge) {
+  edge->position = sqlite3_column_int64(item, ITEM_POSITION);
+  bool has_key = edge->field->owner->dynamic && sqlite3_column_type(item, ITEM_KEY) == SQLITE_TEXT;
+  return has_key ? value_view_column(item, ITEM_KEY, &edge->key) : SQLITE_OK;
+}
+
 static int visit_list(LevelVisit *visit, const Field *field) {
   Seeker *items = &visit->seekers->items;
   if (!visit->at_items) TRY(seek_items(visit->reader, items, field->owner, visit->holder->ref));
@@ -172,11 +191,8 @@ static int visit_list(LevelVisit *visit, const Field *field) {
     i64 list = sqlite3_column_int64(items->stmt, ITEM_LIST);
     if (list > field->list_number) break;
     if (list == field->list_number) {
-      Edge edge = {visit->holder, field, sqlite3_column_int64(items->stmt, ITEM_REF), index++,
-                   sqlite3_column_int64(items->stmt, ITEM_POSITION)};
-      if (field->owner->dynamic && sqlite3_column_type(items->stmt, ITEM_KEY) == SQLITE_TEXT) {
-        TRY(value_view_column(items->stmt, ITEM_KEY, &edge.key));
-      }
+      Edge edge = {visit->holder, field, sqlite3_column_int64(items->stmt, ITEM_REF), index++};
+      if (!visit->reader->targets_only) TRY(read_item_place(items->stmt, &edge));
       TRY(visit->visitor(visit->context, &edge));
     }
     TRY(seeker_step(visit->reader, items));

@@ -24,7 +24,8 @@ typedef int EdgeVisitor(void *context, const Edge *edge);
 /* Zero it and set `store`. It must be closed before the call ends. */
 typedef struct EdgeReader {
   Store *store;
-  bool weak_too;                /* set before the first use */
+  bool weak_too;     /* set before the first use */
+  bool targets_only; /* likewise. Objects then have no `held`, and edges no `position` or `key` */
   struct LevelSeekers **levels; /* by Pool.index */
   /*
   ** A caller that writes nothing may promise to ask, in order, for the objects in a run of
