@@ -179,8 +179,10 @@ typedef struct Sequence {
 
 static int sequence_at(Store *store, const Place *place, bool creates, Sequence *sequence) {
   if (place->kind == PLACE_NOWHERE) return SQLITE_OK;
-  if (place->kind == PLACE_FIELD) {
-    *sequence = (Sequence){place->holder, place->field};
+  const Field *field = place->field;
+  bool holds_value = field_is_single_ref(field) && field->target && field->target->dynamic;
+  if (place->kind == PLACE_FIELD && !holds_value) {
+    *sequence = (Sequence){place->holder, field};
     return SQLITE_OK;
   }
   TRY(place_check(store, place, INTENT_MODIFY));

@@ -70,6 +70,11 @@ static int step_into_object(PathWalker *walker, const Dynamic *ref) {
   Object object = ref->object;
   if (ref_is_dynamic(store, object.ref)) {
     TRY(access_check(store, &object, NULL, INTENT_READ));
+    if (creates && !ref->target) {
+      ValueLabel label;
+      return fail(store->connection, "%s %lld is a ref to nothing, so it has no field %s",
+                  object.type->name, object.ref, value_label(walker->key, &label));
+    }
     TRY((creates ? object_require : object_find)(store, ref->target, &object));
     if (!object.type) return SQLITE_OK;
     if (object.type->dynamic) {

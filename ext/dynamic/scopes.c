@@ -31,12 +31,15 @@ static int names_run(const Pool *pool, const char *format, const Value *name, Re
   return statement_close(stmt, rc);
 }
 
+/* A released hash may linger, but it is no place for new globals: it could go at any time. */
 static int namespace_named(Store *store, const Pool *pool, const Value *name, bool creates,
                            Ref *ref) {
   Object object;
+  Holders holders = {0};
   TRY(names_run(pool, "SELECT ref FROM %s WHERE name = ?1", name, ref));
   TRY(object_find(store, *ref, &object));
-  if (object.type) return SQLITE_OK;
+  if (object.type) TRY(holders_read(&object, &holders));
+  if (holders.retains > 0) return SQLITE_OK;
   *ref = 0;
   if (!creates) return SQLITE_OK;
   TRY(scope_add(store, pool, 0, ref));
