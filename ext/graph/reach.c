@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "base/text.h"
+#include "dynamic/dynamic.h"
 #include "graph/walk.h"
 #include "store/access.h"
 
@@ -12,6 +13,7 @@ typedef struct Reach {
   const Pool *pool;   /* if only one of its fields is followed */
   const Field *field; /* in a dynamic pool, the elements */
   Value place;        /* the field's name, or the key in NFC */
+  i64 position;       /* that the key means in the array at hand, or negative */
   struct {
     Value *at; /* the field that leads to each entry */
     int count, capacity;
@@ -26,7 +28,7 @@ static int reach_choose_field(Reach *reach, const Value *along) {
       if (along->bytes[dot] != '.' || !name_matches(pool->name, along->bytes, dot)) continue;
       Value key = {SQLITE_TEXT, .size = along->size - dot - 1, .bytes = along->bytes + dot + 1};
       reach->pool = pool;
-      reach->field = pool->fields[DYNAMIC_ELEMENTS];
+      reach->field = dynamic_elements(pool);
       return text_normalize(catalog->connection, &key, "the key", &reach->place);
     }
   }
@@ -55,10 +57,12 @@ static int reach_meet(Reach *reach, Ref ref, Ref holder, int depth, Value name) 
 static int reach_follows(const Reach *reach, const Edge *edge, bool *follows) {
   *follows = edge->target && (!reach->field || edge->field == reach->field);
   if (!*follows || !reach->pool || !reach->pool->dynamic) return SQLITE_OK;
-  Value key = {0};
-  if (edge->key.type == SQLITE_TEXT) {
-    TRY(text_normalize(reach->walk.edges.store->connection, &edge->key, "a key", &key));
+  if (edge->key.type != SQLITE_TEXT) {
+    *follows = edge->position == reach->position;
+    return SQLITE_OK;
   }
+  Value key;
+  TRY(text_normalize(reach->walk.edges.store->connection, &edge->key, "a key", &key));
   *follows = value_identical(&key, &reach->place);
   value_clear(&key);
   return SQLITE_OK;
@@ -76,10 +80,25 @@ static int reach_edge(void *context, const Edge *edge) {
   return views_row ? value_keep(&reach->names.at[named]) : SQLITE_OK;
 }
 
+/* A key that spells an integer is an index where it meets an array, and that becomes PLACE. */
+static int reach_choose_index(Reach *reach, const Object *object, Value *place) {
+  i64 index;
+  Dynamic array;
+  reach->position = -1;
+  if (!reach->pool->dynamic || !value_whole_number(place, &index)) return SQLITE_OK;
+  TRY(dynamic_peek(reach->walk.edges.store, object->ref, &array, NULL));
+  if (array.kind != KIND_ARRAY) return SQLITE_OK;
+  reach->position = index < 0 ? index + array.length : index;
+  *place = value_integer(reach->position);
+  return SQLITE_OK;
+}
+
 static int reach_leave(Reach *reach, const Object *object) {
   if (!reach->field) return walk_edges(&reach->walk, object, reach_edge, reach);
   if (!pool_is_a(object->type, reach->pool)) return SQLITE_OK;
-  TRY(access_check(reach->walk.edges.store, object, &reach->place, INTENT_READ));
+  Value place = value_borrow(&reach->place);
+  TRY(reach_choose_index(reach, object, &place));
+  TRY(access_check(reach->walk.edges.store, object, &place, INTENT_READ));
   return edges_visit(&reach->walk.edges, object, reach_edge, reach);
 }
 

@@ -16,7 +16,7 @@ typedef int ReachVisitor(void *context, const Reached *reached);
 
 /*
 ** Visits each live object once, breadth first. ALONG is NULL, to follow every strong ref, or a
-** user's "pool.field", which may be a weak field or, in a dynamic pool, a key.
+** user's "pool.field", which may be a weak field or, in a dynamic pool, a key or an index.
 */
 int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVisitor *visitor,
                 void *context);
