@@ -1,5 +1,6 @@
 /* Functions on dynamic values. */
 #include "api/call.h"
+#include "dynamic/elements.h"
 #include "dynamic/keyed.h"
 #include "dynamic/scopes.h"
 #include "store/objects.h"
@@ -72,8 +73,7 @@ static int create_namespace(void *call) {
   return return_namespace(call, true);
 }
 
-/* Only the first use writes, so globals can be read with no write lock, and from a read-only file.
- */
+/* Only the first use writes, so reading globals needs no write lock or writable file. */
 static int sql_pool_namespace(Call *call) {
   TRY(return_namespace(call, false));
   return value_is_null(&call->result) ? store_write(call->store, create_namespace, call)
@@ -100,7 +100,7 @@ static int report_element(void *report, const Value *key, const Dynamic *element
 static int sql_pool_each(Call *call) {
   Ref container;
   TRY(call_ref(call, 0, &container));
-  return keyed_each(call->store, container, report_element, call->report);
+  return elements_visit(call->store, container, report_element, call->report);
 }
 
 const Function dynamic_functions[] = {

@@ -1,12 +1,12 @@
 /* The functions that show graphs, move them between databases, and check them. */
 #include "api/call.h"
+#include "base/json_read.h"
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "copy/import.h"
 #include "graph/check.h"
 #include "graph/dot.h"
 #include "graph/export.h"
-#include "graph/format.h"
 #include "graph/reach.h"
 #include "graph/referrers.h"
 #include "graph/survey.h"
@@ -62,13 +62,7 @@ static int sql_graph_import(Call *call) {
   int rc = json.type == SQLITE_BLOB ? value_keep(&json) : SQLITE_OK;
   if (json.type == SQLITE_BLOB) json.type = SQLITE_TEXT;
   if (rc == SQLITE_OK) rc = import_graph(call->store, &json, &call->argv[1], &roots, &is_array);
-  if (rc == SQLITE_OK && is_array) {
-    sqlite3_str *array = sqlite3_str_new(call->connection->db);
-    format_write_refs(array, &roots);
-    rc = json_finish(array, rc, &call->result);
-  } else if (rc == SQLITE_OK) {
-    call->result = ref_value(roots.at[0]);
-  }
+  if (rc == SQLITE_OK) rc = json_of_roots(call->connection, &roots, is_array, &call->result);
   value_clear(&json);
   ref_list_clear(&roots);
   return rc;

@@ -1,6 +1,7 @@
 /* Functions on refs and on single objects. */
 #include "api/call.h"
 #include "dynamic/keyed.h"
+#include "dynamic/splice.h"
 #include "store/objects.h"
 
 /* Reads the arguments from the second on: pairs of field and value. */
@@ -116,7 +117,7 @@ static int sql_pool_insert(Call *call) {
     ValueLabel label;
     return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
   }
-  return keyed_insert(call->store, &list, item, appends ? NULL : &index);
+  return splice_insert(call->store, &list, item, appends ? NULL : &index);
 }
 
 static int sql_pool_take(Call *call) {
@@ -125,7 +126,7 @@ static int sql_pool_take(Call *call) {
   bool found;
   TRY(find_list(call, &list));
   TRY(call_ref(call, 2, &item));
-  TRY(keyed_take(call->store, &list, item, &found));
+  TRY(splice_take(call->store, &list, item, &found));
   if (found) call->result = ref_value(item);
   return SQLITE_OK;
 }

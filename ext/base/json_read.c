@@ -48,13 +48,16 @@ static int json_member(sqlite3_stmt *stmt, JsonMember *member) {
   return SQLITE_OK;
 }
 
-int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what) {
-  JsonKind found;
-  TRY(json_kind(connection, document, what, &found));
-  if (found == kind) return SQLITE_OK;
+int json_refuse(Connection *connection, const Value *document, JsonKind kind, const char *what) {
   ValueLabel label;
   return fail(connection, "%s must be a JSON %s, not %s", what,
               kind == JSON_ARRAY ? "array" : "object", value_label(document, &label));
+}
+
+int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what) {
+  JsonKind found;
+  TRY(json_kind(connection, document, what, &found));
+  return found == kind ? SQLITE_OK : json_refuse(connection, document, kind, what);
 }
 
 static int json_select(Connection *connection, const Sql *sql, const Value *document,

@@ -22,6 +22,9 @@ int json_kind(Connection *connection, const Value *document, const char *what, J
 /* Refuses DOCUMENT unless it is of KIND, an array or an object. */
 int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what);
 
+/* That error, for a DOCUMENT that is known to be of another kind. */
+int json_refuse(Connection *connection, const Value *document, JsonKind kind, const char *what);
+
 /* The SQL value of a DOCUMENT that is a scalar or a boolean. The caller clears VALUE. */
 int json_scalar(Connection *connection, const Value *document, Value *value);
 

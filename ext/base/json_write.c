@@ -10,19 +10,26 @@ void json_write_comma(sqlite3_str *json) {
   }
 }
 
-void json_write_ref(sqlite3_str *json, i64 ref) {
+void json_write_ref(sqlite3_str *json, Ref ref) {
   json_write_comma(json);
   sqlite3_str_appendf(json, ref ? "%lld" : "null", ref);
 }
 
-void json_write_hex(sqlite3_str *json, const Value *bytes) {
+void json_write_refs(sqlite3_str *json, const RefList *refs) {
+  sqlite3_str_appendchar(json, 1, '[');
+  for (int i = 0; i < refs->count; i++)
+    json_write_ref(json, refs->at[i]);
+  sqlite3_str_appendchar(json, 1, ']');
+}
+
+void json_write_tagged(sqlite3_str *json, const char *tag, const Value *bytes) {
   static const char digits[] = "0123456789abcdef";
-  sqlite3_str_appendchar(json, 1, '"');
+  sqlite3_str_appendf(json, "{\"%s\":\"", tag);
   for (int i = 0; i < bytes->size; i++) {
     unsigned char byte = (unsigned char)bytes->bytes[i];
     sqlite3_str_append(json, (char[]){digits[byte >> 4], digits[byte & 0xf]}, 2);
   }
-  sqlite3_str_appendchar(json, 1, '"');
+  sqlite3_str_appendall(json, "\"}");
 }
 
 static int json_write_string(Connection *connection, sqlite3_str *json, const Value *text) {
@@ -78,11 +85,7 @@ int json_write_value(Connection *connection, sqlite3_str *json, const Value *val
       TRY(json_write_string(connection, json, value));
     }
     break;
-  case SQLITE_BLOB:
-    sqlite3_str_appendall(json, "{\"$blob\":");
-    json_write_hex(json, value);
-    sqlite3_str_appendchar(json, 1, '}');
-    break;
+  case SQLITE_BLOB: json_write_tagged(json, "$blob", value); break;
   default: sqlite3_str_appendall(json, "null");
   }
   return sqlite3_str_errcode(json);
@@ -101,4 +104,14 @@ int json_finish(sqlite3_str *json, int rc, Value *document) {
   if (rc != SQLITE_OK) value_clear(document);
   document->json = rc == SQLITE_OK;
   return rc;
+}
+
+int json_of_roots(Connection *connection, const RefList *roots, bool is_array, Value *value) {
+  if (!is_array) {
+    *value = ref_value(roots->at[0]);
+    return SQLITE_OK;
+  }
+  sqlite3_str *json = sqlite3_str_new(connection->db);
+  json_write_refs(json, roots);
+  return json_finish(json, SQLITE_OK, value);
 }

@@ -2,6 +2,7 @@
 #ifndef COPYEXT_BASE_JSON_WRITE_H
 #define COPYEXT_BASE_JSON_WRITE_H
 
+#include "base/ref.h"
 #include "base/statements.h"
 #include "base/value.h"
 
@@ -15,12 +16,18 @@ int json_write_key(Connection *connection, sqlite3_str *json, const Value *key);
 void json_write_comma(sqlite3_str *json);
 
 /* Writes a ref, or null for 0, as the next element of an array. */
-void json_write_ref(sqlite3_str *json, i64 ref);
+void json_write_ref(sqlite3_str *json, Ref ref);
 
-/* Writes BYTES as a string of hexadecimal digits. */
-void json_write_hex(sqlite3_str *json, const Value *bytes);
+/* Writes REFS as a whole array. */
+void json_write_refs(sqlite3_str *json, const RefList *refs);
+
+/* Writes {"TAG":"BYTES in hexadecimal"}. */
+void json_write_tagged(sqlite3_str *json, const char *tag, const Value *bytes);
 
 /* Ends JSON and, if RC is SQLITE_OK, makes it a value that is marked as JSON. */
 int json_finish(sqlite3_str *json, int rc, Value *document);
+
+/* ROOTS in the form in which a user gave them: a JSON array, or the one ref. */
+int json_of_roots(Connection *connection, const RefList *roots, bool is_array, Value *value);
 
 #endif

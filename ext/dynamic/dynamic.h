@@ -8,7 +8,7 @@
 **     hash                            a scope's outer    positions give the order of insertion
 **     ref                             a typed object
 **
-** So copying, comparing, counting holders and collecting know nothing of dynamic values. An
+** So copying, counting holders and collecting need no rules of their own for dynamic values. An
 ** element that is NULL, or whose object was removed, reads as undef.
 */
 #ifndef COPYEXT_DYNAMIC_DYNAMIC_H
@@ -70,8 +70,7 @@ int dynamic_pool_named(Store *store, const Value *name, const Pool **pool);
 
 /*
 ** Reads what REF finds, with no access check. A typed object reads as a `ref` to itself, and
-** nothing as undef. SHOWN, unless NULL, gets what the `value` column shows, for the caller to
-*clear.
+** nothing as undef. SHOWN, unless NULL, gets what the `value` column shows; the caller clears it.
 */
 int dynamic_peek(Store *store, Ref ref, Dynamic *dynamic, Value *shown);
 

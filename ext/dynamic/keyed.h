@@ -20,13 +20,4 @@ int keyed_get(Store *store, const Path *path, Value *value);
 /* Gives each key of the JSON object MEMBERS a new value, as deep_copy's "set" does. */
 int keyed_set_members(Store *store, Ref container, const Value *members);
 
-/* As list_insert and list_take, for the array or list at PATH. INDEX is NULL for the end. */
-int keyed_insert(Store *store, const Path *path, Ref ref, const i64 *index);
-int keyed_take(Store *store, const Path *path, Ref ref, bool *found);
-
-/* Visits the elements of what REF finds in order, holes too. KEY and SHOWN are views. */
-typedef int ElementVisitor(void *context, const Value *key, const Dynamic *element,
-                           const Value *shown);
-int keyed_each(Store *store, Ref ref, ElementVisitor *visitor, void *context);
-
 #endif

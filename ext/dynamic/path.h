@@ -16,8 +16,7 @@ typedef enum PathMode {
   PATH_LOCAL = 1 << 1   /* the last key is not looked for in outer scopes */
 } PathMode;
 
-/* PATH has a key at least. Every place on the way is read; the last one is the caller's to check.
- */
+/* PATH has a key at least. Each place on the way is read; the last is the caller's to check. */
 int path_resolve(Store *store, const Path *path, int mode, Place *place);
 
 /* Makes a new value of CONTENT and binds PLACE to it. */

@@ -38,7 +38,7 @@ int place_container_for(Connection *connection, const Value *key, DynamicKind *k
 int place_of_element(Store *store, const Dynamic *container, const Value *key, bool required,
                      Place *place);
 
-/* It leaves `ref` unread: see place_read_ref. */
+/* The first leaves the place's `ref` unread, and the second reads it. */
 Place place_of_field(const Object *holder, const Field *field);
 int place_read_ref(Place *field);
 

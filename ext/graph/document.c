@@ -73,9 +73,7 @@ static int read_members(DocumentReader *reader, const JsonMember *container, Jso
     return json_visit(reader->connection, &container->value, kind, what, visitor, context);
   }
   if (container->value.type == VALUE_ABSENT) return fail(reader->connection, "%s is missing", what);
-  ValueLabel label;
-  return fail(reader->connection, "%s must be a JSON %s, not %s", what,
-              kind == JSON_ARRAY ? "array" : "object", value_label(&container->value, &label));
+  return json_refuse(reader->connection, &container->value, kind, what);
 }
 
 static int read_element_part(void *context, const JsonMember *member) {

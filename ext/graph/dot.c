@@ -111,12 +111,8 @@ static int dot_edge(void *context, const Edge *edge) {
 }
 
 static int dot_walk(Drawing *drawing, const RefList *roots) {
-  RefEntry *entry;
-  for (int i = 0; i < roots->count; i++) {
-    if (roots->at[i]) TRY(walk_meet(&drawing->walk, roots->at[i], &entry, NULL));
-  }
   Object object;
-  int rc = SQLITE_OK;
+  int rc = walk_meet_roots(&drawing->walk, roots);
   while (walk_next(&drawing->walk, &object, &rc)) {
     rc = walk_edges(&drawing->walk, &object, dot_edge, drawing);
     walk_current(&drawing->walk)->value = drawing->targets.count;

@@ -54,12 +54,8 @@ static int export_object(Export *export, const Object *object) {
 }
 
 static int export_walk(Export *export, const RefList *roots) {
-  RefEntry *entry;
-  for (int i = 0; i < roots->count; i++) {
-    if (roots->at[i]) TRY(walk_meet(&export->walk, roots->at[i], &entry, NULL));
-  }
   Object object;
-  int rc = SQLITE_OK;
+  int rc = walk_meet_roots(&export->walk, roots);
   while (walk_next(&export->walk, &object, &rc))
     rc = export_object(export, &object);
   return rc;
@@ -171,7 +167,7 @@ static int export_write_pool(const Export *export, const Pool *type, RefList *re
   TRY(json_write_value(export->store->connection, json, &name));
   if (format_obstacle(type)) {
     sqlite3_str_appendall(json, ",\"outside\":");
-    format_write_refs(json, refs);
+    json_write_refs(json, refs);
   } else {
     TRY(export_write_contents(export, type, refs));
   }
@@ -212,7 +208,7 @@ static int export_run(Export *export, const RefList *roots, bool is_array) {
                       "{\"format\":\"%s\",\"version\":%d,\"root\":", EXPORT_FORMAT_NAME,
                       EXPORT_FORMAT);
   if (is_array) {
-    format_write_refs(export->json, roots);
+    json_write_refs(export->json, roots);
   } else {
     sqlite3_str_appendf(export->json, "%lld", roots->at[0]);
   }

@@ -30,12 +30,6 @@ static bool real_is_plain(double real) {
   return whole == (double)(i64)whole && (real != 0 || !signbit(real));
 }
 
-static void write_tagged(sqlite3_str *json, const char *tag, const Value *bytes) {
-  sqlite3_str_appendf(json, "{\"%s\":", tag);
-  json_write_hex(json, bytes);
-  sqlite3_str_appendchar(json, 1, '}');
-}
-
 int format_write_value(Connection *connection, sqlite3_str *json, const Value *value) {
   if (value->type == SQLITE_FLOAT && real_is_plain(value->real)) {
     sqlite3_str_appendf(json, "%!.15g", value->real);
@@ -45,7 +39,7 @@ int format_write_value(Connection *connection, sqlite3_str *json, const Value *v
     sqlite3_str_appendf(json, "{\"$real\":\"%016llx\"}", bits);
   } else if (value->type == SQLITE_TEXT && (memchr(value->bytes, 0, (size_t)value->size) ||
                                             !text_is_utf8(value->bytes, value->size))) {
-    write_tagged(json, "$text", value);
+    json_write_tagged(json, "$text", value);
   } else {
     return json_write_value(connection, json, value);
   }
@@ -94,11 +88,4 @@ int format_read_value(Connection *connection, const JsonMember *member, Value *v
   ValueLabel label;
   return fail(connection, "%s is not a value; an object must be one $real, $text or $blob",
               value_label(&member->value, &label));
-}
-
-void format_write_refs(sqlite3_str *json, const RefList *refs) {
-  sqlite3_str_appendchar(json, 1, '[');
-  for (int i = 0; i < refs->count; i++)
-    json_write_ref(json, refs->at[i]);
-  sqlite3_str_appendchar(json, 1, ']');
 }

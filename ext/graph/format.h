@@ -10,7 +10,6 @@
 #define COPYEXT_GRAPH_FORMAT_H
 
 #include "base/json_read.h"
-#include "base/ref.h"
 #include "schema/pool.h"
 
 #define EXPORT_FORMAT_NAME "copyext graph"
@@ -27,8 +26,5 @@ int format_write_value(Connection *connection, sqlite3_str *json, const Value *v
 
 /* The value that MEMBER stands for. The caller clears it. */
 int format_read_value(Connection *connection, const JsonMember *member, Value *value);
-
-/* Writes REFS as an array, with null for 0. */
-void format_write_refs(sqlite3_str *json, const RefList *refs);
 
 #endif

@@ -8,6 +8,14 @@ void walk_clear(Walk *walk) {
   ref_map_clear(&walk->met);
 }
 
+int walk_meet_roots(Walk *walk, const RefList *roots) {
+  RefEntry *entry;
+  for (int i = 0; i < roots->count; i++) {
+    if (roots->at[i]) TRY(walk_meet(walk, roots->at[i], &entry, NULL));
+  }
+  return SQLITE_OK;
+}
+
 bool walk_next(Walk *walk, Object *object, int *rc) {
   while (*rc == SQLITE_OK && walk->next < walk->met.count) {
     RefEntry *entry = &walk->met.at[walk->next++];

@@ -27,8 +27,10 @@ static inline int walk_meet(Walk *walk, Ref ref, RefEntry **entry, bool *added) 
   return ref_map_add(&walk->met, ref, entry, added);
 }
 
-/* True with the next live object, while *RC is SQLITE_OK. Skips entries that have a type already.
- */
+/* Meets each of ROOTS that is not 0. */
+int walk_meet_roots(Walk *walk, const RefList *roots);
+
+/* True with the next live object, while *RC is SQLITE_OK. Skips entries that have a type. */
 bool walk_next(Walk *walk, Object *object, int *rc);
 
 static inline RefEntry *walk_current(const Walk *walk) {
@@ -62,8 +64,7 @@ static inline void walk_note_way(const Walk *walk, RefEntry *entry, const Field 
 /* The entry by whose *FIELD the walk came to ENTRY, or NULL for a root. */
 const RefEntry *walk_way(const Walk *walk, const RefEntry *entry, const Field **field);
 
-/* The fields that lead from a root to ENTRY, for sqlite3_free. Of a long path, only the two ends.
- */
+/* The fields that lead from a root to ENTRY, for sqlite3_free. A long path shows its ends. */
 char *walk_describe_path(const Walk *walk, const RefEntry *entry);
 
 #endif

@@ -5,8 +5,7 @@
 #include "store/record.h"
 #include "store/store.h"
 
-/* Item number INDEX, from the end if negative. It is not FOUND just past the last; further is an
- * error. */
+/* Item number INDEX, from the end if negative. Just past the last is not FOUND; further fails. */
 int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
                     bool *found);
 
