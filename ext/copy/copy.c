@@ -1,8 +1,7 @@
 #include "copy/copy.h"
 
-#include "base/json_read.h"
 #include "base/memory.h"
-#include "store/objects.h"
+#include "store/slots.h"
 
 static bool entry_is_pair(const RefEntry *entry) {
   return entry->state > STATE_SHARED;
@@ -56,41 +55,6 @@ int copy_new(Store *store, Copy **copy) {
   return SQLITE_OK;
 }
 
-static int add_mapped_pair(void *context, const JsonMember *member) {
-  Copy *copy = context;
-  Store *store = copy->store;
-  Ref original_ref, made_ref;
-  Object original, made;
-  TRY(ref_from_value(store->connection, &member->key, &original_ref));
-  TRY(ref_from_value(store->connection, &member->value, &made_ref));
-  TRY(object_find(store, original_ref, &original));
-  TRY(object_require(store, made_ref, &made));
-  if (original.type ? !pool_is_a(made.type, original.type)
-                    : ref_family(original_ref) != ref_family(made_ref)) {
-    return fail(store->connection, "%s %lld cannot stand for %lld, which is of another pool",
-                made.type->name, made_ref, original_ref);
-  }
-  RefEntry *entry;
-  bool added;
-  TRY(walk_meet(&copy->walk, original_ref, &entry, &added));
-  if (!added) {
-    if (entry_has_copy(entry) && entry->value == made_ref) return SQLITE_OK;
-    return fail(store->connection, "%lld has another copy already", original_ref);
-  }
-  entry_set_type(entry, original.type ? original.type : made.type);
-  entry->state = STATE_MAPPED;
-  entry->value = made_ref;
-  return SQLITE_OK;
-}
-
-int copy_add_mapped(Copy *copy, const Value *map) {
-  if (value_is_null(map)) return SQLITE_OK;
-  Connection *connection = copy->store->connection;
-  int rc = json_visit(connection, map, JSON_OBJECT, "it", add_mapped_pair, copy);
-  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "\"map\"");
-  return rc;
-}
-
 void copy_step_clear(CopyStep *step) {
   for (int i = 0; step->sets && i < step->copy->catalog->count; i++)
     record_clear(&step->sets[i]);
@@ -98,18 +62,19 @@ void copy_step_clear(CopyStep *step) {
   ref_map_clear(&step->kept);
 }
 
-int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
-  const Copy *copy = step->copy;
-  *set = NULL;
-  if (value_is_null(&copy->options->set)) return SQLITE_OK;
-  if (!step->sets) step->sets = memory_zeroed(copy->catalog->count, sizeof *step->sets);
-  if (!step->sets) return SQLITE_NOMEM;
-  Record *record = &step->sets[type->index];
-  *set = record;
-  if (record->cells) return SQLITE_OK;
-  TRY(record_init(record, type));
-  if (type->dynamic) return SQLITE_OK; /* its keys are set once the copy is there */
-  return record_set_json(record, &copy->options->set, "\"set\"");
+int copy_take_slots(Copy *copy, const Pool *root, Lineup *originals) {
+  RefMap *met = &copy->walk.met;
+  TRY(lineup_sort(originals, met));
+  Ref *made = memory_zeroed(originals->count, sizeof *made);
+  if (!made) return SQLITE_NOMEM;
+  int rc = slots_take(copy->store, root, made, originals->count);
+  for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
+    RefEntry *entry = &met->at[originals->at[i]];
+    entry->state = STATE_WRITTEN;
+    entry->value = made[i];
+  }
+  sqlite3_free(made);
+  return rc;
 }
 
 int copy_refuse_early_return(const Copy *copy, const RefEntry *entry) {

@@ -18,12 +18,13 @@
 #define COPYEXT_COPY_COPY_H
 
 #include "base/copy_map.h"
+#include "copy/lineup.h"
 #include "copy/options.h"
+#include "graph/document.h"
 #include "graph/walk.h"
 #include "store/record.h"
 
-/* Of an original's entry. Up to STATE_SHARED its `value` is the way to it, and from then its copy.
- */
+/* Of an original's entry. Its `value` is the way to it and, from STATE_SHARED on, its copy. */
 typedef enum CopyState {
   STATE_UNSEEN, /* and, once the walk has passed it, dead */
   STATE_MARKED,
@@ -68,17 +69,19 @@ typedef struct CopyStep {
 /* The copy has one reference, for copy_map_release. */
 int copy_new(Store *store, Copy **copy);
 
-/* Enters the pairs of the option "map", a JSON object. */
-int copy_add_mapped(Copy *copy, const Value *map);
+/* Enters the pairs of the option "map". Given a DOCUMENT, the originals are refs of that. */
+int copy_add_mapped(Copy *copy, const Document *document);
 
 void copy_step_clear(CopyStep *step);
 
 /* The option "set" as a record of TYPE, or NULL if there is no such option. */
 int copy_step_set(CopyStep *step, const Pool *type, const Record **set);
 
-/* The way to an entry that has no copy yet. Both are NULL for a root. */
-void entry_way(const Copy *copy, const RefEntry *entry, const RefEntry **holder,
-               const Field **field);
+/* Applies "set" to a root's copy that is dynamic, or that the step did not write itself. */
+int copy_set_afterwards(CopyStep *step, const RefEntry *root);
+
+/* ORIGINALS are all of ROOT's family. It sorts them, and their copies come in that order. */
+int copy_take_slots(Copy *copy, const Pool *root, Lineup *originals);
 
 int copy_mark(CopyStep *step);
 int copy_write(CopyStep *step);

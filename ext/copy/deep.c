@@ -2,7 +2,6 @@
 #include "copy/deep.h"
 
 #include "copy/copy.h"
-#include "dynamic/keyed.h"
 #include "store/hooks.h"
 #include "store/objects.h"
 
@@ -72,23 +71,13 @@ static int run_hooks(CopyStep *step) {
   return SQLITE_OK;
 }
 
-/* "set", for a root that is dynamic, or whose copy this step did not write itself. */
-static int set_afterwards(CopyStep *step, const RefEntry *root) {
-  Copy *copy = step->copy;
-  if (value_is_null(&copy->options->set)) return SQLITE_OK;
-  bool is_dynamic = ref_is_dynamic(copy->store, root->value);
-  bool is_new = root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first;
-  if (is_new && !is_dynamic) return SQLITE_OK;
-  if (root->value == root->ref) {
-    return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
-                entry_type(copy->catalog, root)->name, root->ref);
+static int set_root(CopyStep *step, const RefEntry *root) {
+  const Copy *copy = step->copy;
+  if (root->value != root->ref || value_is_null(&copy->options->set)) {
+    return copy_set_afterwards(step, root);
   }
-  if (is_dynamic) return keyed_set_members(copy->store, root->value, &copy->options->set);
-  Object made;
-  const Record *set;
-  TRY(object_require(copy->store, root->value, &made));
-  TRY(copy_step_set(step, made.type, &set));
-  return object_update(copy->store, &made, set);
+  return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
+              entry_type(copy->catalog, root)->name, root->ref);
 }
 
 /* Inside a hook, where a field may well hold a dead ref, its copy is NULL. */
@@ -103,7 +92,7 @@ static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
 static int take_step(CopyStep *step, RefList *roots) {
   Copy *copy = step->copy;
   int unfinished = copy->unfinished.count;
-  TRY(copy_add_mapped(copy, &copy->options->map));
+  TRY(copy_add_mapped(copy, NULL));
   TRY(copy_mark(step));
   TRY(check_roots(copy->store, roots, copy));
   TRY(copy_write(step));
@@ -112,7 +101,7 @@ static int take_step(CopyStep *step, RefList *roots) {
   for (int i = 0; i < roots->count; i++) {
     const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
     roots->at[i] = root && entry_has_copy(root) ? root->value : 0;
-    if (roots->at[i]) TRY(set_afterwards(step, root));
+    if (roots->at[i]) TRY(set_root(step, root));
   }
   return SQLITE_OK;
 }
@@ -207,14 +196,14 @@ static int visit_plan(CopyStep *step, PlanVisitor *visitor, void *context) {
                                         [STATE_HOOK_WAITING] = "hook",
                                         [STATE_TO_SHARE] = "share"};
   Copy *copy = step->copy;
-  TRY(copy_add_mapped(copy, &copy->options->map));
+  TRY(copy_add_mapped(copy, NULL));
   TRY(copy_mark(step));
   TRY(check_roots(copy->store, step->roots, copy));
   for (int i = step->first; i < copy->walk.met.count; i++) {
-    const RefEntry *entry = copy_entry(copy, i), *holder;
+    const RefEntry *entry = copy_entry(copy, i);
     if (!entry->type) continue;
     PlannedObject planned = {{entry->ref, entry_type(copy->catalog, entry)}, actions[entry->state]};
-    entry_way(copy, entry, &holder, &planned.field);
+    const RefEntry *holder = walk_way(&copy->walk, entry, &planned.field);
     planned.holder = holder ? holder->ref : 0;
     TRY(visitor(context, &planned));
   }

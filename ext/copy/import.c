@@ -7,19 +7,15 @@
 */
 #include "copy/import.h"
 
-#include "base/json_read.h"
 #include "base/memory.h"
 #include "copy/copy.h"
 #include "copy/markers.h"
-#include "dynamic/keyed.h"
-#include "graph/document.h"
 #include "graph/format.h"
 #include "graph/invariants.h"
 #include "store/items.h"
 #include "store/links.h"
 #include "store/objects.h"
 #include "store/rows.h"
-#include "store/slots.h"
 
 /* The step's entries are the mapped originals, then the other roots, then all that is reached. */
 typedef struct Import {
@@ -29,39 +25,6 @@ typedef struct Import {
   CopyStep step;
   RefMap *met;
 } Import;
-
-static int import_pair(void *context, const JsonMember *member) {
-  Import *import = context;
-  Connection *connection = import->store->connection;
-  Ref original;
-  Object made;
-  TRY(ref_from_value(connection, &member->key, &original));
-  TRY(ref_from_value(connection, &member->value, &made.ref));
-  TRY(object_require(import->store, made.ref, &made));
-  const Record *listed = document_find(&import->document, original);
-  if (listed && !pool_is_a(made.type, listed->type)) {
-    return fail(connection, "%s %lld cannot stand for the document's %s %lld", made.type->name,
-                made.ref, listed->type->name, original);
-  }
-  RefEntry *entry;
-  bool added;
-  TRY(ref_map_add(import->met, original, &entry, &added));
-  if (!added && entry->value != made.ref) {
-    return fail(connection, "%lld has another copy already", original);
-  }
-  entry_set_type(entry, listed ? listed->type : made.type);
-  entry->state = STATE_MAPPED;
-  entry->value = made.ref;
-  return SQLITE_OK;
-}
-
-static int import_map(Import *import) {
-  if (value_is_null(&import->options.map)) return SQLITE_OK;
-  Connection *connection = import->store->connection;
-  int rc = json_visit(connection, &import->options.map, JSON_OBJECT, "it", import_pair, import);
-  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "\"map\"");
-  return rc;
-}
 
 /* WAY says what refers to REF. */
 static int import_meet(Import *import, Ref ref, const char *way) {
@@ -130,35 +93,19 @@ static int import_mark(Import *import) {
   return SQLITE_OK;
 }
 
-/* ORIGINALS are all of ROOT's family. Their copies come in the same order as they do. */
-static int import_take_slots(Import *import, const Pool *root, RefList *originals) {
-  Ref *made = memory_zeroed(originals->count, sizeof *made);
-  if (!made) return SQLITE_NOMEM;
-  ref_list_sort(originals);
-  int rc = slots_take(import->store, root, made, originals->count);
-  for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
-    RefEntry *entry = ref_map_find(import->met, originals->at[i]);
-    entry->state = STATE_WRITTEN;
-    entry->value = made[i];
-  }
-  sqlite3_free(made);
-  return rc;
-}
-
 static int import_place(Import *import) {
   const Catalog *catalog = import->store->catalog;
-  RefList *families = memory_zeroed(catalog->count, sizeof *families);
+  Lineup *families = memory_zeroed(catalog->count, sizeof *families);
   if (!families) return SQLITE_NOMEM;
   int rc = SQLITE_OK;
   for (int i = import->step.first; i < import->met->count && rc == SQLITE_OK; i++) {
-    const RefEntry *entry = &import->met->at[i];
-    rc = ref_list_add(&families[entry_type(catalog, entry)->root->index], entry->ref);
+    rc = lineup_add(&families[entry_type(catalog, &import->met->at[i])->root->index], i);
   }
   for (int i = 0; i < catalog->count; i++) {
     if (rc == SQLITE_OK && families[i].count > 0) {
-      rc = import_take_slots(import, catalog->at[i], &families[i]);
+      rc = copy_take_slots(import->step.copy, catalog->at[i], &families[i]);
     }
-    ref_list_clear(&families[i]);
+    lineup_clear(&families[i]);
   }
   sqlite3_free(families);
   return rc;
@@ -229,24 +176,12 @@ static int import_each(Import *import, int (*work)(Import *import, int index)) {
   return SQLITE_OK;
 }
 
-/* "set", for a root that was mapped or is a dynamic value. */
-static int import_set_afterwards(Import *import, const RefEntry *root) {
-  if (value_is_null(&import->options.set)) return SQLITE_OK;
-  Object made;
-  TRY(object_require(import->store, root->value, &made));
-  if (made.type->dynamic) return keyed_set_members(import->store, made.ref, &import->options.set);
-  if (root->state == STATE_WRITTEN) return SQLITE_OK;
-  const Record *set;
-  TRY(copy_step_set(&import->step, made.type, &set));
-  return object_update(import->store, &made, set);
-}
-
 static int import_finish(Import *import, RefList *roots) {
   Copy *copy = import->step.copy;
   for (int i = 0; i < import->document.roots.count; i++) {
     Ref original = import->document.roots.at[i];
     TRY(ref_list_add(roots, import_copy_of(import, original)));
-    if (original) TRY(import_set_afterwards(import, ref_map_find(import->met, original)));
+    if (original) TRY(copy_set_afterwards(&import->step, ref_map_find(import->met, original)));
   }
   for (int i = import->step.first; i < import->met->count; i++) {
     const RefEntry *entry = &import->met->at[i];
@@ -263,7 +198,7 @@ static int import_run(Import *import, const Value *json, const Value *options, R
   const Catalog *catalog = import->store->catalog;
   TRY(copy_options_parse(catalog, options, &import->options));
   TRY(document_read(catalog, json, &import->document));
-  TRY(import_map(import));
+  TRY(copy_add_mapped(import->step.copy, &import->document));
   TRY(import_mark(import));
   TRY(import_place(import));
   TRY(import_each(import, import_write_object));
