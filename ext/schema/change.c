@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "schema/token.h"
+#include "schema/edit.h"
 
 typedef struct Editor {
   Connection *connection;
@@ -15,137 +15,8 @@ typedef struct Editor {
   Declaration typed; /* its spans are in the text that is being edited */
   Span argument;     /* the request after its verb */
   Change *change;
-  sqlite3_str *result;
-  const char *copied; /* the text up to here is in the result, or was replaced */
+  Edit edit;
 } Editor;
-
-static const char *span_end(Span span) {
-  return span.text + span.size;
-}
-
-/* Replaces the text between FROM and TO. Edits come in the order of the text. */
-static void edit_replace(Editor *editor, const char *from, const char *to, Span with) {
-  sqlite3_str_append(editor->result, editor->copied, (int)(from - editor->copied));
-  sqlite3_str_append(editor->result, with.text, with.size);
-  editor->copied = to;
-}
-
-static void edit_insert(Editor *editor, const char *at, const char *text) {
-  edit_replace(editor, at, at, (Span){text, (int)strlen(text)});
-}
-
-static void edit_erase(Editor *editor, const char *from, const char *to) {
-  edit_replace(editor, from, to, (Span){"", 0});
-}
-
-/* The line break and indentation before AT, or an empty span if AT does not begin its line. */
-static Span line_opening(const Editor *editor, const char *at) {
-  const char *start = at;
-  while (start > editor->typed.text && (start[-1] == ' ' || start[-1] == '\t'))
-    start--;
-  if (start == editor->typed.text || start[-1] != '\n') return (Span){at, 0};
-  start -= start - 1 > editor->typed.text && start[-2] == '\r' ? 2 : 1;
-  return (Span){start, (int)(at - start)};
-}
-
-/* The end of the line, if only blanks and comments stand between it and AT; otherwise NULL. */
-static const char *line_closing(const char *at) {
-  for (;;) {
-    at += strspn(at, " \t");
-    const char *comment_end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
-    if (!comment_end) break;
-    at = comment_end + 2;
-  }
-  if (strncmp(at, "--", 2) == 0) {
-    at += strcspn(at, "\n");
-    if (at[-1] == '\r') at--;
-  }
-  return *at == '\n' || *at == '\r' ? at : NULL;
-}
-
-/* The item that begins at FIRST and runs up to a comma of its own level. It may be empty. */
-static Span item_from(Token first) {
-  const char *end = first.text;
-  int depth = 0;
-  for (Token token = first; token.kind != TOKEN_END; token = token_after(token)) {
-    if (depth == 0 && (token_is(token, ",") || *token.text == ';')) break;
-    depth += token_is(token, "(") - token_is(token, ")");
-    end = token_end(token);
-  }
-  return (Span){first.text, (int)(end - first.text)};
-}
-
-/* Moves ITEM, which starts zeroed, on to the next item. False after the last. */
-static bool next_item(const Editor *editor, Span *item) {
-  Token token = token_first(item->text ? span_end(*item) : editor->typed.text);
-  while (token_is(token, ","))
-    token = token_after(token);
-  if (token.kind != TOKEN_END) *item = item_from(token);
-  return token.kind != TOKEN_END;
-}
-
-/* The last item that begins before END, or a zeroed span. */
-static Span item_before(const Editor *editor, const char *end) {
-  Span last = {0};
-  for (Span item = {0}; next_item(editor, &item) && item.text < end;)
-    last = item;
-  return last;
-}
-
-/* Puts the argument after ANCHOR, on a line of its own if ANCHOR ends one. */
-static void insert_after(Editor *editor, Span anchor) {
-  Token next = token_first(span_end(anchor));
-  bool has_comma = token_is(next, ",");
-  const char *closing = line_closing(has_comma ? token_end(next) : span_end(anchor));
-  Span opening = line_opening(editor, anchor.text);
-  bool own_line = closing && opening.size > 0;
-  const char *at = own_line ? closing : span_end(anchor);
-  if (!own_line || !has_comma) edit_insert(editor, span_end(anchor), ",");
-  edit_replace(editor, at, at, own_line ? opening : (Span){" ", 1});
-  edit_replace(editor, at, at, editor->argument);
-  if (own_line && has_comma) edit_insert(editor, at, ",");
-}
-
-/* A zeroed ANCHOR makes the argument the first item. */
-static void insert_item(Editor *editor, Span anchor) {
-  if (anchor.text) {
-    insert_after(editor, anchor);
-    return;
-  }
-  Token first = token_first(editor->typed.text);
-  Span opening = line_opening(editor, first.text);
-  edit_replace(editor, first.text, first.text, editor->argument);
-  if (first.kind == TOKEN_END) return;
-  edit_insert(editor, first.text, ",");
-  edit_replace(editor, first.text, first.text, opening.size ? opening : (Span){" ", 1});
-}
-
-static void append_item(Editor *editor) {
-  insert_item(editor, item_before(editor, strchr(editor->typed.text, 0)));
-}
-
-/* One comma goes with ITEM and, if it has a line to itself, that line with its comment. */
-static void remove_item(Editor *editor, Span item) {
-  Token next = token_first(span_end(item));
-  bool has_comma = token_is(next, ",");
-  const char *from = item.text, *to = has_comma ? token_end(next) : span_end(item);
-  const char *closing = line_closing(to);
-  Span opening = line_opening(editor, from), previous = item_before(editor, from);
-  if (closing && opening.size > 0) {
-    from = opening.text;
-    to = closing;
-  } else if (has_comma && !closing) {
-    to += strspn(to, " \t");
-  } else if (opening.size == 0) {
-    while (from > editor->typed.text && from[-1] == ' ')
-      from--;
-  }
-  if (!has_comma && previous.text) {
-    Token comma = token_first(span_end(previous));
-    edit_erase(editor, comma.text, token_end(comma));
-  }
-  edit_erase(editor, from, to);
-}
 
 static int refuse_request(const Editor *editor) {
   return fail(editor->connection, "give one change: 'ADD field', 'DROP name', 'RENAME name TO "
@@ -231,15 +102,15 @@ static int change_rename(Editor *editor) {
     TRY(arena_status(&editor->typed.arena));
     written.size = (int)strlen(written.text);
   }
-  for (Span item = {0}; next_item(editor, &item);) {
+  for (Span item = {0}; edit_next_item(&editor->edit, &item);) {
     if (item.text == own.text) {
-      edit_replace(editor, own.text, token_end(token_first(own.text)), written);
+      edit_replace(&editor->edit, own.text, token_end(token_first(own.text)), written);
     }
     Token mention = {0};
     for (int depth = 0;;) {
       TRY(next_mention(editor, item, &mention, &depth));
       if (!mention.text) break;
-      edit_replace(editor, mention.text, token_end(mention), written);
+      edit_replace(&editor->edit, mention.text, token_end(mention), written);
     }
   }
   return SQLITE_OK;
@@ -249,7 +120,7 @@ static int drop_field(Editor *editor) {
   if (!ends_argument(editor, token_first(editor->argument.text))) return refuse_request(editor);
   Span own;
   TRY(choose_field(editor, CHANGE_DROP_FIELD, &own));
-  for (Span item = {0}; next_item(editor, &item);) {
+  for (Span item = {0}; edit_next_item(&editor->edit, &item);) {
     Token mention = {0};
     int depth = 0;
     if (item.text != own.text) TRY(next_mention(editor, item, &mention, &depth));
@@ -257,7 +128,7 @@ static int drop_field(Editor *editor) {
     return fail(editor->connection, "%s is named in \"%.*s\"; drop or modify that first",
                 editor->change->field->label, text_cut(item.text, item.size, 200), item.text);
   }
-  remove_item(editor, own);
+  edit_remove_item(&editor->edit, own);
   return SQLITE_OK;
 }
 
@@ -291,13 +162,13 @@ static int drop_constraint(Editor *editor) {
   bool is_named = token_is(first, "CONSTRAINT") && !ends_argument(editor, first);
   if (!is_named && span_end(argument)[-1] != ')') return refuse_request(editor);
   editor->change->kind = CHANGE_CONSTRAINT;
-  for (Span item = {0}; next_item(editor, &item);) {
+  for (Span item = {0}; edit_next_item(&editor->edit, &item);) {
     bool found = false;
     if (declaration_begins_constraint(item.text)) {
       TRY(item_begins_with_argument(editor, item, &found));
     }
     if (!found) continue;
-    remove_item(editor, item);
+    edit_remove_item(&editor->edit, item);
     return SQLITE_OK;
   }
   return fail(editor->connection, "pool %s does not declare %.*s; MODIFY changes a field's own",
@@ -313,10 +184,11 @@ static int change_add(Editor *editor) {
   int count = editor->typed.fields.count;
   if (declaration_begins_constraint(editor->argument.text)) {
     editor->change->kind = CHANGE_CONSTRAINT;
-    append_item(editor);
+    edit_append_item(&editor->edit, editor->argument);
   } else {
     editor->change->kind = CHANGE_ADD_FIELD;
-    insert_item(editor, count ? editor->typed.fields.at[count - 1].span : (Span){0});
+    edit_insert_item(&editor->edit, count ? editor->typed.fields.at[count - 1].span : (Span){0},
+                     editor->argument);
   }
   return SQLITE_OK;
 }
@@ -325,7 +197,7 @@ static int change_modify(Editor *editor) {
   if (declaration_begins_constraint(editor->argument.text)) return refuse_request(editor);
   Span own;
   TRY(choose_field(editor, CHANGE_MODIFY_FIELD, &own));
-  edit_replace(editor, own.text, span_end(own), editor->argument);
+  edit_replace(&editor->edit, own.text, span_end(own), editor->argument);
   return SQLITE_OK;
 }
 
@@ -343,11 +215,11 @@ static int change_set(Editor *editor) {
   editor->change->kind = CHANGE_OPTION;
   Span given = editor->typed.options[option].span;
   if (token_is(value, "NULL") && ends_argument(editor, value)) {
-    if (given.text) remove_item(editor, given);
+    if (given.text) edit_remove_item(&editor->edit, given);
   } else if (given.text) {
-    edit_replace(editor, given.text, span_end(given), editor->argument);
+    edit_replace(&editor->edit, given.text, span_end(given), editor->argument);
   } else {
-    append_item(editor);
+    edit_append_item(&editor->edit, editor->argument);
   }
   return SQLITE_OK;
 }
@@ -355,7 +227,7 @@ static int change_set(Editor *editor) {
 static int read_argument(Editor *editor, Token verb) {
   Token first = token_after(verb), second = token_after(first);
   if (token_is(first, "COLUMN") && token_is_name(second)) first = second;
-  editor->argument = item_from(first);
+  editor->argument = edit_item_from(first);
   Token rest = token_first(span_end(editor->argument));
   if (*rest.text == ';') rest = token_after(rest);
   bool is_option = token_is(token_after(first), "=");
@@ -373,7 +245,7 @@ static int edit_declaration(Editor *editor, const char *text, const char *reques
     return fail_with(editor->connection, SQLITE_CORRUPT_VTAB,
                      "the declaration of %s differs from the one in copyext_pools", pool->name);
   }
-  editor->copied = editor->typed.text;
+  editor->edit.text = editor->edit.copied = editor->typed.text;
   TRY(read_argument(editor, verb));
   if (token_is(verb, "SET")) return change_set(editor);
   if (pool->dynamic) {
@@ -388,11 +260,11 @@ static int edit_declaration(Editor *editor, const char *text, const char *reques
 
 int change_apply(const Pool *pool, const char *text, const char *request, Change *change) {
   Editor editor = {statements_connection(pool->statements), pool, .change = change,
-                   .result = sqlite3_str_new(NULL)};
+                   .edit = {sqlite3_str_new(NULL)}};
   *change = (Change){0};
   int rc = edit_declaration(&editor, text, request);
-  if (rc == SQLITE_OK) sqlite3_str_appendall(editor.result, editor.copied);
-  int finished = memory_finish_text(editor.result, &change->declaration);
+  if (rc == SQLITE_OK) sqlite3_str_appendall(editor.edit.result, editor.edit.copied);
+  int finished = memory_finish_text(editor.edit.result, &change->declaration);
   declaration_clear(&editor.typed);
   return rc == SQLITE_OK ? finished : rc;
 }

@@ -122,8 +122,7 @@ static int create_stand_in(Connection *connection, const Pool *pool) {
                            pool->name, columns);
 }
 
-/* SQLite's DROP COLUMN overlooks a quoted name, and the columns of INSERT and SET. RENAME does not.
- */
+/* Unlike RENAME, SQLite's DROP COLUMN overlooks quoted names and the columns of INSERT and SET. */
 #define DROPPED_COLUMN "\"$dropped\""
 
 static int refuse_users_of_dropped(Connection *connection, const Field *field) {
