@@ -1,5 +1,4 @@
-/* The virtual table behind every table-valued function: it runs the function, and keeps its rows.
- */
+/* The virtual table behind each table-valued function: it runs it, and keeps its rows. */
 #include "api/call.h"
 #include "base/memory.h"
 

@@ -6,8 +6,7 @@
 #include "store/links.h"
 #include "store/objects.h"
 
-/* What is in a place: a field's cell, or for an element the one ref, as a REF field would have it.
- */
+/* What is in a place: a field's cell, or an element's ref as a REF field would have it. */
 typedef struct Cargo {
   const Field *field;
   Cell cell;

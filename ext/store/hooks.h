@@ -1,6 +1,7 @@
 /*
 ** Runs hooks. A hook is one INSERT, with bound values, into a table or view of the pool's own
 ** database. Whatever code then runs is a trigger, under SQLite's own rules for triggers.
+** Finalizers wait their turn in a queue (finalizers.c).
 */
 #ifndef COPYEXT_STORE_HOOKS_H
 #define COPYEXT_STORE_HOOKS_H

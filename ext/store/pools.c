@@ -13,13 +13,10 @@ int pools_find(Store *store, const char *name, const Pool **pool) {
                    store->schema);
 }
 
-int pools_check_idle(Store *store) {
-  if (store->depth == 1) return SQLITE_OK;
-  return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
-}
-
 static int pools_begin_change(Store *store) {
-  TRY(pools_check_idle(store));
+  if (store->depth > 1) {
+    return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
+  }
   store_release_snapshot(store);
   store->stale = true;
   return SQLITE_OK;

@@ -7,9 +7,6 @@
 /* The pool behind the virtual table NAME. */
 int pools_find(Store *store, const char *name, const Pool **pool);
 
-/* Refuses a change to the pools' declarations from inside a hook or another call. */
-int pools_check_idle(Store *store);
-
 /* POOL is parsed from DECLARATION, and derived. */
 int pools_create(Store *store, Pool *pool, const char *declaration);
 
