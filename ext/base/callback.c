@@ -60,7 +60,8 @@ static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     info->aConstraintUsage[i].argvIndex = 1;
     info->aConstraintUsage[i].omit = 1;
     info->estimatedCost = 1;
-    info->estimatedRows = 1;
+    /* Expecting under one row of a join, as it may after ANALYZE, SQLite would sort for ever. */
+    info->estimatedRows = info->nOrderBy ? 1000000 : 1;
     break;
   }
   return SQLITE_OK;
