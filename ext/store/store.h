@@ -55,6 +55,7 @@ struct Store {
   struct HookTarget *hook_targets;
 
   bool guarded;      /* an access or a loan may be open: see access.h */
+  bool was_guarded;  /* at any time in this transaction */
   RefList presented; /* the loans that the calls under way were given */
 
   struct Scan *scans;
