@@ -77,13 +77,28 @@ static int read_content(Store *store, DynamicRow *row) {
   return content_from_typed(store, kind, &row->value, &row->content);
 }
 
+static bool row_keeps_type(const DynamicRow *row) {
+  return row->type.type == VALUE_ABSENT || dynamic_kind_index(&row->type) == (int)row->old.kind;
+}
+
+static bool row_keeps_value(const DynamicRow *row) {
+  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
+}
+
 /* Writing back what was read changes nothing, though a container's column is not its content. */
 static bool row_is_unchanged(const DynamicRow *row) {
   if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
-  if (row->type.type != VALUE_ABSENT && dynamic_kind_index(&row->type) != (int)row->old.kind) {
-    return false;
-  }
-  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
+  return row_keeps_type(row) && row_keeps_value(row);
+}
+
+/*
+** In UPDATE ... FROM, older SQLite marks no column as unchanged, not even `ref`. An array's length
+** must not then pass for its new value, so a column that is as it was counts as left alone.
+*/
+static void row_forget_unmarked(const RowChange *change, DynamicRow *row) {
+  if (sqlite3_value_nochange(change->argv[CHANGE_REF])) return;
+  if (row_keeps_type(row)) row->type = (Value){0};
+  if (row_keeps_value(row)) row->value = (Value){0};
 }
 
 static int store_dynamic_row(RowChange *change, const Pool *pool, const Object *object,
@@ -94,6 +109,7 @@ static int store_dynamic_row(RowChange *change, const Pool *pool, const Object *
   if (object) {
     TRY(access_check(store, object, NULL, INTENT_WRITE));
     TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
+    row_forget_unmarked(change, row);
     if (row_is_unchanged(row)) return SQLITE_OK;
   }
   TRY(read_content(store, row));
