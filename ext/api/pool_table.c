@@ -175,8 +175,18 @@ static int pool_rename(sqlite3_vtab *vtab, const char *name) {
   return pool_table_result(table, rc);
 }
 
-/* Having this method is what gets the table the other three. */
+/* Having this method is what gets the table the others of a transaction. */
 static int pool_begin(sqlite3_vtab *vtab) {
+  return SQLITE_OK;
+}
+
+/* Having this method is what gets the table the next, for savepoints older than its xBegin too. */
+static int pool_savepoint(sqlite3_vtab *vtab, int savepoint) {
+  return SQLITE_OK;
+}
+
+static int pool_rollback_to(sqlite3_vtab *vtab, int savepoint) {
+  access_note_rollback(((PoolTable *)vtab)->store);
   return SQLITE_OK;
 }
 
@@ -235,7 +245,9 @@ int pool_table_register(Extension *extension) {
                                               .xBegin = pool_begin,
                                               .xSync = pool_sync,
                                               .xCommit = pool_end_transaction,
-                                              .xRollback = pool_end_transaction},
+                                              .xRollback = pool_end_transaction,
+                                              .xSavepoint = pool_savepoint,
+                                              .xRollbackTo = pool_rollback_to},
                                              .INTEGRITY_METHOD = pool_integrity};
   TRY(extension_add_module(extension, TYPED_POOL_MODULE, &module.base));
   return extension_add_module(extension, DYNAMIC_POOL_MODULE, &module.base);
