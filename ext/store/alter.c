@@ -179,9 +179,14 @@ static int alter_in_savepoint(Store *store, const Value *name, const char *reque
   store->redeclaring = false;
   redeclaration_clear(&alteration.plan);
   ref_map_clear(&alteration.released);
-  TRY(rc);
-  TRY(lifeline_slacken(store->connection));
-  return statement_execute(store->connection, "RELEASE copyext_alter");
+  return rc;
+}
+
+/* When RELEASE fails to commit, SQLite rolls back yet leaves a transaction open. COMMIT does not.
+ */
+static int keep_alteration(Connection *connection, bool began_transaction) {
+  TRY(lifeline_slacken(connection));
+  return statement_execute(connection, began_transaction ? "COMMIT" : "RELEASE copyext_alter");
 }
 
 /* Undoing a change of schema would abort the others, so they are looked for before it begins. */
@@ -221,6 +226,7 @@ int alter_pool(Store *store, const Value *name, const char *request) {
   int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
   if (rc == SQLITE_OK) {
     rc = alter_in_savepoint(store, name, request);
+    if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
     if (rc != SQLITE_OK) rc = undo_alteration(connection, began_transaction, rc);
   }
   lifeline_drop(connection);
