@@ -1,5 +1,6 @@
 #include "graph/census.h"
 
+#include "graph/sweep.h"
 #include "store/access.h"
 #include "store/holders.h"
 #include "store/objects.h"
@@ -128,16 +129,39 @@ static int find_survivors(Census *census) {
   return SQLITE_OK;
 }
 
+static bool is_garbage(const RefEntry *entry) {
+  return entry->state == STATE_MEMBER || entry->state == STATE_DOOMED;
+}
+
+static int remove_with_finalizers(const Census *census, i64 *count) {
+  RefMap garbage = {0};
+  Ref doomed = 0;
+  int rc = SQLITE_OK;
+  for (int i = 0; i < census->walk.met.count && rc == SQLITE_OK; i++) {
+    const RefEntry *entry = &census->walk.met.at[i];
+    RefEntry *added;
+    if (entry->state == STATE_DOOMED) doomed = entry->ref;
+    if (is_garbage(entry)) rc = ref_map_add(&garbage, entry->ref, &added, NULL);
+  }
+  if (rc == SQLITE_OK) rc = sweep_remove(census->walk.edges.store, &garbage, doomed, count);
+  ref_map_clear(&garbage);
+  return rc;
+}
+
 int census_remove_unheld(Census *census, i64 *count) {
+  Store *store = census->walk.edges.store;
+  const RefMap *met = &census->walk.met;
   *count = 0;
   TRY(find_survivors(census));
   edge_reader_close(&census->walk.edges);
-  /* In the order met, so that a holder's finalizer still finds what it held. */
-  for (int i = 0; i < census->walk.met.count; i++) {
-    const RefEntry *entry = &census->walk.met.at[i];
-    if (entry->state != STATE_MEMBER && entry->state != STATE_DOOMED) continue;
-    bool removed;
-    TRY(object_remove_ref(census->walk.edges.store, entry->ref, &removed));
+  for (int i = 0; i < met->count; i++) {
+    if (is_garbage(&met->at[i]) && entry_type(store->catalog, &met->at[i])->has_finalizer) {
+      return remove_with_finalizers(census, count);
+    }
+  }
+  for (int i = 0; i < met->count; i++) {
+    bool removed = false;
+    if (is_garbage(&met->at[i])) TRY(object_remove_ref(store, met->at[i].ref, &removed));
     *count += removed;
   }
   return SQLITE_OK;
