@@ -10,14 +10,17 @@ static RefEntry *copy_entry(const Copy *copy, int index) {
 }
 
 static int check_registered(const Copy *copy, const RefEntry *entry, const Pool *level) {
-  Object made = {0};
-  if (entry->state == STATE_REGISTERED) TRY(object_find(copy->store, entry->value, &made));
-  if (made.type) return SQLITE_OK;
+  const Pool *type = entry_type(copy->catalog, entry);
+  const char *fault = "never called register_copy";
+  if (entry->state == STATE_REGISTERED) {
+    Object made;
+    TRY(object_find(copy->store, entry->value, &made));
+    if (made.type == type) return SQLITE_OK;
+    fault = made.type ? "changed the type of the copy that it registered"
+                      : "removed the copy that it registered";
+  }
   return fail(copy->store->connection, "on_copy hook %s, for %s %lld: it %s",
-              pool_option(level, OPTION_ON_COPY), entry_type(copy->catalog, entry)->name,
-              entry->ref,
-              entry->state == STATE_REGISTERED ? "removed the copy that it registered"
-                                               : "never called register_copy");
+              pool_option(level, OPTION_ON_COPY), type->name, entry->ref, fault);
 }
 
 static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Object *object,
