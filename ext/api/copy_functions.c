@@ -6,6 +6,7 @@
 #include "dynamic/way.h"
 #include "graph/equal.h"
 #include "own/reclaim.h"
+#include "store/access.h"
 
 static int return_roots(Call *call, const RefList *roots, bool is_array) {
   if (!is_array) {
@@ -66,20 +67,33 @@ static int sql_register_copy(Call *call) {
   return deep_copy_register(call->store, original, made);
 }
 
+/* Only a loan needs the store, which copy_of does not otherwise choose or enter. */
+static int resolve_original(Call *call, Value *original) {
+  Ref ref;
+  if (!value_whole_number(original, &ref) || ref >= 0) {
+    return ref_from_value(call->connection, original, &ref);
+  }
+  Store *store;
+  TRY(stores_choose(&call->extension->stores, &store));
+  TRY(access_find_loan(store, ref, &ref));
+  *original = ref_value(ref);
+  return SQLITE_OK;
+}
+
 static int sql_copy_of(Call *call) {
   CopyMap *map = call->connection->copy_map;
-  const Value *source = &call->argv[0], *original = &call->argv[call->argc - 1];
+  const Value *source = &call->argv[0];
+  Value original = value_borrow(&call->argv[call->argc - 1]);
   if (call->argc == 2 && source->type != SQLITE_TEXT) return call_refuse_usage(call);
   if (call->argc == 1) {
     if (map && map->methods->of_rows) {
       return fail(call->connection, "the last copy was of rows; use copy_of(table, key)");
     }
-    Ref ref;
-    TRY(ref_from_value(call->connection, original, &ref));
+    TRY(resolve_original(call, &original));
   }
-  if (!map || value_is_null(original)) return SQLITE_OK;
+  if (!map || value_is_null(&original)) return SQLITE_OK;
   int index;
-  TRY(map->methods->find(map, call->argc == 2 ? source->bytes : NULL, original, 0, &index));
+  TRY(map->methods->find(map, call->argc == 2 ? source->bytes : NULL, &original, 0, &index));
   if (index < 0) return SQLITE_OK;
   CopyPair pair;
   TRY(map->methods->read(map, index, &pair));

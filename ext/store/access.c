@@ -204,21 +204,38 @@ int access_visit(Store *store, AccessVisitor *visitor, void *context) {
   return statement_close(stmt, rc);
 }
 
-int access_find_loan(Store *store, i64 loan, Ref *ref) {
+/* The object of LOAN if that is open in STORE, or else 0. */
+static int read_loan(const Store *store, i64 loan, Ref *ref) {
   Ints row = {{0}};
-  if (store->guarded && access_was_loan(store, loan)) {
+  if (store->guarded) {
     TRY(statement_run(
         store->statements,
         SQL("SELECT ref FROM \"%w\".copyext_accesses WHERE id = ?1 AND kind <> ?2", store->schema),
         INTS(-loan, ACCESS_CONSUMED), &row));
   }
   *ref = row.at[0];
-  if (*ref) return SQLITE_OK;
-  if (!access_was_loan(store, loan)) {
-    return fail(store->connection, "%lld is not %s", loan, loan < 0 ? "a ref or a loan" : "a loan");
+  return SQLITE_OK;
+}
+
+static int refuse_absent_loan(const Store *store, i64 loan) {
+  for (const Store *other = store->stores->first; other; other = other->next) {
+    Ref ref;
+    TRY(read_loan(other, loan, &ref));
+    if (!ref) continue;
+    return fail(store->connection, "loan %lld is on an object of database %s, not of %s", loan,
+                other->schema, store->schema);
   }
   return fail(store->connection, "loan %lld has ended: it was returned, or its transaction is over",
               loan);
+}
+
+int access_find_loan(Store *store, i64 loan, Ref *ref) {
+  *ref = 0;
+  if (!access_was_loan(store, loan)) {
+    return fail(store->connection, "%lld is not %s", loan, loan < 0 ? "a ref or a loan" : "a loan");
+  }
+  TRY(read_loan(store, loan, ref));
+  return *ref ? SQLITE_OK : refuse_absent_loan(store, loan);
 }
 
 int access_return_loan(Store *store, i64 loan) {
