@@ -118,7 +118,7 @@ int access_check_family(Store *store, const Pool *root) {
 }
 
 int access_check_none(Store *store, const Pool *pool) {
-  if (store->guarded) TRY(sentry_post(store));
+  if (store->was_guarded) TRY(sentry_post(store));
   return refuse_any(store, SELECT_ACCESS " WHERE family = ?1", pool->family,
                     "overlapping access to");
 }
@@ -131,7 +131,7 @@ int access_open(Store *store, const Object *object, const Value *place, AccessKi
                     SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", object->type->schema,
                         object->type->name),
                     NULL, NULL));
-  store->guarded = true;
+  store->guarded = store->was_guarded = true;
   /* No number comes twice on a connection, so a loan that has ended never names a later one. */
   *id = ++store->stores->accesses_opened;
   sqlite3_stmt *stmt;
@@ -158,9 +158,14 @@ static int find_consumed(Store *store, Ref ref, const Value *place, i64 *id) {
 }
 
 static int access_delete(Store *store, i64 id) {
-  return statement_run(store->statements,
-                       SQL("DELETE FROM \"%w\".copyext_accesses WHERE id = ?1", store->schema),
-                       INTS(id), NULL);
+  TRY(statement_run(store->statements,
+                    SQL("DELETE FROM \"%w\".copyext_accesses WHERE id = ?1", store->schema),
+                    INTS(id), NULL));
+  Ints left;
+  TRY(statement_run(store->statements, SQL("SELECT 1 FROM \"%w\".copyext_accesses", store->schema),
+                    NULL, &left));
+  store->guarded = left.at[0] != 0;
+  return SQLITE_OK;
 }
 
 int access_end_consumed(Store *store, Ref ref, const Value *place, bool *was_consumed) {
@@ -264,9 +269,10 @@ int access_prepare_commit(Store *store) {
                        NULL, NULL);
 }
 
-/* The guard is still up from when they were opened. */
-void access_note_rollback(Store *store) {}
+void access_note_rollback(Store *store) {
+  store->guarded = store->was_guarded;
+}
 
 void access_end_transaction(Store *store) {
-  store->guarded = false;
+  store->guarded = store->was_guarded = false;
 }

@@ -2,8 +2,8 @@
 ** Open accesses (consumed fields) and loans, and the checks that they call for.
 **
 ** They are rows of copyext_accesses, so a savepoint or a failed call restores them with the data.
-** The store's `guarded` flag is up from the first of them until the transaction ends; while it is
-** down, a check is one test of that flag.
+** The store's `guarded` flag is up whenever there may be any: it comes down as the last one ends,
+** and goes up again at a rollback that may bring one back. While it is down, a check is one test.
 **
 ** A consumed field keeps its stored value, which may be NOT NULL, but holds nothing.
 */
