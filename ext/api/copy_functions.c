@@ -8,25 +8,12 @@
 #include "own/reclaim.h"
 #include "store/access.h"
 
-static int return_roots(Call *call, const RefList *roots, bool is_array) {
-  if (!is_array) {
-    call->result = ref_value(roots->at[0]);
-    return SQLITE_OK;
-  }
-  sqlite3_str *json = sqlite3_str_new(call->connection->db);
-  sqlite3_str_appendchar(json, 1, '[');
-  for (int i = 0; i < roots->count; i++)
-    json_write_ref(json, roots->at[i]);
-  sqlite3_str_appendchar(json, 1, ']');
-  return json_finish(json, SQLITE_OK, &call->result);
-}
-
 static int sql_deep_copy(Call *call) {
   RefList roots = {0};
   bool is_array;
   int rc = call_roots(call, 0, &roots, &is_array);
   if (rc == SQLITE_OK) rc = deep_copy(call->store, &roots, &call->argv[1]);
-  if (rc == SQLITE_OK) rc = return_roots(call, &roots, is_array);
+  if (rc == SQLITE_OK) rc = json_of_roots(call->connection, &roots, is_array, &call->result);
   ref_list_clear(&roots);
   return rc;
 }
