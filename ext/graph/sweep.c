@@ -40,7 +40,7 @@ static int sweep_note_edge(void *context, const Edge *edge) {
 
 static int sweep_read_edges(Sweep *sweep) {
   EdgeReader reader = {sweep->store};
-  int rc = SQLITE_OK;
+  int rc = ARRAY_RESERVE(&sweep->targets); /* so that even an empty range is part of an array */
   for (int i = 0; i < sweep->garbage->count && rc == SQLITE_OK; i++) {
     SweepNode *node = &sweep->nodes[i];
     Object object;
