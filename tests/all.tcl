@@ -8,8 +8,11 @@ set waiting [lsort -unique [glob -directory $here {*}[lmap p $patterns { string 
 array set total {passed 0 failed 0 skipped 0}
 set running 0
 
+# Seconds after which a file counts as hung. A long run has no end set.
+set patience [expr {[info exists env(COPYEXT_LONG)] ? 0 : 400}]
+
 proc start {file} {
-  set channel [open [list | [info nameofexecutable] $file 2>@1]]
+  set channel [open [list | timeout $::patience [info nameofexecutable] $file 2>@1]]
   fconfigure $channel -blocking 0
   set ::output($channel) ""
   fileevent $channel readable [list collect $channel $file [clock milliseconds]]
