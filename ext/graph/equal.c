@@ -28,11 +28,8 @@ static int pair_up(Comparison *comparison, Ref left, Ref right) {
   bool new_left, new_right;
   TRY(ref_map_add(&comparison->left, left, &of_left, &new_left));
   TRY(ref_map_add(&comparison->right, right, &of_right, &new_right));
-  if (new_left && new_right) {
-    of_left->value = right;
-    of_right->value = left;
-  }
-  comparison->equal &= of_left->value == right && of_right->value == left;
+  if (new_left && new_right) of_left->value = right;
+  comparison->equal &= of_left->value == right;
   return SQLITE_OK;
 }
 
