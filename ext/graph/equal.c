@@ -15,7 +15,7 @@ typedef struct LooseEnd {
 
 typedef struct Comparison {
   Store *store;
-  RefMap left, right; /* each entry's value is its partner, or 0; `left` is also the queue */
+  RefMap left, right; /* `left` is the queue, and its entries' values are their partners */
   struct {
     LooseEnd *at;
     int count, capacity;
