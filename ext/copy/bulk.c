@@ -173,7 +173,7 @@ static void write_read_rows(sqlite3_str *sql, const void *owner, const char *sha
   const Pool *level = owner;
   const Field *fields = level->declaration.fields.at;
   sqlite3_str_appendf(sql,
-                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s AS r"
+                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s AS r NOT INDEXED"
                       " WHERE r.ref BETWEEN f.a AND f.b AND copyext_call(?2, r.ref",
                       level->shadow[SHADOW_ROWS]);
   for (int i = 0; shape[i]; i++) {

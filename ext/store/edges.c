@@ -55,8 +55,8 @@ static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shap
     sqlite3_str_appendf(sql, ", r.%s", field->column);
   }
   sqlite3_str_appendf(sql,
-                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r ON r.ref BETWEEN f.a AND f.b"
-                      " ORDER BY f.a",
+                      " FROM copyext_feed(?1) AS f LEFT JOIN %s AS r NOT INDEXED"
+                      " ON r.ref BETWEEN f.a AND f.b ORDER BY f.a",
                       level->shadow[SHADOW_ROWS]);
 }
 
