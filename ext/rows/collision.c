@@ -53,6 +53,26 @@ static const TableColumn *column_to_change(const UniqueIndex *unique) {
   return best;
 }
 
+/*
+** Copies that differed in UNIQUE as originals, and that all point at new rows in it, can meet only
+** a row that is as new: one that a trigger added. Returns the link to those rows, or NULL.
+*/
+static const TableLink *link_filled_by_trigger(const RowJob *job, const Table *table,
+                                               const UniqueIndex *unique) {
+  if (table == job->root || !copy_fires_triggers(job)) return NULL;
+  for (const TableLink *link = table->links; link; link = link->sibling) {
+    bool moves = false;
+    for (int i = 0; i < unique->columns.count; i++) {
+      if (unique->columns.at[i]->rule != COLUMN_KEPT) return NULL;
+      moves |= link_moves(link, unique->columns.at[i]);
+    }
+    for (int i = 0; moves && i < table->order.count; i++)
+      moves = link->targets[table->order.at[i]] >= 0;
+    if (moves && link->follows) return link;
+  }
+  return NULL;
+}
+
 static const TableLink *link_that_cannot_wait(const Table *table) {
   for (const TableLink *link = table->links; link; link = link->sibling) {
     for (int i = 0; link->declared && i < table->order.count; i++) {
@@ -66,8 +86,9 @@ static const TableLink *link_that_cannot_wait(const Table *table) {
 
 int collision_explain(RowJob *job, const Table *table, int rc) {
   Connection *connection = job->connection;
-  if ((rc & 0xff) != SQLITE_CONSTRAINT || !connection->error) return rc;
+  if (((rc & 0xff) != SQLITE_CONSTRAINT && rc != SQLITE_MISMATCH) || !connection->error) return rc;
   const UniqueIndex *unique = collision_key(job, table, rc);
+  const TableLink *filled = unique ? link_filled_by_trigger(job, table, unique) : NULL;
   const TableLink *link = rc == SQLITE_CONSTRAINT_FOREIGNKEY ? link_that_cannot_wait(table) : NULL;
   /* Writing the advice runs statements, whose failure would replace the message. */
   const char *message = arena_format(&job->arena, "%s", connection->error);
@@ -76,6 +97,12 @@ int collision_explain(RowJob *job, const Table *table, int rc) {
               "%s; give a column of %s on which it depends a value in \"set\", or a rule in"
               " \"columns\" such as {\"suffix\": \" copy\"}",
               message, table->name);
+  } else if (filled) {
+    error_set(connection, "%s; a trigger has already added such a row; give {\"skip\": [%s]}",
+              message, label_as_json(job, label_of_link(job, filled)));
+  } else if (rc == SQLITE_MISMATCH && !table->has_triggers) {
+    error_set(connection, "%s: %s takes only integers", message,
+              label_of_column(job, table, table->identity.at[0]));
   } else if (unique) {
     error_set(connection, "%s; give %s", message,
               rules_advice(job, table, column_to_change(unique)));

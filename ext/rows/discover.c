@@ -228,13 +228,13 @@ static int list_table_columns(RowJob *job, Table *table) {
   while (statement_next(job->connection, stmt, &rc)) {
     rc = ARRAY_RESERVE(&columns);
     if (rc != SQLITE_OK) break;
-    const char *type = pragma_text(job, stmt, 2);
+    const char *type = pragma_text(job, stmt, 2), *fallback = pragma_text(job, stmt, 4);
     columns.at[columns.count++] =
         (TableColumn){.name = pragma_text(job, stmt, 1),
                       .affinity = affinity_of_type(type, table->strict),
                       .not_null = sqlite3_column_int(stmt, 3),
-                      .has_default = sqlite3_column_type(stmt, 4) != SQLITE_NULL &&
-                                     sqlite3_stricmp(pragma_text(job, stmt, 4), "NULL") != 0,
+                      .has_default = *fallback && sqlite3_stricmp(fallback, "NULL") != 0,
+                      .default_varies = sqlite3_strglob("*(*)*", fallback) == 0,
                       .generated = sqlite3_column_int(stmt, 6),
                       .declared_blob = sqlite3_stricmp(type, "BLOB") == 0,
                       .in_key = sqlite3_column_int(stmt, 5)};

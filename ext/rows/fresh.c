@@ -78,10 +78,31 @@ static int fresh_integer(RowJob *job, Table *table, int row, TableColumn *column
   return SQLITE_OK;
 }
 
-/* A random (version 4) UUID: sixteen bytes in place of a BLOB, else the usual text. */
+enum { UUID_DIGITS = 32, UUID_DASHES = 4 };
+
+static bool uuid_has_dash_before(int byte) {
+  return byte == 4 || byte == 6 || byte == 8 || byte == 10;
+}
+
+bool fresh_is_uuid_text(const Value *value) {
+  if (value->type != SQLITE_TEXT) return false;
+  bool dashes = value->size == UUID_DIGITS + UUID_DASHES;
+  if (!dashes && value->size != UUID_DIGITS) return false;
+  const char *at = value->bytes;
+  for (int i = 0; i < UUID_DIGITS / 2; i++, at += 2) {
+    if (dashes && uuid_has_dash_before(i) && *at++ != '-') return false;
+    if (strspn(at, "0123456789abcdefABCDEF") < 2) return false;
+  }
+  return true;
+}
+
+/*
+** A random (version 4) UUID, spelt as the original is. An application that stores its UUIDs with no
+** dashes, in capitals or as BLOBs looks them up that way, and would not find another spelling.
+*/
 static int fresh_uuid(Table *table, int row, const TableColumn *column) {
-  unsigned char bytes[16];
-  char text[37];
+  unsigned char bytes[UUID_DIGITS / 2];
+  char text[UUID_DIGITS + UUID_DASHES + 1];
   sqlite3_randomness(sizeof bytes, bytes);
   bytes[6] = (bytes[6] & 0x0f) | 0x40;
   bytes[8] = (bytes[8] & 0x3f) | 0x80;
@@ -90,10 +111,13 @@ static int fresh_uuid(Table *table, int row, const TableColumn *column) {
   if (value_is_null(original) ? column->declared_blob : original->type == SQLITE_BLOB) {
     *made = (Value){.type = SQLITE_BLOB, .size = sizeof bytes, .bytes = (const char *)bytes};
   } else {
+    bool imitates = fresh_is_uuid_text(original);
+    bool dashes = !imitates || original->size > UUID_DIGITS;
+    bool capitals = imitates && strpbrk(original->bytes, "ABCDEF");
     char *end = text;
     for (int i = 0; i < COUNT_OF(bytes); i++, end += 2) {
-      if (i == 4 || i == 6 || i == 8 || i == 10) *end++ = '-';
-      sqlite3_snprintf(3, end, "%02x", bytes[i]);
+      if (dashes && uuid_has_dash_before(i)) *end++ = '-';
+      sqlite3_snprintf(3, end, capitals ? "%02X" : "%02x", bytes[i]);
     }
     *made = value_text(text);
   }

@@ -26,8 +26,8 @@ typedef struct Inserter {
   IndexList run;
 } Inserter;
 
-/* The shape of an INSERT is these letters, each 'y' or 'n', and then the schema's name. */
-enum { SHAPE_ABORTS, SHAPE_ONE_ROW, SHAPE_SET_ROOT, SHAPE_LETTERS };
+/* The shape of an INSERT is these flags, each '0' or '1', and then the schema's name. */
+enum { SHAPE_ABORTS, SHAPE_ONE_ROW, SHAPE_SET_ROOT, SHAPE_FLAGS };
 
 static bool column_is_inserted(const TableColumn *column, bool set_root) {
   if (set_root && column->set.type != VALUE_ABSENT) return true;
@@ -40,10 +40,10 @@ static bool column_is_returned(const Table *table, const TableColumn *column, bo
 
 static void write_copy_insert(sqlite3_str *sql, const void *owner, const char *shape) {
   const Table *table = owner;
-  bool aborts = shape[SHAPE_ABORTS] == 'y', one_row = shape[SHAPE_ONE_ROW] == 'y';
-  bool set_root = shape[SHAPE_SET_ROOT] == 'y';
+  bool aborts = shape[SHAPE_ABORTS] == '1', one_row = shape[SHAPE_ONE_ROW] == '1';
+  bool set_root = shape[SHAPE_SET_ROOT] == '1';
   sqlite3_str_appendf(sql, "INSERT %sINTO \"%w\".\"%w\"", aborts ? "OR ABORT " : "",
-                      shape + SHAPE_LETTERS, table->name);
+                      shape + SHAPE_FLAGS, table->name);
   int inserted = 0;
   for (int i = 0; i < table->column_count; i++) {
     if (!column_is_inserted(&table->columns[i], set_root)) continue;
@@ -98,8 +98,7 @@ static int run_copy_insert(Inserter *inserter, bool aborts, bool *complete) {
   const IndexList *run = &inserter->run;
   bool set_root = is_set_root(job, table, run->at[0]);
   RowFeed feed = {.copies = table, .indexes = run->at, .end = run->count, .current = run->at[0]};
-  char *shape = sqlite3_mprintf("%c%c%c%s", "ny"[aborts], "ny"[run->count == 1], "ny"[set_root],
-                                job -> schema);
+  char *shape = sqlite3_mprintf("%d%d%d%s", aborts, run->count == 1, set_root, job->schema);
   if (!shape) return SQLITE_NOMEM;
   sqlite3_stmt *stmt;
   int rc = query_open(job, write_copy_insert, table, shape, &feed, &stmt);

@@ -49,9 +49,10 @@ typedef struct TableColumn {
   const char *name;
   ColumnAffinity affinity;
   bool not_null, has_default, generated, declared_blob;
-  bool in_key;      /* part of the primary key, or the rowid */
-  bool linked;      /* some link starts here */
-  int foreign_keys; /* how many of those the schema declares */
+  bool default_varies; /* it calls a function, so it may well differ for each row */
+  bool in_key;         /* part of the primary key, or the rowid */
+  bool linked;         /* some link starts here */
+  int foreign_keys;    /* how many of those the schema declares */
 
   ColumnRule rule;
   Value argument; /* of the rule */

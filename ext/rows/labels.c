@@ -43,6 +43,11 @@ int label_parse(RowJob *job, const Value *typed, Table **table, TableColumn **co
     if (*column) return SQLITE_OK;
     missing = "column";
   }
+  const TableColumn *meant = typed_column(job->root, typed->bytes, typed->size);
+  if (meant) {
+    return fail(job->connection, "no such table: %s; a column goes with its table, as in %s",
+                value_label(typed, &label), label_of_column(job, job->root, meant));
+  }
   return fail(job->connection, "no such %s: %s", missing, value_label(typed, &label));
 }
 

@@ -48,8 +48,7 @@ static bool spread_ownership(RowJob *job, bool through_doubt) {
   return spread;
 }
 
-/* A row that "parents" brings owns nothing, unless "follow" names the very key that points at it.
- */
+/* A row that "parents" brings owns nothing, unless "follow" names the very key to it. */
 static bool reach_past_parents(RowJob *job) {
   bool reached = false;
   for (TableLink *link = job->links; link; link = link->next) {

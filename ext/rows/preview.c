@@ -103,6 +103,10 @@ static int preview_links_of(Previewer *previewer, const Table *table) {
   return SQLITE_OK;
 }
 
+static bool is_named_like_a_link(const char *name) {
+  return sqlite3_strglob("*_[Ii][Dd]", name) == 0 || sqlite3_strglob("*[a-z0-9]I[Dd]", name) == 0;
+}
+
 static int preview_table(Previewer *previewer, const Table *table) {
   RowJob *job = previewer->job;
   for (const TableLink *link = job->links; link; link = link->next) {
@@ -115,7 +119,7 @@ static int preview_table(Previewer *previewer, const Table *table) {
   for (TableColumn *column = table->columns; column < table->columns + table->column_count;
        column++) {
     if (column->linked || (table->key.count == 1 && column->in_key)) continue;
-    if (sqlite3_strlike("%\\_id", column->name, '\\') != 0) continue;
+    if (!is_named_like_a_link(column->name)) continue;
     TRY(preview_step(previewer, table, label_of_column(job, table, column), "unlinked",
                      count_filled(table, &(ColumnSet){1, &column})));
   }

@@ -1,5 +1,6 @@
 #include "rows/rules.h"
 
+#include "rows/fresh.h"
 #include "rows/labels.h"
 
 static bool originals_are(const Table *table, const TableColumn *column, int type) {
@@ -13,20 +14,28 @@ static bool only_root_is_copied(const RowJob *job, const Table *table) {
   return table == job->root && table->order.count == 1;
 }
 
-const char *rules_advice(RowJob *job, const Table *table, const TableColumn *column) {
-  const char *label = label_as_json(job, label_of_column(job, table, column));
+/* The rule most likely to give COLUMN values that are new, as a member of "columns". */
+static const char *advised_rule(RowJob *job, const Table *table, const TableColumn *column) {
   const char *rule = "{\"suffix\": \" copy\"}";
-  bool is_key = table->key.count == 1 && column->in_key;
-  if (is_key || originals_are(table, column, SQLITE_BLOB)) rule = "\"uuid\"";
-  if (column->has_default && column->rule != COLUMN_DEFAULT) rule = "\"default\"";
+  if ((table->key.count == 1 && column->in_key) || originals_are(table, column, SQLITE_BLOB) ||
+      fresh_is_uuid_text(original_value(table, table->order.at[0], column))) {
+    rule = "\"uuid\"";
+  }
+  if (column->default_varies && column->rule != COLUMN_DEFAULT) rule = "\"default\"";
   if (originals_are(table, column, SQLITE_INTEGER) || originals_are(table, column, SQLITE_FLOAT)) {
     rule = "\"next\"";
   }
-  const char *option = "{\"columns\": {%s: %s}}";
-  if (column->linked)
-    option = column->not_null || column->in_key ? "{\"parents\": [%s]}"
-                                                : "{\"columns\": {%s: \"null\"}}";
-  const char *advice = arena_format(&job->arena, option, label, rule);
+  return arena_format(&job->arena, "%s: %s",
+                      label_as_json(job, label_of_column(job, table, column)),
+                      column->linked ? "\"null\"" : rule);
+}
+
+const char *rules_advice(RowJob *job, const Table *table, const TableColumn *column) {
+  const char *advice =
+      column->linked && (column->not_null || column->in_key)
+          ? arena_format(&job->arena, "{\"parents\": [%s]}",
+                         label_as_json(job, label_of_column(job, table, column)))
+          : arena_format(&job->arena, "{\"columns\": {%s}}", advised_rule(job, table, column));
   if (only_root_is_copied(job, table)) {
     advice = arena_format(&job->arena, "{\"set\": {%s: ...}} or %s",
                           label_as_json(job, column->name), advice);
@@ -34,21 +43,40 @@ const char *rules_advice(RowJob *job, const Table *table, const TableColumn *col
   return advice ? advice : "";
 }
 
-/* Only a key of one column gets a value unasked: of several, we could not tell which to change. */
-static int choose_key_rule(RowJob *job, Table *table, const ColumnSet *key) {
+/*
+** Only a key of one column gets a value unasked: of several, we could not tell which to change.
+** Returns false if KEY needs a rule and none suits it.
+*/
+static bool choose_key_rule(const RowJob *job, const Table *table, const ColumnSet *key) {
   TableColumn *column = key->at[0];
-  if (key->count > 1 || column->linked || column->rule != COLUMN_KEPT) return SQLITE_OK;
-  if (only_root_is_copied(job, table) && column->set.type != VALUE_ABSENT) return SQLITE_OK;
-  if (originals_are(table, column, SQLITE_INTEGER)) {
-    column->rule = COLUMN_NEXT;
-  } else if (column->has_default) {
-    column->rule = COLUMN_DEFAULT;
-  } else {
-    return fail(job->connection,
-                "cannot make a new %s, which is no integer and has no DEFAULT; give %s",
-                label_of_column(job, table, column), rules_advice(job, table, column));
+  if (key->count > 1 || column->linked || column->rule != COLUMN_KEPT) return true;
+  if (only_root_is_copied(job, table) && column->set.type != VALUE_ABSENT) return true;
+  if (column->has_default) column->rule = COLUMN_DEFAULT;
+  if (originals_are(table, column, SQLITE_INTEGER)) column->rule = COLUMN_NEXT;
+  return column->rule != COLUMN_KEPT;
+}
+
+/* A schema whose application makes the keys has such a key in every table, so one error has all. */
+static int choose_key_rules(RowJob *job) {
+  const Table *first = NULL;
+  const char *rules = NULL;
+  int lacking = 0;
+  for (const Table *table = job->root; table; table = table->next_copied) {
+    if (table->order.count == 0) continue;
+    choose_key_rule(job, table, &table->identity);
+    if (choose_key_rule(job, table, &table->key)) continue;
+    const char *rule = advised_rule(job, table, table->key.at[0]);
+    rules = first ? arena_format(&job->arena, "%s, %s", rules, rule) : rule;
+    if (lacking++ == 0) first = table;
   }
-  return SQLITE_OK;
+  if (!first) return SQLITE_OK;
+  const char *label = label_of_column(job, first, first->key.at[0]);
+  const char *advice = lacking == 1 ? rules_advice(job, first, first->key.at[0])
+                                    : arena_format(&job->arena, "{\"columns\": {%s}}", rules);
+  TRY(arena_status(&job->arena));
+  return fail(job->connection,
+              "cannot make a new %s, which is no integer and has no DEFAULT%s; give %s", label,
+              lacking > 1 ? ", nor other such keys" : "", advice);
 }
 
 static bool link_is_remapped(const TableLink *link) {
@@ -79,7 +107,14 @@ static void mark_changing_columns(RowJob *job) {
   }
 }
 
-static bool link_moves(const TableLink *link, const TableColumn *column) {
+bool copy_fires_triggers(const RowJob *job) {
+  for (const Table *table = job->root; table; table = table->next_copied) {
+    if (table->has_triggers && table->order.count > 0) return true;
+  }
+  return false;
+}
+
+bool link_moves(const TableLink *link, const TableColumn *column) {
   int position = link_is_remapped(link) ? column_position(&link->from, column) : -1;
   return position >= 0 && link->to.at[position]->changes;
 }
@@ -105,7 +140,33 @@ static int check_shared_columns(RowJob *job, const TableLink *link, const TableL
   return SQLITE_OK;
 }
 
+/* Whether the options put NULL in COLUMN of ROW's copy. A rowid makes a new integer of that. */
+static bool column_is_emptied(const RowJob *job, const Table *table, int row,
+                              const TableColumn *column) {
+  if (!table->without_rowid && column == table->identity.at[0]) return false;
+  if (column_is_set(job, table, row, column)) return value_is_null(&column->set);
+  if (column->rule == COLUMN_DEFAULT) return !column->has_default;
+  return column->rule == COLUMN_VALUE && value_is_null(&column->argument);
+}
+
+/* SQLite lets most keys be NULL, but nothing could then find the copy, or refer to it. */
+static int check_key_is_kept(RowJob *job, const Table *table, int row, const ColumnSet *key) {
+  for (int i = 0; i < key->count; i++) {
+    const TableColumn *column = key->at[i];
+    if (!column_is_emptied(job, table, row, column)) continue;
+    return fail(job->connection, "%s is a key of the copy, and would be NULL; give %s",
+                label_of_column(job, table, column), rules_advice(job, table, column));
+  }
+  return SQLITE_OK;
+}
+
 static int check_link(RowJob *job, const TableLink *link) {
+  for (int i = 0; i < link->child->order.count; i++) {
+    int row = link->child->order.at[i];
+    if (link->targets[row] < 0 || column_is_given(job, link->child, row, link->from.at[0]))
+      continue;
+    TRY(check_key_is_kept(job, link->parent, link->targets[row], &link->to));
+  }
   for (int i = 0; link->follows && link->child->order.count > 0 && i < link->width; i++) {
     const TableColumn *column = link->from.at[i];
     if (!column->generated || !link_moves(link, column) || link->to.at[i]->generated) continue;
@@ -143,7 +204,7 @@ static bool column_can_wait(const TableColumn *column) {
 ** In a cycle, some copy is written before its target. Pointing it at the original for a while
 ** suits NOT NULL and CHECK. NULL suits UNIQUE, and triggers, which might touch the original.
 */
-static int choose_stand_in(RowJob *job, TableLink *link, bool any_triggers) {
+static int choose_stand_in(RowJob *job, TableLink *link) {
   bool null_serves = false, original_serves = true, next_integers = true;
   for (int i = 0; i < link->width; i++) {
     const TableColumn *from = link->from.at[i], *to = link->to.at[i];
@@ -152,7 +213,8 @@ static int choose_stand_in(RowJob *job, TableLink *link, bool any_triggers) {
       original_serves &= column_can_wait(from) && !original_would_collide(link, from);
     if (to->changes) next_integers &= to->rule == COLUMN_NEXT && to->set.type == VALUE_ABSENT;
   }
-  link->writes_ahead = next_integers && !any_triggers && !(link->declared && job->enforces_links);
+  link->writes_ahead =
+      next_integers && !copy_fires_triggers(job) && !(link->declared && job->enforces_links);
   if (link->writes_ahead || !(null_serves || original_serves)) return SQLITE_OK;
   bool as_null = null_serves && (!original_serves || link->child->has_triggers);
   link->stand_in = as_null ? STAND_IN_NULL : STAND_IN_ORIGINAL;
@@ -190,19 +252,16 @@ static int assign_value_slots(RowJob *job, Table *table) {
 }
 
 int rules_settle(RowJob *job) {
-  bool any_triggers = false;
-  for (Table *table = job->root; table; table = table->next_copied) {
-    if (table->order.count == 0) continue;
-    any_triggers |= table->has_triggers;
-    TRY(choose_key_rule(job, table, &table->key));
-    TRY(choose_key_rule(job, table, &table->identity));
-  }
+  TRY(choose_key_rules(job));
   mark_changing_columns(job);
   for (TableLink *link = job->links; link; link = link->next) {
     if (link->targets) TRY(check_link(job, link));
-    if (link_is_remapped(link)) TRY(choose_stand_in(job, link, any_triggers));
+    if (link_is_remapped(link)) TRY(choose_stand_in(job, link));
   }
-  for (Table *table = job->root; table; table = table->next_copied)
+  for (Table *table = job->root; table; table = table->next_copied) {
+    for (int i = 0; i < table->order.count; i++)
+      TRY(check_key_is_kept(job, table, table->order.at[i], &table->key));
     TRY(assign_value_slots(job, table));
+  }
   return SQLITE_OK;
 }

@@ -1,5 +1,4 @@
-/* Settles where each column's new value comes from, and refuses a copy that could not hold
- * together. */
+/* Settles where each new value comes from, and refuses a copy that could not hold together. */
 #ifndef COPYEXT_ROWS_RULES_H
 #define COPYEXT_ROWS_RULES_H
 
@@ -10,6 +9,11 @@ int rules_settle(RowJob *job);
 
 /* Option text that would give COLUMN a new value, for an error to end with. */
 const char *rules_advice(RowJob *job, const Table *table, const TableColumn *column);
+
+bool copy_fires_triggers(const RowJob *job);
+
+/* Whether pointing LINK at a copy changes COLUMN. */
+bool link_moves(const TableLink *link, const TableColumn *column);
 
 static inline bool column_is_set(const RowJob *job, const Table *table, int row,
                                  const TableColumn *column) {
