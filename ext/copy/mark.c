@@ -7,11 +7,6 @@ typedef struct Marker {
   const Record *set; /* if the object at hand is a root */
 } Marker;
 
-void entry_way(const Copy *copy, const RefEntry *entry, const RefEntry **holder,
-               const Field **field) {
-  *holder = walk_way(&copy->walk, entry, field);
-}
-
 static int refuse_uncopyable(const Copy *copy, const RefEntry *entry, const Pool *type) {
   Connection *connection = copy->store->connection;
   if (entry->value == 0) {
@@ -92,10 +87,7 @@ static int promise_run(Walk *walk) {
 int copy_mark(CopyStep *step) {
   Walk *walk = &step->copy->walk;
   step->first = walk->next = walk->met.count;
-  for (int i = 0; i < step->roots->count; i++) {
-    RefEntry *entry;
-    if (step->roots->at[i]) TRY(walk_meet(walk, step->roots->at[i], &entry, NULL));
-  }
+  TRY(walk_meet_roots(walk, step->roots));
   step->first_reached = walk->met.count;
   walk->edges.targets_only = true;
   Object object;

@@ -7,7 +7,6 @@
 #include "store/links.h"
 #include "store/objects.h"
 #include "store/rows.h"
-#include "store/slots.h"
 
 typedef struct Writer {
   CopyStep *step;
@@ -28,21 +27,6 @@ static bool needs_counter(const CopyOptions *options, const Pool *type) {
 
 static bool has_set(const Writer *writer, const RefEntry *entry) {
   return writer->step->sets && entry - writer->met->at < writer->step->first_reached;
-}
-
-/* ORIGINALS are all of ROOT's family. Their copies come in the same order as they do. */
-static int assign_slots(Writer *writer, const Pool *root, Lineup *originals) {
-  TRY(lineup_sort(originals, writer->met));
-  Ref *made = memory_zeroed(originals->count, sizeof *made);
-  if (!made) return SQLITE_NOMEM;
-  int rc = slots_take(writer->store, root, made, originals->count);
-  for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
-    RefEntry *entry = &writer->met->at[originals->at[i]];
-    entry->state = STATE_WRITTEN;
-    entry->value = made[i];
-  }
-  sqlite3_free(made);
-  return rc;
 }
 
 /* Moves the objects of subtypes, and roots that have a "set", out of the list of ROOT's family. */
@@ -79,7 +63,7 @@ static int place_objects(Writer *writer) {
   }
   for (int i = 0; i < catalog->count; i++) {
     if (catalog->at[i]->parent || writer->bulk[i].count == 0) continue;
-    TRY(assign_slots(writer, catalog->at[i], &writer->bulk[i]));
+    TRY(copy_take_slots(writer->step->copy, catalog->at[i], &writer->bulk[i]));
     TRY(sort_out_family(writer, catalog->at[i]));
   }
   return SQLITE_OK;
