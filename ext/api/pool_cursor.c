@@ -209,28 +209,16 @@ static int check_readable(PoolCursor *cursor, const Field *field) {
   return rc;
 }
 
-/* The usual types go apart, since sqlite3_result_value allocates anew for each text. */
-static int pass_column(sqlite3_value *value, sqlite3_context *context) {
-  switch (sqlite3_value_type(value)) {
-  case SQLITE_INTEGER: sqlite3_result_int64(context, sqlite3_value_int64(value)); break;
-  case SQLITE_TEXT: {
-    const char *text = (const char *)sqlite3_value_text(value);
-    if (!text) return SQLITE_NOMEM;
-    sqlite3_result_text(context, text, sqlite3_value_bytes(value), SQLITE_TRANSIENT);
-    break;
-  }
-  default: sqlite3_result_value(context, value);
-  }
-  return SQLITE_OK;
-}
-
 static int read_column(PoolCursor *cursor, sqlite3_context *context, int column) {
   const Field *field = cursor->pool->fields[column - 1];
   if (cursor->store->guarded) TRY(check_readable(cursor, field));
-  if (cursor->positions[column]) {
-    return pass_column(sqlite3_column_value(cursor->stmt, cursor->positions[column]), context);
-  }
   Value value;
+  if (cursor->positions[column]) {
+    /* sqlite3_result_value would allocate anew for each text. */
+    TRY(value_view_column(cursor->stmt, cursor->positions[column], &value));
+    value_result(context, &value);
+    return SQLITE_OK;
+  }
   Cell cell = {0};
   int rc = object_peek_cell(cursor->ref, field, &cell);
   if (rc == SQLITE_OK) rc = cell_get(&cell, field, &value);

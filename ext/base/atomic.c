@@ -9,7 +9,7 @@ typedef struct AtomicJob {
   int rc;
 } AtomicJob;
 
-static void atomic_work(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
+static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
   AtomicJob *job = (AtomicJob *)self;
   job->rc = job->work(job->argument);
   if (job->rc == SQLITE_OK) {

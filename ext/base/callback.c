@@ -16,7 +16,7 @@ void feed_bind(sqlite3_stmt *stmt, int parameter, Feed *feed) {
 static void callback_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
   Callback *callback = argc ? sqlite3_value_pointer(argv[0], callback_pointer_type) : NULL;
   if (callback) {
-    callback->run(callback, context, argv + 1);
+    callback->run(callback, context, argc - 1, argv + 1);
   } else {
     sqlite3_result_error(context, "copyext_call is internal to copyext", -1);
   }
@@ -52,16 +52,16 @@ static int feed_disconnect(sqlite3_vtab *vtab) {
 }
 
 static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
-  /* "ORDER BY f.a" sorts nothing. It keeps PRAGMA reverse_unordered_selects off a join. */
+  bool gives_ranges = info->nOrderBy > 0; /* see FEED_RANGE */
   info->orderByConsumed = true;
   for (int i = 0; i < info->nConstraint; i++) {
     if (info->aConstraint[i].iColumn != FEED_SOURCE_COLUMN || !info->aConstraint[i].usable)
       continue;
     info->aConstraintUsage[i].argvIndex = 1;
     info->aConstraintUsage[i].omit = 1;
-    info->estimatedCost = 1;
+    info->estimatedCost = gives_ranges ? 1e50 : 1;
     /* Expecting under one row of a join, as it may after ANALYZE, SQLite would sort for ever. */
-    info->estimatedRows = info->nOrderBy ? 1000000 : 1;
+    info->estimatedRows = gives_ranges ? 1000000 : 1;
     break;
   }
   return SQLITE_OK;

@@ -9,7 +9,7 @@
 
 /* copyext_call(?, argument...) runs the Callback bound to ?. Embed it first in a larger struct. */
 typedef struct Callback {
-  void (*run)(struct Callback *self, sqlite3_context *context, sqlite3_value **arguments);
+  void (*run)(struct Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv);
 } Callback;
 
 /* Few enough to pass to copyext_call, since a SQL function may be held to 127 arguments. */
@@ -22,6 +22,17 @@ typedef struct Feed {
   const Value *values; /* as many as the statement reads, and good until it is reset */
   bool is_null;        /* the cells read as NULL, so a join finds nothing without a seek */
 } Feed;
+
+/*
+** For `copyext_feed(?) AS f JOIN t ON FEED_RANGE("t.key") ... ORDER BY f.a`, which seeks for each
+** range and goes through it upwards. The ORDER BY sorts nothing: it keeps PRAGMA
+** reverse_unordered_selects off the join, and tells the feed what kind of join it is in.
+**
+** If ANALYZE saw the table when it was tiny, a scan for each range looks cheaper than a seek. So
+** the feed claims a cost that drowns any other, and SQLite breaks the tie by the fewest rows. With
+** this likelihood, only a seek expects fewer than all.
+*/
+#define FEED_RANGE(key) "likelihood(" key " BETWEEN f.a AND f.b, 1.0)"
 
 int callback_register(sqlite3 *db);
 void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback);

@@ -20,7 +20,7 @@ typedef struct RefEntry {
 typedef struct RefMap {
   RefEntry *at;
   int count, capacity;
-  uint32_t *buckets; /* an index into `at`, plus one */
+  uint32_t *buckets; /* under `mask`, an index into `at` plus one; above it, part of a hash */
   uint32_t mask;
 } RefMap;
 

@@ -26,4 +26,7 @@ typedef sqlite3_int64 i64;
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* The TYPE of which POINTER is the address of MEMBER. */
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
 #endif

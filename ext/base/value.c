@@ -77,7 +77,12 @@ void value_result(sqlite3_context *context, Value *value) {
   switch (value->type) {
   case SQLITE_INTEGER: sqlite3_result_int64(context, value->integer); break;
   case SQLITE_FLOAT: sqlite3_result_double(context, value->real); break;
-  case SQLITE_TEXT: sqlite3_result_text(context, value->bytes, value->size, release); break;
+  case SQLITE_TEXT: {
+    /* Given a size, SQLite drops the terminator, and allocates again when it is wanted. */
+    bool has_nul = strlen(value->bytes) != (size_t)value->size;
+    sqlite3_result_text(context, value->bytes, has_nul ? value->size : -1, release);
+    break;
+  }
   case SQLITE_BLOB: sqlite3_result_blob(context, value->bytes, value->size, release); break;
   default: sqlite3_result_null(context);
   }

@@ -17,34 +17,40 @@ enum {
   SHAPE_SAME = 's',
   SHAPE_NULL = 'n',
   SHAPE_OMITTED = 'o',
-  SHAPE_SUFFIXED = 'x'
+  SHAPE_SUFFIXED = 'x',
+  SHAPE_OF_LIST = 'l' /* only of an item's ref, which is resolved as its list says */
 };
 
 /* What follows the holder in a row of items. */
 enum { RELAYED_LIST, RELAYED_POSITION, RELAYED_ITEM, RELAYED_KEY, RELAYED_SPELLING };
 
+typedef struct RelayOwner {
+  Ref copy;
+  bool held;
+} RelayOwner;
+
 /* The rows of one table, on their way from the originals to the copies. */
 typedef struct Relay {
   CopyStep *step;
   const RefMap *met;
-  const int *unfed, *unread, *end; /* among the originals */
-  Feed runs;                       /* to the reader: the first and last ref of each run */
-  Callback take;                   /* from the reader: an original's ref, and `width` values */
-  Feed rows;                       /* to the INSERT: the copy's ref, whether held, and the values */
+  const Lineup *originals;
+  int unfed, unread; /* among them */
+  Feed runs;         /* to the reader: the first and last ref of each run */
+  Callback take;     /* from the reader: an original's ref, and `width` values */
+  Feed rows;         /* to the INSERT: the copy's ref, whether held, and the values */
   int width;
-  char shapes[FEED_MOST_VALUES]; /* of each value or, for items, of each list */
+  char shapes[FEED_MOST_VALUES]; /* of each value */
+  char list_shapes[FEED_MOST_VALUES];
   bool of_items;
   int rc;
 
   /* The buffer. A value that does not fit in `bytes` owns its own, and ends the batch. */
   int row_count, rows_given, bytes_used;
   bool has_large_value;
-  int owners[RELAY_VALUES / 4]; /* of each row, as an index in `met` */
+  RelayOwner owners[RELAY_VALUES / 4]; /* of each row */
   Value values[RELAY_VALUES];
   char bytes[RELAY_BYTES];
 } Relay;
-
-#define RELAY_OF(pointer, member) ((Relay *)((char *)(pointer)-offsetof(Relay, member)))
 
 static bool shape_is_resolved(char shape) {
   return shape >= SHAPE_RESOLVED && shape <= SHAPE_RESOLVED + FALLBACK_KEEP;
@@ -54,23 +60,25 @@ static bool shape_is_read(char shape) {
   return shape != SHAPE_NULL && shape != SHAPE_OMITTED;
 }
 
+static Value *relay_row(Relay *relay, int row) {
+  return &relay->values[(ptrdiff_t)row * relay->width];
+}
+
 static bool relay_next_run(Feed *feed) {
-  Relay *relay = RELAY_OF(feed, runs);
-  if (relay->unfed == relay->end) return false;
-  Ref last = feed->cells[0] = relay->met->at[*relay->unfed++].ref;
-  while (relay->unfed < relay->end && ref_follows(last, relay->met->at[*relay->unfed].ref))
-    last = relay->met->at[*relay->unfed++].ref;
-  feed->cells[1] = last;
+  Relay *relay = CONTAINER_OF(feed, Relay, runs);
+  if (relay->unfed == relay->originals->count) return false;
+  feed->cells[0] = lineup_entry(relay->originals, relay->met, relay->unfed)->ref;
+  relay->unfed = lineup_run_end(relay->originals, relay->met, relay->unfed);
+  feed->cells[1] = lineup_entry(relay->originals, relay->met, relay->unfed - 1)->ref;
   return true;
 }
 
 static bool relay_next_row(Feed *feed) {
-  Relay *relay = RELAY_OF(feed, rows);
+  Relay *relay = CONTAINER_OF(feed, Relay, rows);
   if (relay->rows_given == relay->row_count) return false;
-  const RefEntry *owner = &relay->met->at[relay->owners[relay->rows_given]];
-  feed->cells[0] = owner->value;
-  feed->cells[1] = owner->count > 0;
-  feed->values = &relay->values[(ptrdiff_t)relay->rows_given++ * relay->width];
+  feed->cells[0] = relay->owners[relay->rows_given].copy;
+  feed->cells[1] = relay->owners[relay->rows_given].held;
+  feed->values = relay_row(relay, relay->rows_given++);
   return true;
 }
 
@@ -88,45 +96,57 @@ static int relay_keep(Relay *relay, sqlite3_value *source, Value *value) {
   return SQLITE_OK;
 }
 
-static int relay_resolve(Relay *relay, char shape, sqlite3_value *source, Value *value) {
-  Ref ref = sqlite3_value_int64(source);
-  int rc = ref ? copy_resolve(relay->step, shape - SHAPE_RESOLVED, ref, &ref) : SQLITE_OK;
-  *value = ref_value(ref);
-  return rc;
+/* The shape of the list numbered LIST, or 0 if its items stay behind. */
+static char list_shape(const Relay *relay, i64 list) {
+  return (char)(list >= 0 && list < FEED_MOST_VALUES ? relay->list_shapes[list] : 0);
 }
 
 static int relay_add_row(Relay *relay, Ref original, sqlite3_value **sources) {
-  while (relay->unread + 1 < relay->end && relay->met->at[*relay->unread].ref < original)
+  const Lineup *originals = relay->originals;
+  while (relay->unread + 1 < originals->count &&
+         lineup_entry(originals, relay->met, relay->unread)->ref < original)
     relay->unread++;
-  const RefEntry *owner = &relay->met->at[*relay->unread];
+  const RefEntry *owner = lineup_entry(originals, relay->met, relay->unread);
   if (owner->ref != original) return SQLITE_OK;
-  char item_shape = 0;
-  if (relay->of_items) {
-    i64 list = sqlite3_value_int64(sources[RELAYED_LIST]);
-    if (list >= 0 && list < FEED_MOST_VALUES) item_shape = relay->shapes[list];
-    if (!shape_is_resolved(item_shape)) return SQLITE_OK;
+  if (relay->of_items && !list_shape(relay, sqlite3_value_int64(sources[RELAYED_LIST]))) {
+    return SQLITE_OK;
   }
-  Value *row = &relay->values[(ptrdiff_t)relay->row_count * relay->width];
-  relay->owners[relay->row_count++] = *relay->unread;
-  relay->step->holder = owner->value;
+  Value *row = relay_row(relay, relay->row_count);
+  relay->owners[relay->row_count++] = (RelayOwner){owner->value, owner->count > 0};
   int rc = SQLITE_OK;
   for (int i = 0; i < relay->width; i++) {
-    int shape = !relay->of_items ? relay->shapes[i] : i == RELAYED_ITEM ? item_shape : SHAPE_SAME;
     if (rc != SQLITE_OK) {
       row[i] = (Value){0};
-    } else if (shape_is_resolved((char)shape)) {
-      rc = relay_resolve(relay, (char)shape, sources[i], &row[i]);
-    } else {
+    } else if (relay->shapes[i] == SHAPE_SAME || relay->shapes[i] == SHAPE_SUFFIXED) {
       rc = relay_keep(relay, sources[i], &row[i]);
+    } else {
+      row[i] = ref_value(sqlite3_value_int64(sources[i]));
     }
   }
   return rc;
 }
 
+/* In a loop of its own, so that the processor can wait for several of the map's entries at once. */
+static int relay_resolve(Relay *relay) {
+  for (int i = 0; i < relay->row_count; i++) {
+    Value *row = relay_row(relay, i);
+    relay->step->holder = relay->owners[i].copy;
+    for (int j = 0; j < relay->width; j++) {
+      char shape = relay->shapes[j];
+      if (shape == SHAPE_OF_LIST) shape = list_shape(relay, row[RELAYED_LIST].integer);
+      if (!shape_is_resolved(shape) || value_is_null(&row[j])) continue;
+      Ref ref;
+      TRY(copy_resolve(relay->step, shape - SHAPE_RESOLVED, row[j].integer, &ref));
+      row[j] = ref_value(ref);
+    }
+  }
+  return SQLITE_OK;
+}
+
 /* The reader's WHERE clause. It is true, and so makes the reader pause, when the batch must end. */
-static void relay_take(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
-  Relay *relay = RELAY_OF(self, take);
-  relay->rc = relay_add_row(relay, sqlite3_value_int64(arguments[0]), arguments + 1);
+static void relay_take(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
+  Relay *relay = CONTAINER_OF(self, Relay, take);
+  relay->rc = relay_add_row(relay, sqlite3_value_int64(argv[0]), argv + 1);
   if (relay->rc != SQLITE_OK || relay->has_large_value ||
       relay->row_count == COUNT_OF(relay->owners) ||
       (relay->row_count + 1) * relay->width > RELAY_VALUES) {
@@ -146,6 +166,7 @@ static int relay_batch(Relay *relay, sqlite3_stmt *reader, sqlite3_stmt *insert,
   Connection *connection = relay->step->copy->store->connection;
   int rc = statement_step(connection, reader, more);
   if (rc == SQLITE_OK) rc = relay->rc;
+  if (rc == SQLITE_OK) rc = relay_resolve(relay);
   if (rc == SQLITE_OK && relay->row_count > 0) {
     rc = shadow_reword_error(connection, statement_step(connection, insert, NULL));
     sqlite3_reset(insert);
@@ -155,10 +176,9 @@ static int relay_batch(Relay *relay, sqlite3_stmt *reader, sqlite3_stmt *insert,
 }
 
 static int relay_run(Relay *relay, const Pool *level, SqlWriter *write_reader,
-                     SqlWriter *write_insert, const char *shape, const Lineup *originals) {
+                     SqlWriter *write_insert, const char *shape) {
   sqlite3_stmt *reader, *insert = NULL;
-  relay->unfed = relay->unread = originals->at;
-  relay->end = originals->at + originals->count;
+  relay->unfed = relay->unread = 0;
   TRY(statement_open_shaped(level->statements, write_reader, level, shape, &reader));
   feed_bind(reader, 1, &relay->runs);
   callback_bind(reader, 2, &relay->take);
@@ -174,7 +194,7 @@ static void write_read_rows(sqlite3_str *sql, const void *owner, const char *sha
   const Field *fields = level->declaration.fields.at;
   sqlite3_str_appendf(sql,
                       "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s AS r NOT INDEXED"
-                      " WHERE r.ref BETWEEN f.a AND f.b AND copyext_call(?2, r.ref",
+                      " WHERE " FEED_RANGE("r.ref") " AND copyext_call(?2, r.ref",
                       level->shadow[SHADOW_ROWS]);
   for (int i = 0; shape[i]; i++) {
     if (fields[i].list || !shape_is_read(shape[i])) continue;
@@ -208,11 +228,12 @@ static void write_insert_rows(sqlite3_str *sql, const void *owner, const char *s
 
 static void write_read_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
-  sqlite3_str_appendf(sql,
-                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s"
-                      " WHERE holder BETWEEN f.a AND f.b"
-                      " AND copyext_call(?2, holder, field, position, item%s) ORDER BY f.a",
-                      level->shadow[SHADOW_ITEMS], items_key_columns(level));
+  sqlite3_str_appendf(
+      sql,
+      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s"
+      " WHERE " FEED_RANGE(
+          "holder") " AND copyext_call(?2, holder, field, position, item%s) ORDER BY f.a",
+      level->shadow[SHADOW_ITEMS], items_key_columns(level));
 }
 
 static void write_insert_items(sqlite3_str *sql, const void *owner, const char *shape) {
@@ -230,7 +251,7 @@ static char field_shape(const CopyOptions *options, const Pool *type, const Fiel
                                            : SHAPE_RESOLVED + copy_fallback(rule, field));
 }
 
-static int write_level(Relay *relay, const Pool *type, const Pool *level, const Lineup *originals) {
+static int write_level(Relay *relay, const Pool *type, const Pool *level) {
   const Field *fields = level->declaration.fields.at;
   char shape[FEED_MOST_VALUES + 1] = {0};
   relay->of_items = false;
@@ -239,17 +260,19 @@ static int write_level(Relay *relay, const Pool *type, const Pool *level, const 
     shape[i] = field_shape(relay->step->copy->options, type, &fields[i]);
     if (!fields[i].list && shape_is_read(shape[i])) relay->shapes[relay->width++] = shape[i];
   }
-  TRY(relay_run(relay, level, write_read_rows, write_insert_rows, shape, originals));
+  TRY(relay_run(relay, level, write_read_rows, write_insert_rows, shape));
 
-  memset(relay->shapes, 0, sizeof relay->shapes);
+  memset(relay->list_shapes, 0, sizeof relay->list_shapes);
   for (int i = 0; shape[i]; i++) {
     if (!fields[i].list || !shape_is_resolved(shape[i])) continue;
-    relay->shapes[fields[i].list_number] = shape[i];
+    relay->list_shapes[fields[i].list_number] = shape[i];
     relay->of_items = true;
   }
   if (!relay->of_items) return SQLITE_OK;
   relay->width = 1 + (level->dynamic ? RELAYED_SPELLING : RELAYED_ITEM);
-  return relay_run(relay, level, write_read_items, write_insert_items, "", originals);
+  memset(relay->shapes, SHAPE_SAME, (size_t)relay->width);
+  relay->shapes[RELAYED_ITEM] = SHAPE_OF_LIST;
+  return relay_run(relay, level, write_read_items, write_insert_items, "");
 }
 
 bool bulk_takes(const Pool *type) {
@@ -264,13 +287,14 @@ int bulk_write(CopyStep *step, const Pool *type, const Lineup *originals) {
   if (!relay) return SQLITE_NOMEM;
   memset(relay, 0, offsetof(Relay, owners));
   relay->step = step;
+  relay->originals = originals;
   relay->met = &step->copy->walk.met;
   relay->runs.next = relay_next_run;
   relay->take.run = relay_take;
   relay->rows = (Feed){relay_next_row, {[2] = pool_type_code(type)}};
   int rc = SQLITE_OK;
   for (int i = 0; i < type->level_count && rc == SQLITE_OK; i++) {
-    rc = write_level(relay, type, type->levels[i], originals);
+    rc = write_level(relay, type, type->levels[i]);
   }
   sqlite3_free(relay);
   return rc;

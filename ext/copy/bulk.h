@@ -2,8 +2,8 @@
 #ifndef COPYEXT_COPY_BULK_H
 #define COPYEXT_COPY_BULK_H
 
+#include "base/lineup.h"
 #include "copy/copy.h"
-#include "copy/lineup.h"
 
 /* False if a level of TYPE has more fields than a statement can hand over at once. */
 bool bulk_takes(const Pool *type);

@@ -18,7 +18,7 @@
 #define COPYEXT_COPY_COPY_H
 
 #include "base/copy_map.h"
-#include "copy/lineup.h"
+#include "base/lineup.h"
 #include "copy/options.h"
 #include "graph/document.h"
 #include "graph/walk.h"

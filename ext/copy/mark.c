@@ -72,30 +72,41 @@ static int mark_object(CopyStep *step, const Object *object) {
   }
 }
 
-/* Promises the reader the run of neighbouring slots that is next in line. Gives the end of it. */
-static int promise_run(Walk *walk) {
-  const RefEntry *entries = walk->met.at;
-  int end = walk->next + 1;
-  if (end >= walk->met.count) return end;
-  while (end < walk->met.count && ref_follows(entries[end - 1].ref, entries[end].ref))
-    end++;
-  walk->edges.run_first = entries[walk->next].ref;
-  walk->edges.run_last = entries[end - 1].ref;
-  return end;
+/*
+** Marks the entries from FIRST to END, which are all at one depth. Taken in slot order, scattered
+** objects share their pages, and a run of neighbours is read with one seek.
+*/
+static int mark_depth(CopyStep *step, int first, int end, Lineup *lineup) {
+  Walk *walk = &step->copy->walk;
+  lineup->count = 0;
+  for (int i = first; i < end; i++)
+    TRY(lineup_add(lineup, i));
+  TRY(lineup_sort(lineup, &walk->met));
+  for (int i = 0, run_end = 0; i < lineup->count; i++) {
+    if (i == run_end) {
+      run_end = lineup_run_end(lineup, &walk->met, i);
+      walk->edges.run_first = lineup_entry(lineup, &walk->met, i)->ref;
+      walk->edges.run_last = lineup_entry(lineup, &walk->met, run_end - 1)->ref;
+    }
+    Object object;
+    TRY(walk_come_to(walk, lineup->at[i], &object));
+    if (object.type) TRY(mark_object(step, &object));
+  }
+  return SQLITE_OK;
 }
 
 int copy_mark(CopyStep *step) {
   Walk *walk = &step->copy->walk;
-  step->first = walk->next = walk->met.count;
-  TRY(walk_meet_roots(walk, step->roots));
+  step->first = walk->met.count;
+  int rc = walk_meet_roots(walk, step->roots);
   step->first_reached = walk->met.count;
   walk->edges.targets_only = true;
-  Object object;
-  int rc = SQLITE_OK;
-  for (int run_end = promise_run(walk); walk_next(walk, &object, &rc);) {
-    rc = mark_object(step, &object);
-    if (walk->next >= run_end) run_end = promise_run(walk);
+  Lineup lineup = {0};
+  for (int first = step->first, end; rc == SQLITE_OK && first < walk->met.count; first = end) {
+    end = walk->met.count;
+    rc = mark_depth(step, first, end, &lineup);
   }
+  lineup_clear(&lineup);
   edge_reader_close(&walk->edges);
   return rc;
 }

@@ -176,15 +176,12 @@ static int write_objects(Writer *writer) {
 
 static int count_holders(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
-  for (int i = 0; i < catalog->count; i++) {
-    for (int j = 0; j < writer->bulk[i].count; j++) {
-      const RefEntry *entry = &writer->met->at[writer->bulk[i].at[j]];
-      TRY(holders_init(writer->store, catalog->at[i]->root, entry->value, entry->count));
-    }
-  }
+  for (int i = 0; i < catalog->count; i++)
+    TRY(holders_init(writer->store, catalog->at[i]->root, writer->met, &writer->bulk[i]));
   for (int i = 0; i < writer->singles.count; i++) {
-    const RefEntry *entry = &writer->met->at[writer->singles.at[i]];
-    TRY(holders_init(writer->store, entry_type(catalog, entry)->root, entry->value, entry->count));
+    int *single = &writer->singles.at[i];
+    const Pool *type = entry_type(catalog, &writer->met->at[*single]);
+    TRY(holders_init(writer->store, type->root, writer->met, &(Lineup){single, 1}));
   }
   for (int i = 0; i < catalog->count; i++) {
     if (writer->bulk[i].count > 0) TRY(adopt_new_refs(writer, catalog->at[i], &writer->bulk[i]));

@@ -341,11 +341,12 @@ static int check_holders(Checker *checker, const Pool *root) {
     TRY(check_none(checker, "object %s is unique, and has %s holders",
                    "SELECT ref, holders FROM %s WHERE holders > 1", holders));
   }
+  /* A subquery always seeks, where a join would trust what ANALYZE saw long ago. */
   sqlite3_stmt *stmt;
   int rc = statement_prepare(connection, &stmt,
-                             "SELECT r.ref, coalesce(h.holders - h.retains, r.\"$held\" <> 0)"
-                             " FROM %s AS r LEFT JOIN %s AS h ON h.ref = r.ref",
-                             rows, holders);
+                             "SELECT r.ref, coalesce((SELECT holders - retains FROM %s"
+                             " WHERE ref = r.ref), r.\"$held\" <> 0) FROM %s AS r",
+                             holders, rows);
   while (statement_next(connection, stmt, &rc))
     rc = check_count(checker, sqlite3_column_int64(stmt, 0), sqlite3_column_int64(stmt, 1));
   sqlite3_finalize(stmt);

@@ -16,12 +16,19 @@ int walk_meet_roots(Walk *walk, const RefList *roots) {
   return SQLITE_OK;
 }
 
+int walk_come_to(Walk *walk, int index, Object *object) {
+  RefEntry *entry = &walk->met.at[index];
+  walk->next = index + 1;
+  *object = (Object){0};
+  if (entry->type) return SQLITE_OK;
+  TRY(edges_find(&walk->edges, entry->ref, object));
+  entry_set_type(entry, object->type);
+  return SQLITE_OK;
+}
+
 bool walk_next(Walk *walk, Object *object, int *rc) {
   while (*rc == SQLITE_OK && walk->next < walk->met.count) {
-    RefEntry *entry = &walk->met.at[walk->next++];
-    if (entry->type) continue;
-    *rc = edges_find(&walk->edges, entry->ref, object);
-    entry_set_type(entry, object->type);
+    *rc = walk_come_to(walk, walk->next, object);
     if (object->type) return *rc == SQLITE_OK;
   }
   return false;

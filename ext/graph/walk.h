@@ -14,7 +14,7 @@
 typedef struct Walk {
   EdgeReader edges;
   RefMap met;
-  int next; /* one past the entry that walk_next last gave */
+  int next; /* one past the current entry */
 } Walk;
 
 static inline Walk walk_over(Store *store) {
@@ -32,6 +32,9 @@ int walk_meet_roots(Walk *walk, const RefList *roots);
 
 /* True with the next live object, while *RC is SQLITE_OK. Skips entries that have a type. */
 bool walk_next(Walk *walk, Object *object, int *rc);
+
+/* For a caller that picks its own order. OBJECT has no type where walk_next would pass on. */
+int walk_come_to(Walk *walk, int index, Object *object);
 
 static inline RefEntry *walk_current(const Walk *walk) {
   return &walk->met.at[walk->next - 1];

@@ -8,10 +8,11 @@ static bool row_feed_next(Feed *self) {
   return true;
 }
 
-static void row_feed_value(Callback *self, sqlite3_context *context, sqlite3_value **arguments) {
+static void row_feed_value(Callback *self, sqlite3_context *context, int argc,
+                           sqlite3_value **argv) {
   const RowFeed *feed = (RowFeed *)self;
   const Table *table = feed->copies;
-  int number = sqlite3_value_int(arguments[0]);
+  int number = sqlite3_value_int(argv[0]);
   Value value = table ? *copied_value(table, feed->current, &table->columns[number])
                       : feed->tuples->at[feed->current][number];
   value_result(context, &value);

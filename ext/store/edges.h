@@ -26,7 +26,7 @@ typedef struct EdgeReader {
   Store *store;
   bool weak_too;     /* set before the first use */
   bool targets_only; /* likewise. Objects then have no `held`, and edges no `position` or `key` */
-  struct LevelSeekers **levels; /* by Pool.index */
+  struct LevelSeekers *levels; /* by Pool.index */
   /*
   ** A caller that writes nothing may promise to ask, in order, for the objects in a run of
   ** neighbouring slots. They are then read ahead, with one seek.

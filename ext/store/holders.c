@@ -1,5 +1,6 @@
 #include "store/holders.h"
 
+#include "base/callback.h"
 #include "store/hooks.h"
 #include "store/objects.h"
 
@@ -21,16 +22,50 @@ static bool needs_own_row(Holders holders) {
   return holders.count > 1 || holders.retains > 0;
 }
 
+static int note_if_crowded(Store *store, const Pool *root, Ref ref, i64 count) {
+  return count > 1 && root->lifetime == LIFE_UNIQUE ? ref_list_add(&store->crowded, ref)
+                                                    : SQLITE_OK;
+}
+
 static int holders_write(Store *store, const Pool *root, Ref ref, Holders holders) {
-  if (holders.count > 1 && root->lifetime == LIFE_UNIQUE) TRY(ref_list_add(&store->crowded, ref));
+  TRY(note_if_crowded(store, root, ref, holders.count));
   return statement_run(root->statements,
                        SQL("REPLACE INTO %s VALUES(?1, ?2, ?3)", root->shadow[SHADOW_HOLDERS]),
                        INTS(ref, holders.count, holders.retains), NULL);
 }
 
-int holders_init(Store *store, const Pool *root, Ref ref, i64 count) {
-  Holders holders = {count, 0};
-  return needs_own_row(holders) ? holders_write(store, root, ref, holders) : SQLITE_OK;
+typedef struct CountFeed {
+  Feed feed;
+  const RefMap *map;
+  const Lineup *lineup;
+  int next;
+} CountFeed;
+
+static bool feed_next_count(Feed *feed) {
+  CountFeed *counts = (CountFeed *)feed;
+  while (counts->next < counts->lineup->count) {
+    const RefEntry *entry = lineup_entry(counts->lineup, counts->map, counts->next++);
+    feed->cells[0] = entry->value;
+    feed->cells[1] = entry->count;
+    if (needs_own_row((Holders){entry->count})) return true;
+  }
+  return false;
+}
+
+int holders_init(Store *store, const Pool *root, const RefMap *map, const Lineup *lineup) {
+  CountFeed counts = {{feed_next_count}, map, lineup};
+  bool has_any = false;
+  for (; feed_next_count(&counts.feed); has_any = true)
+    TRY(note_if_crowded(store, root, counts.feed.cells[0], counts.feed.cells[1]));
+  if (!has_any) return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  TRY(statement_open(
+      root->statements,
+      SQL("REPLACE INTO %s SELECT a, b, 0 FROM copyext_feed(?1)", root->shadow[SHADOW_HOLDERS]),
+      &stmt));
+  counts.next = 0;
+  feed_bind(stmt, 1, &counts.feed);
+  return statement_close(stmt, statement_step(store->connection, stmt, NULL));
 }
 
 int holders_delete(const Object *object) {

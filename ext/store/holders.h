@@ -11,6 +11,7 @@
 #ifndef COPYEXT_STORE_HOLDERS_H
 #define COPYEXT_STORE_HOLDERS_H
 
+#include "base/lineup.h"
 #include "store/store.h"
 
 typedef struct Holders {
@@ -27,8 +28,11 @@ int holders_change(Store *store, Object *object, Holders change);
 /* The same by ref, for strong refs that come or go. A ref that finds nothing is passed over. */
 int holders_add(Store *store, Ref ref, i64 change);
 
-/* Records the COUNT of an object that was just inserted with "$held" set to match. */
-int holders_init(Store *store, const Pool *root, Ref ref, i64 count);
+/*
+** Records the counts of objects that were just inserted, with "$held" set to match. The entries of
+** MAP that are in LINEUP have the ref of each as their `value`, and its holders as their `count`.
+*/
+int holders_init(Store *store, const Pool *root, const RefMap *map, const Lineup *lineup);
 
 /* Lets REF outlive the holder it has just lost, since the caller is being handed it. */
 int holders_spare(Store *store, Ref ref);

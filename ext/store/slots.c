@@ -10,14 +10,7 @@ static int slots_note_taken(Store *store, const Pool *root, Ref ref) {
                    "the free slots of pool %s include %lld, which is not its ref", root->name, ref);
 }
 
-static int slots_take_one(Store *store, const Pool *root, Ref ref) {
-  TRY(slots_note_taken(store, root, ref));
-  return statement_run(root->statements,
-                       SQL("DELETE FROM %s WHERE ref = ?1", root->shadow[SHADOW_FREE]), INTS(ref),
-                       NULL);
-}
-
-static int slots_take_many(Store *store, const Pool *root, Ref *refs, int count, int *taken) {
+static int take_free_slots(Store *store, const Pool *root, Ref *refs, int count, int *taken) {
   const char *free_table = root->shadow[SHADOW_FREE];
   sqlite3_stmt *stmt;
   int rc =
@@ -29,24 +22,24 @@ static int slots_take_many(Store *store, const Pool *root, Ref *refs, int count,
   sqlite3_reset(stmt);
   if (rc != SQLITE_OK || *taken == 0) return rc;
   /* With no WHERE, SQLite drops whole pages. */
-  const char *format = *taken < count ? "DELETE FROM %s" : "DELETE FROM %s WHERE ref <= ?1";
+  const char *format = *taken < count ? "DELETE FROM %s"
+                       : count == 1   ? "DELETE FROM %s WHERE ref = ?1"
+                                      : "DELETE FROM %s WHERE ref <= ?1";
   return statement_run(root->statements, SQL(format, free_table), INTS(refs[*taken - 1]), NULL);
 }
 
 int slots_take(Store *store, const Pool *root, Ref *refs, int count) {
-  enum { LAST_LIVE, WATERMARK, FIRST_FREE };
-  Ints row;
-  TRY(statement_run(root->statements,
-                    SQL("SELECT (SELECT max(ref) FROM %s), watermark, (SELECT min(ref) FROM %s)"
-                        " FROM \"%w\".copyext_families WHERE id = ?1",
-                        root->shadow[SHADOW_ROWS], root->shadow[SHADOW_FREE], root->schema),
-                    INTS(root->family), &row));
-  int taken = 0;
-  if (row.at[FIRST_FREE] && count == 1)
-    return slots_take_one(store, root, *refs = row.at[FIRST_FREE]);
-  if (row.at[FIRST_FREE]) TRY(slots_take_many(store, root, refs, count, &taken));
+  int taken;
+  TRY(take_free_slots(store, root, refs, count, &taken));
   if (taken == count) return SQLITE_OK;
 
+  enum { LAST_LIVE, WATERMARK };
+  Ints row;
+  TRY(statement_run(root->statements,
+                    SQL("SELECT (SELECT ref FROM %s ORDER BY ref DESC), watermark"
+                        " FROM \"%w\".copyext_families WHERE id = ?1",
+                        root->shadow[SHADOW_ROWS], root->schema),
+                    INTS(root->family), &row));
   i64 last = root->first_slot - 1;
   if (last < row.at[WATERMARK]) last = row.at[WATERMARK];
   if (last < ref_slot(row.at[LAST_LIVE])) last = ref_slot(row.at[LAST_LIVE]);

@@ -1,0 +1,79 @@
+#include "base/lineup.h"
+
+#include "base/memory.h"
+
+enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS, FEW_TO_SORT = 32 };
+
+int lineup_add(Lineup *lineup, int index) {
+  TRY(ARRAY_RESERVE(lineup));
+  lineup->at[lineup->count++] = index;
+  return SQLITE_OK;
+}
+
+static i64 sort_key(const RefMap *map, int index) {
+  Ref ref = map->at[index].ref;
+  return (i64)ref_family(ref) << 32 | (uint32_t)ref_slot(ref);
+}
+
+static void sort_by_insertion(Lineup *lineup, const RefMap *map) {
+  for (int i = 1; i < lineup->count; i++) {
+    int index = lineup->at[i], j = i;
+    for (; j > 0 && sort_key(map, lineup->at[j - 1]) > sort_key(map, index); j--)
+      lineup->at[j] = lineup->at[j - 1];
+    lineup->at[j] = index;
+  }
+}
+
+static int key_digit(const RefMap *map, int index, int shift) {
+  return (int)(sort_key(map, index) >> shift & (DIGIT_VALUES - 1));
+}
+
+/* One pass of a radix sort, which keeps the order among equal digits. */
+static void sort_by_digit(const Lineup *from, int *to, const RefMap *map, int shift) {
+  int starts[DIGIT_VALUES + 1] = {0};
+  for (int i = 0; i < from->count; i++)
+    starts[key_digit(map, from->at[i], shift) + 1]++;
+  for (int digit = 1; digit < DIGIT_VALUES; digit++)
+    starts[digit] += starts[digit - 1];
+  for (int i = 0; i < from->count; i++)
+    to[starts[key_digit(map, from->at[i], shift)]++] = from->at[i];
+}
+
+int lineup_sort(Lineup *lineup, const RefMap *map) {
+  if (lineup->count <= FEW_TO_SORT) {
+    sort_by_insertion(lineup, map);
+    return SQLITE_OK;
+  }
+  bool is_sorted = true;
+  i64 varying = 0; /* the bits in which any two keys differ */
+  for (int i = 1; i < lineup->count; i++) {
+    i64 previous = sort_key(map, lineup->at[i - 1]), key = sort_key(map, lineup->at[i]);
+    is_sorted &= previous <= key;
+    varying |= previous ^ key;
+  }
+  if (is_sorted) return SQLITE_OK;
+  int *spare = memory_zeroed(lineup->count, sizeof *spare);
+  if (!spare) return SQLITE_NOMEM;
+  for (int shift = 0; varying >> shift > 0; shift += DIGIT_BITS) {
+    if ((varying >> shift & (DIGIT_VALUES - 1)) == 0) continue;
+    int *sorted = spare;
+    sort_by_digit(lineup, sorted, map, shift);
+    spare = lineup->at;
+    *lineup = (Lineup){sorted, lineup->count, lineup->count};
+  }
+  sqlite3_free(spare);
+  return SQLITE_OK;
+}
+
+int lineup_run_end(const Lineup *lineup, const RefMap *map, int start) {
+  int end = start + 1;
+  while (end < lineup->count &&
+         ref_follows(lineup_entry(lineup, map, end - 1)->ref, lineup_entry(lineup, map, end)->ref))
+    end++;
+  return end;
+}
+
+void lineup_clear(Lineup *lineup) {
+  sqlite3_free(lineup->at);
+  *lineup = (Lineup){0};
+}
