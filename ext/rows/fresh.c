@@ -23,11 +23,15 @@ static int counter_rank_rows(RowJob *job, Table *table, TableColumn *column) {
 static int counter_read_highest(RowJob *job, const Table *table, const TableColumn *column,
                                 i64 *highest) {
   Ints stored, issued = {{0}};
+  /* A rowid needs no bound, and with one SQLite 3.40 scans a table that ANALYZE saw when tiny. */
+  const char *query =
+      column_is_rowid(table, column)
+          ? "SELECT max(\"%w\") FROM \"%w\".\"%w\""
+          : "SELECT max(\"%w\") FROM \"%w\".\"%w\" WHERE \"%w\" <= 9223372036854775807";
   TRY(statement_run(job->statements,
-                    SQL("SELECT max(\"%w\") FROM \"%w\".\"%w\" WHERE \"%w\" <= 9223372036854775807",
-                        column->name, job->schema, table->name, column->name),
-                    NULL, &stored));
-  if (job->has_sequences && !table->without_rowid && column == table->identity.at[0]) {
+                    SQL(query, column->name, job->schema, table->name, column->name), NULL,
+                    &stored));
+  if (job->has_sequences && column_is_rowid(table, column)) {
     TRY(statement_run(job->statements,
                       SQL("SELECT max(seq), count(*) FROM \"%w\".sqlite_sequence WHERE name = %Q",
                           job->schema, table->name),

@@ -70,12 +70,9 @@ static int gather_referrer(void *gatherer, TableLink *link, sqlite3_stmt *stmt) 
 }
 
 static void write_parent_source(sqlite3_str *sql, const TableLink *link, const char *schema) {
-  sqlite3_str_appendall(sql, " FROM copyext_feed(?1) AS f CROSS JOIN ");
-  query_table(sql, schema, link->child, "c CROSS JOIN ");
+  sqlite3_str_appendall(sql, " FROM ");
   query_table(sql, schema, link->parent, "p WHERE ");
-  query_is_fed(sql, &link->child->identity, "c");
-  sqlite3_str_appendf(sql, " AND %s AND ", query_filter(link->filter));
-  query_refers(sql, link);
+  query_fed_refers(sql, link, schema);
 }
 
 static void write_parent_rows(sqlite3_str *sql, const void *owner, const char *schema) {
@@ -87,7 +84,7 @@ static void write_parent_rows(sqlite3_str *sql, const void *owner, const char *s
 
 static void write_parent_identities(sqlite3_str *sql, const void *owner, const char *schema) {
   const TableLink *link = owner;
-  sqlite3_str_appendall(sql, "SELECT f.a");
+  sqlite3_str_appendall(sql, "SELECT 1");
   query_columns(sql, &link->parent->identity, "p");
   write_parent_source(sql, link, schema);
 }
@@ -99,7 +96,7 @@ static int gather_parents(Gatherer *gatherer, TableLink *link) {
   link->climbed = feed.end;
   sqlite3_stmt *stmt;
   int rc = query_open(job, write_parent_rows, link, job->schema, &feed, &stmt);
-  while (statement_next(job->connection, stmt, &rc))
+  while (query_next_fed(job, stmt, &feed, &rc))
     rc = gather_row(gatherer, link->parent, stmt, link, ROW_PARENT);
   return statement_close(stmt, rc);
 }
@@ -161,9 +158,8 @@ static int aim_link(TableLink *link, int row, const Value *identity) {
 
 /* An integer that refers to a rowid is its target's identity. For the rest, SQLite compares. */
 static int aim_plain_rows(TableLink *link, IndexList *others) {
-  const Table *child = link->child, *parent = link->parent;
-  bool to_rowid = !parent->without_rowid && link->width == 1 && !link->filter &&
-                  link->to.at[0] == parent->identity.at[0];
+  const Table *child = link->child;
+  bool to_rowid = link_ends_at_rowid(link) && !link->filter;
   for (int row = 0; row < child->rows.count; row++) {
     const Value *value = original_value(child, row, link->from.at[0]);
     link->targets[row] = TARGET_NONE;
@@ -185,9 +181,9 @@ static int gather_targets(Gatherer *gatherer, TableLink *link) {
   if (rc == SQLITE_OK && others.count > 0) {
     rc = query_open(job, write_parent_identities, link, job->schema, &feed, &stmt);
   }
-  while (stmt && statement_next(job->connection, stmt, &rc)) {
+  while (stmt && query_next_fed(job, stmt, &feed, &rc)) {
     rc = query_view(stmt, 1, link->parent->identity.count, gatherer->views);
-    if (rc == SQLITE_OK) rc = aim_link(link, sqlite3_column_int(stmt, 0), gatherer->views);
+    if (rc == SQLITE_OK) rc = aim_link(link, feed.current, gatherer->views);
   }
   index_list_clear(&others);
   return statement_close(stmt, rc);

@@ -207,6 +207,14 @@ static inline int column_position(const ColumnSet *set, const TableColumn *colum
   return -1;
 }
 
+static inline bool column_is_rowid(const Table *table, const TableColumn *column) {
+  return !table->without_rowid && column == table->identity.at[0];
+}
+
+static inline bool link_ends_at_rowid(const TableLink *link) {
+  return link->width == 1 && column_is_rowid(link->parent, link->to.at[0]);
+}
+
 /* The copied row of LINK's parent that ROW points at, or a negative number. */
 static inline int link_target(const TableLink *link, int row) {
   return link->targets ? link->targets[row] : TARGET_NONE;

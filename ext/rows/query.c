@@ -33,6 +33,14 @@ int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *sh
   return rc;
 }
 
+bool query_next_fed(RowJob *job, sqlite3_stmt *stmt, RowFeed *feed, int *rc) {
+  while (*rc == SQLITE_OK && (sqlite3_stmt_busy(stmt) || row_feed_next(&feed->feed))) {
+    if (statement_next(job->connection, stmt, rc)) return true;
+    sqlite3_reset(stmt);
+  }
+  return false;
+}
+
 int query_view(sqlite3_stmt *stmt, int first, int count, Value *values) {
   for (int i = 0; i < count; i++)
     TRY(value_view_column(stmt, first + i, &values[i]));
@@ -56,15 +64,17 @@ void query_row(sqlite3_str *sql, const Table *table, const char *alias) {
     sqlite3_str_appendf(sql, ", %s.\"%w\"", alias, table->columns[i].name);
 }
 
-static void query_collated(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias) {
-  sqlite3_str_appendf(sql, "%s%s.\"%w\"", i > 0 ? " AND " : "", alias, set->at[i]->name);
+/* Opens the comparison of column I of SET, as HINT's argument. The caller closes it. */
+static void query_compare(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias,
+                          const char *hint) {
+  sqlite3_str_appendf(sql, "%s%s(%s.\"%w\"", i > 0 ? " AND " : "", hint, alias, set->at[i]->name);
   if (set->collations) sqlite3_str_appendf(sql, " COLLATE \"%w\"", set->collations[i]);
 }
 
 void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
   for (int i = 0; i < set->count; i++) {
-    query_collated(sql, set, i, alias);
-    sqlite3_str_appendf(sql, " = copyext_call(?2, %d)", i);
+    query_compare(sql, set, i, alias, "");
+    sqlite3_str_appendf(sql, " = copyext_call(?2, %d))", i);
   }
 }
 
@@ -73,12 +83,33 @@ void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
 ** does. Where the parent holds numbers, or both hold the same, a plain join does so too, and it
 ** can use the child's index.
 */
-void query_refers(sqlite3_str *sql, const TableLink *link) {
+void query_refers(sqlite3_str *sql, const TableLink *link, const char *hint) {
   for (int i = 0; i < link->width; i++) {
     const TableColumn *from = link->from.at[i], *to = link->to.at[i];
     bool as_join = !link->declared || to->affinity >= PREFERS_NUMBER ||
                    to->affinity == from->affinity || from->affinity == PREFERS_TEXT;
-    query_collated(sql, &link->to, i, "p");
-    sqlite3_str_appendf(sql, " = %sc.\"%w\"", as_join ? "" : "+", from->name);
+    query_compare(sql, &link->to, i, "p", hint);
+    sqlite3_str_appendf(sql, " = %sc.\"%w\")", as_join ? "" : "+", from->name);
+  }
+}
+
+/*
+** A value has no affinity, which suits a foreign key; a subquery has its column's, as in a join.
+** The + keeps the planner from an index on the filter's columns.
+*/
+void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schema) {
+  const Table *child = link->child;
+  for (int i = 0; i < link->width; i++) {
+    const TableColumn *from = link->from.at[i];
+    query_compare(sql, &link->to, i, "p", QUERY_SEEKS);
+    if (link->declared) {
+      sqlite3_str_appendf(sql, " = copyext_call(?2, %d))",
+                          child->identity.count + (int)(from - child->columns));
+      continue;
+    }
+    sqlite3_str_appendf(sql, " = (SELECT c.\"%w\" FROM ", from->name);
+    query_table(sql, schema, child, "c WHERE ");
+    query_is_fed(sql, &child->identity, "c");
+    sqlite3_str_appendf(sql, " AND +(%s)))", query_filter(link->filter));
   }
 }

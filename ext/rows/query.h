@@ -4,6 +4,10 @@
 **
 ** A link's child is called `c` and its parent `p`. Rows that are in memory enter a statement
 ** through a RowFeed, so that one statement serves any number of them.
+**
+** If ANALYZE saw a table when it was tiny, a join scans it for each key, however it has grown
+** since. A query of one table by its rowid or a short unique key is not weighed against the
+** statistics, so that is how a row is looked up.
 */
 #ifndef COPYEXT_ROWS_QUERY_H
 #define COPYEXT_ROWS_QUERY_H
@@ -29,6 +33,9 @@ typedef struct RowFeed {
 int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *shape, RowFeed *feed,
                sqlite3_stmt **stmt);
 
+/* As statement_next, for a statement without copyext_feed: runs it for each tuple of FEED. */
+bool query_next_fed(RowJob *job, sqlite3_stmt *stmt, RowFeed *feed, int *rc);
+
 /* Views COUNT result columns from FIRST on. */
 int query_view(sqlite3_stmt *stmt, int first, int count, Value *values);
 
@@ -45,8 +52,14 @@ void query_row(sqlite3_str *sql, const Table *table, const char *alias);
 /* The condition that the columns of SET hold the leading values of the fed tuple. */
 void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 
-/* The condition that `c` refers to `p`, without LINK's filter. */
-void query_refers(sqlite3_str *sql, const TableLink *link);
+/* With this hint, a seek in an index beats a scan whatever ANALYZE saw. One by rowid does not. */
+#define QUERY_SEEKS "unlikely"
+
+/* The condition that `c` refers to `p`, without LINK's filter. HINT is QUERY_SEEKS or "". */
+void query_refers(sqlite3_str *sql, const TableLink *link, const char *hint);
+
+/* The condition that the fed row of LINK's child passes LINK's filter and refers to `p`. */
+void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schema);
 
 static inline const char *query_filter(const char *filter) {
   return filter ? filter : "1";

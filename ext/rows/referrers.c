@@ -34,7 +34,23 @@ static void write_referrer_probe(sqlite3_str *sql, const void *owner, const char
   query_table(sql, schema, link->child, "c WHERE ");
   query_is_fed(sql, &link->parent->identity, "p");
   sqlite3_str_appendall(sql, " AND ");
-  query_refers(sql, link);
+  query_refers(sql, link, "");
+}
+
+/* An integer is its parent's rowid. Other values are looked up, in a subquery: see query.h. */
+static void write_referrer_scan_to_rowid(sqlite3_str *sql, const void *owner, const char *schema) {
+  const TableLink *link = owner;
+  const char *from = link->from.at[0]->name;
+  sqlite3_str_appendf(sql,
+                      "SELECT %s, iif(typeof(c.\"%w\") IN ('integer', 'null'), c.\"%w\","
+                      " (SELECT p.\"%w\" FROM ",
+                      query_filter(link->filter), from, from, link->to.at[0]->name);
+  query_table(sql, schema, link->parent, "p WHERE ");
+  query_refers(sql, link, "");
+  sqlite3_str_appendall(sql, "))");
+  query_columns(sql, &link->child->identity, "c");
+  sqlite3_str_appendall(sql, " FROM ");
+  query_table(sql, schema, link->child, "c");
 }
 
 static void write_referrer_scan(sqlite3_str *sql, const void *owner, const char *schema) {
@@ -45,14 +61,14 @@ static void write_referrer_scan(sqlite3_str *sql, const void *owner, const char 
   sqlite3_str_appendall(sql, " FROM ");
   query_table(sql, schema, link->child, "c LEFT JOIN ");
   query_table(sql, schema, link->parent, "p ON ");
-  query_refers(sql, link);
+  query_refers(sql, link, QUERY_SEEKS);
 }
 
 static void write_referrer_fetch(sqlite3_str *sql, const void *owner, const char *schema) {
   const Table *child = owner;
   sqlite3_str_appendall(sql, "SELECT 1");
   query_row(sql, child, "c");
-  sqlite3_str_appendall(sql, " FROM copyext_feed(?1) CROSS JOIN ");
+  sqlite3_str_appendall(sql, " FROM ");
   query_table(sql, schema, child, "c WHERE ");
   query_is_fed(sql, &child->identity, "c");
 }
@@ -90,10 +106,10 @@ static int note_scanned_row(TableLink *link, bool complete) {
 
 static int advance_referrer_scan(RowJob *job, TableLink *link, bool complete) {
   Referrers *known = link->referrers;
+  SqlWriter *writer = link_ends_at_rowid(link) ? write_referrer_scan_to_rowid : write_referrer_scan;
   for (; known->credit > 0 && !known->scanned; known->credit -= STEPS_A_SCANNED_ROW) {
     bool row;
-    if (!known->scan)
-      TRY(query_open(job, write_referrer_scan, link, job->schema, NULL, &known->scan));
+    if (!known->scan) TRY(query_open(job, writer, link, job->schema, NULL, &known->scan));
     TRY(statement_step(job->connection, known->scan, &row));
     if (row) TRY(note_scanned_row(link, complete));
     known->scanned = !row;
@@ -101,43 +117,43 @@ static int advance_referrer_scan(RowJob *job, TableLink *link, bool complete) {
   return SQLITE_OK;
 }
 
-/* Turns FEED from a feed of parents into one of the children that the scan saw for them. */
-static int feed_scanned_children(Referrers *known, RowFeed *feed) {
+/* Visits the children that the scan saw for the fed PARENTS. */
+static int visit_scanned_referrers(RowJob *job, TableLink *link, const RowFeed *parents,
+                                   ReferrerVisitor *visitor, void *context) {
+  Referrers *known = link->referrers;
   known->chosen.count = 0;
-  for (int i = feed->at; i < feed->end; i++) {
+  for (int i = parents->at; i < parents->end; i++) {
     int parent;
-    TRY(tuples_find(&known->parents, feed->tuples->at[feed->indexes[i]], &parent));
+    TRY(tuples_find(&known->parents, parents->tuples->at[parents->indexes[i]], &parent));
     for (int child = parent < 0 ? -1 : known->first_child.at[parent]; child >= 0;
          child = known->next_child.at[child]) {
       TRY(index_list_add(&known->chosen, child));
     }
   }
-  *feed = (RowFeed){
+  if (known->chosen.count == 0) return SQLITE_OK;
+  RowFeed feed = {
       .tuples = &known->children, .indexes = known->chosen.at, .end = known->chosen.count};
-  return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  int rc = query_open(job, write_referrer_fetch, link->child, job->schema, &feed, &stmt);
+  while (query_next_fed(job, stmt, &feed, &rc))
+    rc = visitor(context, link, stmt);
+  return statement_close(stmt, rc);
 }
 
-static int visit_fed_referrers(RowJob *job, TableLink *link, RowFeed *feed,
-                               ReferrerVisitor *visitor, void *context) {
+static int visit_probed_referrers(RowJob *job, TableLink *link, RowFeed *parents,
+                                  ReferrerVisitor *visitor, void *context) {
   Referrers *known = link->referrers;
-  i64 allowed = (i64)(feed->end - feed->at + 1) * (STEPS_A_SEEK + 2 * STEPS_A_COLUMN * link->width);
+  i64 allowed = (i64)(parents->end + 1) * (STEPS_A_SEEK + 2 * STEPS_A_COLUMN * link->width);
   sqlite3_stmt *stmt;
-  int rc;
-  if (known->scanned) {
-    TRY(feed_scanned_children(known, feed));
-    if (feed->end == 0) return SQLITE_OK;
-    rc = query_open(job, write_referrer_fetch, link->child, job->schema, feed, &stmt);
-  } else {
-    rc = query_open(job, write_referrer_probe, link, job->schema, feed, &stmt);
-  }
+  int rc = query_open(job, write_referrer_probe, link, job->schema, parents, &stmt);
   while (statement_next(job->connection, stmt, &rc)) {
     allowed += STEPS_A_SEEK + STEPS_A_COLUMN * link->child->rows.width;
     if (sqlite3_column_int(stmt, 0)) rc = visitor(context, link, stmt);
   }
   if (rc == SQLITE_OK) {
     i64 wasted = (uint32_t)sqlite3_stmt_status(stmt, SQLITE_STMTSTATUS_VM_STEP, true) - allowed;
-    if (wasted > 0) known->credit += wasted;
-    if (wasted > 0 && !known->scanned) {
+    if (wasted > 0) {
+      known->credit += wasted;
       known->batch = 1;
     } else if (known->batch < MOST_PARENTS_A_PROBE) {
       known->batch *= 2;
@@ -160,7 +176,8 @@ int link_referrers_visit(RowJob *job, TableLink *link, const IndexList *parents,
          link->followed++) {
       batch[feed.end++] = parents ? parents->at[link->followed] : link->followed;
     }
-    TRY(visit_fed_referrers(job, link, &feed, visitor, context));
+    TRY(link->referrers->scanned ? visit_scanned_referrers(job, link, &feed, visitor, context)
+                                 : visit_probed_referrers(job, link, &feed, visitor, context));
   }
   return SQLITE_OK;
 }
