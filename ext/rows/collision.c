@@ -43,6 +43,16 @@ bool collision_is_opaque(const UniqueIndex *unique) {
   return opaque;
 }
 
+/* A column to which a rule gives one value for all, which may put a copy in a partial index. */
+static const TableColumn *ruled_column(const Table *table) {
+  for (const TableColumn *column = table->columns; column < table->columns + table->column_count;
+       column++) {
+    bool alike = column->rule == COLUMN_VALUE || column->rule == COLUMN_DEFAULT;
+    if (alike && !column->in_key) return column;
+  }
+  return NULL;
+}
+
 /* The last column that is no link is most likely the one that tells the rows apart. */
 static const TableColumn *column_to_change(const UniqueIndex *unique) {
   const TableColumn *best = NULL;
@@ -60,6 +70,7 @@ static const TableColumn *column_to_change(const UniqueIndex *unique) {
 static const TableLink *link_filled_by_trigger(const RowJob *job, const Table *table,
                                                const UniqueIndex *unique) {
   if (table == job->root || !copy_fires_triggers(job)) return NULL;
+  if (unique->partial && ruled_column(table)) return NULL;
   for (const TableLink *link = table->links; link; link = link->sibling) {
     bool moves = false;
     for (int i = 0; i < unique->columns.count; i++) {
@@ -103,6 +114,11 @@ int collision_explain(RowJob *job, const Table *table, int rc) {
   } else if (rc == SQLITE_MISMATCH && !table->has_triggers) {
     error_set(connection, "%s: %s takes only integers", message,
               label_of_column(job, table, table->identity.at[0]));
+  } else if (unique && unique->partial && ruled_column(table)) {
+    error_set(connection,
+              "%s; the rule for %s may have put the copy in the index %s; change it, or give %s",
+              message, label_as_json(job, label_of_column(job, table, ruled_column(table))),
+              unique->name, rules_advice(job, table, column_to_change(unique)));
   } else if (unique) {
     error_set(connection, "%s; give %s", message,
               rules_advice(job, table, column_to_change(unique)));

@@ -118,6 +118,8 @@ static int fresh_uuid(Table *table, int row, const TableColumn *column) {
     bool imitates = fresh_is_uuid_text(original);
     bool dashes = !imitates || original->size > UUID_DIGITS;
     bool capitals = imitates && strpbrk(original->bytes, "ABCDEF");
+    /* An "a" or "b" as the variant, lest a numeric column take bare digits for a number. */
+    if (!dashes) bytes[8] |= 0x20;
     char *end = text;
     for (int i = 0; i < COUNT_OF(bytes); i++, end += 2) {
       if (dashes && uuid_has_dash_before(i)) *end++ = '-';

@@ -251,7 +251,7 @@ int insert_copies(RowJob *job, const char *target, const TableRow *rows, int cou
     index_list_clear(&link->to_repoint);
   }
   index_list_clear(&inserter.run);
-  return rc;
+  return rc == SQLITE_OK ? rules_check_keys(job) : rc;
 }
 
 /*

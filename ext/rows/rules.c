@@ -140,12 +140,18 @@ static int check_shared_columns(RowJob *job, const TableLink *link, const TableL
   return SQLITE_OK;
 }
 
-/* Whether the options put NULL in COLUMN of ROW's copy. A rowid makes a new integer of that. */
+/*
+** Whether the options put NULL in COLUMN of ROW's copy. A rowid makes a new integer of that, which
+** is a good key unless it is a foreign key too: it would then point at a stranger.
+*/
 static bool column_is_emptied(const RowJob *job, const Table *table, int row,
                               const TableColumn *column) {
-  if (!table->without_rowid && column == table->identity.at[0]) return false;
+  bool rowid = column_is_rowid(table, column);
+  if (rowid && !column->linked) return false;
   if (column_is_set(job, table, row, column)) return value_is_null(&column->set);
-  if (column->rule == COLUMN_DEFAULT) return !column->has_default;
+  if (column->rule == COLUMN_DEFAULT) {
+    return rowid || !column->has_default || made_value(table, row, column)->type == SQLITE_NULL;
+  }
   return column->rule == COLUMN_VALUE && value_is_null(&column->argument);
 }
 
@@ -160,13 +166,23 @@ static int check_key_is_kept(RowJob *job, const Table *table, int row, const Col
   return SQLITE_OK;
 }
 
-static int check_link(RowJob *job, const TableLink *link) {
-  for (int i = 0; i < link->child->order.count; i++) {
-    int row = link->child->order.at[i];
-    if (link->targets[row] < 0 || column_is_given(job, link->child, row, link->from.at[0]))
-      continue;
-    TRY(check_key_is_kept(job, link->parent, link->targets[row], &link->to));
+int rules_check_keys(RowJob *job) {
+  for (const TableLink *link = job->links; link; link = link->next) {
+    for (int i = 0; link->targets && i < link->child->order.count; i++) {
+      int row = link->child->order.at[i];
+      if (link->targets[row] < 0 || column_is_given(job, link->child, row, link->from.at[0]))
+        continue;
+      TRY(check_key_is_kept(job, link->parent, link->targets[row], &link->to));
+    }
   }
+  for (const Table *table = job->root; table; table = table->next_copied) {
+    for (int i = 0; i < table->order.count; i++)
+      TRY(check_key_is_kept(job, table, table->order.at[i], &table->key));
+  }
+  return SQLITE_OK;
+}
+
+static int check_link(RowJob *job, const TableLink *link) {
   for (int i = 0; link->follows && link->child->order.count > 0 && i < link->width; i++) {
     const TableColumn *column = link->from.at[i];
     if (!column->generated || !link_moves(link, column) || link->to.at[i]->generated) continue;
@@ -258,10 +274,7 @@ int rules_settle(RowJob *job) {
     if (link->targets) TRY(check_link(job, link));
     if (link_is_remapped(link)) TRY(choose_stand_in(job, link));
   }
-  for (Table *table = job->root; table; table = table->next_copied) {
-    for (int i = 0; i < table->order.count; i++)
-      TRY(check_key_is_kept(job, table, table->order.at[i], &table->key));
+  for (Table *table = job->root; table; table = table->next_copied)
     TRY(assign_value_slots(job, table));
-  }
-  return SQLITE_OK;
+  return rules_check_keys(job);
 }

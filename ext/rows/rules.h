@@ -7,6 +7,9 @@
 /* Needs the gathered rows. Leaves every table with room for its new values. */
 int rules_settle(RowJob *job);
 
+/* Refuses a copy whose key is NULL. Of a DEFAULT, that is known only once the row is stored. */
+int rules_check_keys(RowJob *job);
+
 /* Option text that would give COLUMN a new value, for an error to end with. */
 const char *rules_advice(RowJob *job, const Table *table, const TableColumn *column);
 

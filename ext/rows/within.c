@@ -13,6 +13,7 @@ enum { WITHIN_REJECTED = 1 };
 typedef struct ReversedLink {
   TableLink *link;
   int *first, *next;
+  bool only_way; /* nothing else brings in rows of the child, so they go when their parents do */
 } ReversedLink;
 
 typedef struct Pruner {
@@ -27,6 +28,14 @@ static int pruner_push(Pruner *pruner, Table *table, int row) {
   TRY(ARRAY_RESERVE(pruner));
   pruner->at[pruner->count++] = (TableRow){table, row};
   return SQLITE_OK;
+}
+
+static bool link_is_only_way(const RowJob *job, const TableLink *link) {
+  for (const TableLink *other = job->links; other; other = other->next) {
+    if (other != link && other->follows && other->child == link->child) return false;
+    if (other->copies_parent && other->parent == link->child) return false;
+  }
+  return link->follows;
 }
 
 static int pruner_reverse_links(Pruner *pruner) {
@@ -47,7 +56,8 @@ static int pruner_reverse_links(Pruner *pruner) {
       next[row] = first[link->targets[row]];
       first[link->targets[row]] = row;
     }
-    pruner->links[pruner->link_count++] = (ReversedLink){link, first, next};
+    pruner->links[pruner->link_count++] =
+        (ReversedLink){link, first, next, link_is_only_way(pruner->job, link)};
   }
   return SQLITE_OK;
 }
@@ -87,12 +97,14 @@ static int pruner_reach_all(Pruner *pruner) {
   return SQLITE_OK;
 }
 
-/* Deals with ROW, whose LINK has turned out to point outside the copy. */
-static int pruner_reject(Pruner *pruner, TableLink *link, int row) {
+/* Deals with ROW, whose link has turned out to point outside the copy. */
+static int pruner_reject(Pruner *pruner, const ReversedLink *reversed, int row) {
+  TableLink *link = reversed->link;
   Table *table = link->child;
   RowNote *note = &table->notes.at[row];
   link->targets[row] = TARGET_OUTSIDE;
-  if (!table->within || note->standing == ROW_LEFT_OUT || !note->via) return SQLITE_OK;
+  if (!table->within && !reversed->only_way) return SQLITE_OK;
+  if (note->standing == ROW_LEFT_OUT || !note->via) return SQLITE_OK;
   note->mark = WITHIN_REJECTED;
   note->standing = ROW_LEFT_OUT;
   return pruner_push(pruner, table, row);
@@ -105,7 +117,7 @@ static int pruner_reject_all(Pruner *pruner, bool *rejected) {
       int target = link->targets[row];
       if (target == TARGET_NONE) continue;
       if (target >= 0 && link->parent->notes.at[target].standing != ROW_LEFT_OUT) continue;
-      TRY(pruner_reject(pruner, link, row));
+      TRY(pruner_reject(pruner, &pruner->links[i], row));
     }
   }
   *rejected = pruner->count > 0;
@@ -115,7 +127,7 @@ static int pruner_reject_all(Pruner *pruner, bool *rejected) {
       const ReversedLink *reversed = &pruner->links[i];
       if (reversed->link->parent != row.table) continue;
       for (int child = reversed->first[row.index]; child >= 0; child = reversed->next[child])
-        TRY(pruner_reject(pruner, reversed->link, child));
+        TRY(pruner_reject(pruner, reversed, child));
     }
   }
   return SQLITE_OK;
