@@ -178,7 +178,9 @@ typedef struct RowJob {
   bool has_sequences, enforces_links;
   LinkVerdict wildcard;
   bool root_is_set;
-  Tuples constants; /* of the filters */
+  Tuples constants;  /* of the filters */
+  int advice_status; /* a failure in writing an error's advice, which then replaces that error */
+  const char *advice_error;
 } RowJob;
 
 typedef struct TableRow {

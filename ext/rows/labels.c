@@ -91,7 +91,13 @@ const char *label_of_link(RowJob *job, const TableLink *link) {
 const char *label_as_json(RowJob *job, const char *label) {
   sqlite3_str *json = sqlite3_str_new(job->connection->db);
   Value text = value_text(label), quoted;
-  json_finish(json, json_write_value(job->connection, json, &text), &quoted);
+  int rc = json_finish(json, json_write_value(job->connection, json, &text), &quoted);
+  if (rc != SQLITE_OK) {
+    const char *error = job->connection->error;
+    job->advice_status = rc;
+    job->advice_error = error ? arena_format(&job->arena, "%s", error) : NULL;
+    return "";
+  }
   const char *kept = arena_own(&job->arena, (char *)quoted.bytes);
   return kept ? kept : "";
 }

@@ -15,7 +15,7 @@ bool label_means_link(const TableColumn *column, const TableLink *link);
 
 /*
 ** These give text that lasts as long as JOB and that label_parse reads back. Without memory they
-** give "", and mark the job's arena as failed.
+** give "", and mark the job as failed. label_as_json is for the advice in an error alone.
 */
 const char *label_of_column(RowJob *job, const Table *table, const TableColumn *column);
 const char *label_of_link(RowJob *job, const TableLink *link);

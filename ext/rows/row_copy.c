@@ -23,11 +23,17 @@ static int row_job_plan(RowJob *job, const Value *options) {
   return ownership_settle(job);
 }
 
-static void row_job_end(RowJob *job) {
+static int row_job_end(RowJob *job, int rc) {
+  if (job->advice_status != SQLITE_OK) {
+    rc = job->advice_status;
+    error_clear(job->connection);
+    if (job->advice_error) error_set(job->connection, "%s", job->advice_error);
+  }
   gather_clear(job);
   statements_free(job->statements);
   tuples_clear(&job->constants);
   arena_clear(&job->arena);
+  return rc;
 }
 
 typedef struct RowCopier {
@@ -102,8 +108,7 @@ int row_copy(Connection *connection, const RowRequest *request, Tuples *earlier,
   copy_map_publish(connection, rc != SQLITE_OK || key_map_is_running(outer) ? outer : copier.map);
   copy_map_release(copier.map);
   copy_map_release(outer);
-  row_job_end(&copier.job);
-  return rc;
+  return row_job_end(&copier.job, rc);
 }
 
 int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisitor *visitor,
@@ -113,6 +118,5 @@ int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisi
   int rc = row_job_start(&job, connection, request->table);
   if (rc == SQLITE_OK) rc = row_job_plan(&job, request->options);
   if (rc == SQLITE_OK) rc = preview_rows(&job, request->key, visitor, context);
-  row_job_end(&job);
-  return rc;
+  return row_job_end(&job, rc);
 }
