@@ -72,9 +72,11 @@ proc judge {name plan known outcome code} {
     require {$now eq $after} {it reported no fault, but the database differs}
     return
   }
-  require {[lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
+  # copyext_check lists a query that it cannot run among its findings.
+  set listed [expr {$name eq "read-check" && [string match "ok *not authorized to use function*" $outcome]}]
+  require {$listed || [lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
   # ALTER TABLE turns whatever stops it from reading the schema into SQLITE_ERROR.
-  if {![string match "*error in *: *" $outcome]} {
+  if {!$listed && ![string match "*error in *: *" $outcome]} {
     require {$code in [dict get $plan codes] || $code == $refusal} {code $code: $outcome}
   }
   require {$within || ![in_transaction]} {it left a transaction open}
@@ -115,18 +117,29 @@ proc each_fault {name plan count samples variable body} {
   return [join $problems \n]
 }
 
+proc strike {name plan known n} {
+  open_scene $name $plan
+  try {
+    fault_arm db [dict get $plan fault] $n [dict get $plan lasting]
+    set outcome [attempt $name]
+    fault_disarm db
+    judge $name $plan $known $outcome [db errorcode]
+  } finally {
+    db close
+  }
+}
+
 proc sweep_events {name plan samples} {
   set known [rehearse $name $plan]
-  each_fault $name $plan [dict get $known events] $samples n {
-    open_scene $name $plan
-    try {
-      fault_arm db [dict get $plan fault] $n [dict get $plan lasting]
-      set outcome [attempt $name]
-      fault_disarm db
-      judge $name $plan $known $outcome [db errorcode]
-    } finally {
-      db close
-    }
+  each_fault $name $plan [dict get $known events] $samples n { strike $name $plan $known $n }
+}
+
+# The first and the last SAMPLES events, where an operation opens and closes its transaction.
+proc sweep_ends {name plan samples} {
+  set known [rehearse $name $plan]
+  set events [dict get $known events]
+  each_fault $name $plan [expr {2 * $samples}] [expr {2 * $samples}] n {
+    strike $name $plan $known [expr {$n <= $samples ? $n : $events + $samples + 1 - $n}]
   }
 }
 

@@ -63,6 +63,11 @@ static int declare_columns(PoolTable *table, const Pool *pool) {
   char *sql;
   TRY(memory_finish_text(text, &sql));
   int rc = sqlite3_declare_vtab(connection->db, sql);
+  /* It gives SQLITE_ERROR for whatever stops its parser. */
+  if (rc == SQLITE_ERROR &&
+      strcmp(sqlite3_errmsg(connection->db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0) {
+    rc = SQLITE_INTERRUPT;
+  }
   if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
   sqlite3_free(sql);
   TRY(rc);

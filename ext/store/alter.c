@@ -213,7 +213,9 @@ static int undo_alteration(Connection *connection, bool began_transaction, int r
   int undo_rc = undo_by_statements(connection, began_transaction);
   if (undo_rc == SQLITE_OK) return rc;
   lifeline_pull(connection);
-  return undo_rc;
+  if (rc != SQLITE_INTERRUPT) return undo_rc;
+  error_clear(connection); /* it may well be that there was no savepoint to go back to */
+  return rc;
 }
 
 int alter_pool(Store *store, const Value *name, const char *request) {
@@ -228,6 +230,9 @@ int alter_pool(Store *store, const Value *name, const char *request) {
     rc = alter_in_savepoint(store, name, request);
     if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
     if (rc != SQLITE_OK) rc = undo_alteration(connection, began_transaction, rc);
+  } else if (rc == SQLITE_INTERRUPT) {
+    /* A progress handler can stop a SAVEPOINT, or a RELEASE, that has already taken effect. */
+    rc = undo_alteration(connection, began_transaction, rc);
   }
   lifeline_drop(connection);
   sqlite3_set_last_insert_rowid(db, last_rowid);
