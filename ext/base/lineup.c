@@ -4,12 +4,6 @@
 
 enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS, FEW_TO_SORT = 32 };
 
-int lineup_add(Lineup *lineup, int index) {
-  TRY(ARRAY_RESERVE(lineup));
-  lineup->at[lineup->count++] = index;
-  return SQLITE_OK;
-}
-
 static i64 sort_key(const RefMap *map, int index) {
   Ref ref = map->at[index].ref;
   return (i64)ref_family(ref) << 32 | (uint32_t)ref_slot(ref);
@@ -71,9 +65,4 @@ int lineup_run_end(const Lineup *lineup, const RefMap *map, int start) {
          ref_follows(lineup_entry(lineup, map, end - 1)->ref, lineup_entry(lineup, map, end)->ref))
     end++;
   return end;
-}
-
-void lineup_clear(Lineup *lineup) {
-  sqlite3_free(lineup->at);
-  *lineup = (Lineup){0};
 }

@@ -2,25 +2,19 @@
 #ifndef COPYEXT_BASE_LINEUP_H
 #define COPYEXT_BASE_LINEUP_H
 
+#include "base/index_list.h"
 #include "base/ref_map.h"
 
-typedef struct Lineup {
-  int *at;
-  int count, capacity;
-} Lineup;
+typedef IndexList Lineup;
 
 static inline RefEntry *lineup_entry(const Lineup *lineup, const RefMap *map, int place) {
   return &map->at[lineup->at[place]];
 }
-
-int lineup_add(Lineup *lineup, int index);
 
 /* By family and then by slot, in linear time. */
 int lineup_sort(Lineup *lineup, const RefMap *map);
 
 /* The end of the run of neighbouring slots that begins at START in a sorted lineup. */
 int lineup_run_end(const Lineup *lineup, const RefMap *map, int start);
-
-void lineup_clear(Lineup *lineup);
 
 #endif

@@ -99,13 +99,13 @@ static int import_place(Import *import) {
   if (!families) return SQLITE_NOMEM;
   int rc = SQLITE_OK;
   for (int i = import->step.first; i < import->met->count && rc == SQLITE_OK; i++) {
-    rc = lineup_add(&families[entry_type(catalog, &import->met->at[i])->root->index], i);
+    rc = index_list_add(&families[entry_type(catalog, &import->met->at[i])->root->index], i);
   }
   for (int i = 0; i < catalog->count; i++) {
     if (rc == SQLITE_OK && families[i].count > 0) {
       rc = copy_take_slots(import->step.copy, catalog->at[i], &families[i]);
     }
-    lineup_clear(&families[i]);
+    index_list_clear(&families[i]);
   }
   sqlite3_free(families);
   return rc;

@@ -80,7 +80,7 @@ static int mark_depth(CopyStep *step, int first, int end, Lineup *lineup) {
   Walk *walk = &step->copy->walk;
   lineup->count = 0;
   for (int i = first; i < end; i++)
-    TRY(lineup_add(lineup, i));
+    TRY(index_list_add(lineup, i));
   TRY(lineup_sort(lineup, &walk->met));
   for (int i = 0, run_end = 0; i < lineup->count; i++) {
     if (i == run_end) {
@@ -106,7 +106,7 @@ int copy_mark(CopyStep *step) {
     end = walk->met.count;
     rc = mark_depth(step, first, end, &lineup);
   }
-  lineup_clear(&lineup);
+  index_list_clear(&lineup);
   edge_reader_close(&walk->edges);
   return rc;
 }

@@ -38,9 +38,9 @@ static int sort_out_family(Writer *writer, const Pool *root) {
     const RefEntry *entry = &writer->met->at[family->at[i]];
     const Pool *type = entry_type(writer->store->catalog, entry);
     if (has_set(writer, entry)) {
-      TRY(lineup_add(&writer->singles, family->at[i]));
+      TRY(index_list_add(&writer->singles, family->at[i]));
     } else if (type != root) {
-      TRY(lineup_add(&writer->bulk[type->index], family->at[i]));
+      TRY(index_list_add(&writer->bulk[type->index], family->at[i]));
     } else {
       family->at[staying++] = family->at[i];
     }
@@ -54,7 +54,7 @@ static int place_objects(Writer *writer) {
   for (int i = writer->step->first; i < writer->end; i++) {
     RefEntry *entry = &writer->met->at[i];
     if (entry->state == STATE_MARKED) {
-      TRY(lineup_add(&writer->bulk[entry_type(catalog, entry)->root->index], i));
+      TRY(index_list_add(&writer->bulk[entry_type(catalog, entry)->root->index], i));
     } else if (entry->state == STATE_TO_SHARE) {
       entry->state = STATE_SHARED;
       entry->value = entry->ref;
@@ -211,8 +211,8 @@ int copy_write(CopyStep *step) {
   if (!writer.bulk) return SQLITE_NOMEM;
   int rc = write_step(&writer);
   for (int i = 0; i < pools; i++)
-    lineup_clear(&writer.bulk[i]);
+    index_list_clear(&writer.bulk[i]);
   sqlite3_free(writer.bulk);
-  lineup_clear(&writer.singles);
+  index_list_clear(&writer.singles);
   return rc;
 }

@@ -1,5 +1,6 @@
 #include "graph/sweep.h"
 
+#include "base/index_list.h"
 #include "base/memory.h"
 #include "store/edges.h"
 #include "store/holders.h"
@@ -20,10 +21,7 @@ typedef struct Sweep {
   Store *store;
   const RefMap *garbage;
   SweepNode *nodes;
-  struct {
-    int *at;
-    int count, capacity;
-  } targets;
+  IndexList targets;
   int first; /* to go */
 } Sweep;
 
@@ -32,8 +30,7 @@ static int sweep_note_edge(void *context, const Edge *edge) {
   const RefEntry *target = edge->target ? ref_map_find(sweep->garbage, edge->target) : NULL;
   if (!target) return SQLITE_OK;
   int index = (int)(target - sweep->garbage->at);
-  TRY(ARRAY_RESERVE(&sweep->targets));
-  sweep->targets.at[sweep->targets.count++] = index;
+  TRY(index_list_add(&sweep->targets, index));
   sweep->nodes[index].holders++;
   return SQLITE_OK;
 }
@@ -107,6 +104,6 @@ int sweep_remove(Store *store, const RefMap *garbage, Ref doomed, i64 *count) {
   for (int i = sweep.first; i != NO_NODE && rc == SQLITE_OK; i = sweep.nodes[i].link)
     rc = sweep_take_turn(&sweep, i, doomed, count);
   sqlite3_free(sweep.nodes);
-  sqlite3_free(sweep.targets.at);
+  index_list_clear(&sweep.targets);
   return rc;
 }

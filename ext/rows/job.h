@@ -14,6 +14,7 @@
 #ifndef COPYEXT_ROWS_JOB_H
 #define COPYEXT_ROWS_JOB_H
 
+#include "base/index_list.h"
 #include "base/statements.h"
 #include "rows/tuples.h"
 

@@ -178,14 +178,3 @@ void tuples_clear(Tuples *tuples) {
   arena_clear(&tuples->blocks);
   *tuples = (Tuples){tuples->key_width, tuples->width, tuples->nocase};
 }
-
-int index_list_add(IndexList *list, int index) {
-  TRY(ARRAY_RESERVE(list));
-  list->at[list->count++] = index;
-  return SQLITE_OK;
-}
-
-void index_list_clear(IndexList *list) {
-  sqlite3_free(list->at);
-  *list = (IndexList){0};
-}

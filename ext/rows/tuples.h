@@ -33,12 +33,4 @@ int tuples_sort(const Tuples *tuples, int first, int width, int *indexes, int co
 /* Leaves TUPLES empty, with the same widths. */
 void tuples_clear(Tuples *tuples);
 
-typedef struct IndexList {
-  int *at;
-  int count, capacity;
-} IndexList;
-
-int index_list_add(IndexList *list, int index);
-void index_list_clear(IndexList *list);
-
 #endif
