@@ -43,8 +43,9 @@ bool collision_is_opaque(const UniqueIndex *unique) {
   return opaque;
 }
 
-/* A column to which a rule gives one value for all, which may put a copy in a partial index. */
-static const TableColumn *ruled_column(const Table *table) {
+/* If UNIQUE is partial, a column whose rule gives one value for all, and may put a copy in it. */
+static const TableColumn *ruled_column(const Table *table, const UniqueIndex *unique) {
+  if (!unique->partial) return NULL;
   for (const TableColumn *column = table->columns; column < table->columns + table->column_count;
        column++) {
     bool alike = column->rule == COLUMN_VALUE || column->rule == COLUMN_DEFAULT;
@@ -70,7 +71,6 @@ static const TableColumn *column_to_change(const UniqueIndex *unique) {
 static const TableLink *link_filled_by_trigger(const RowJob *job, const Table *table,
                                                const UniqueIndex *unique) {
   if (table == job->root || !copy_fires_triggers(job)) return NULL;
-  if (unique->partial && ruled_column(table)) return NULL;
   for (const TableLink *link = table->links; link; link = link->sibling) {
     bool moves = false;
     for (int i = 0; i < unique->columns.count; i++) {
@@ -99,7 +99,8 @@ int collision_explain(RowJob *job, const Table *table, int rc) {
   Connection *connection = job->connection;
   if (((rc & 0xff) != SQLITE_CONSTRAINT && rc != SQLITE_MISMATCH) || !connection->error) return rc;
   const UniqueIndex *unique = collision_key(job, table, rc);
-  const TableLink *filled = unique ? link_filled_by_trigger(job, table, unique) : NULL;
+  const TableColumn *ruled = unique ? ruled_column(table, unique) : NULL;
+  const TableLink *filled = unique && !ruled ? link_filled_by_trigger(job, table, unique) : NULL;
   const TableLink *link = rc == SQLITE_CONSTRAINT_FOREIGNKEY ? link_that_cannot_wait(table) : NULL;
   /* Writing the advice runs statements, whose failure would replace the message. */
   const char *message = arena_format(&job->arena, "%s", connection->error);
@@ -114,11 +115,11 @@ int collision_explain(RowJob *job, const Table *table, int rc) {
   } else if (rc == SQLITE_MISMATCH && !table->has_triggers) {
     error_set(connection, "%s: %s takes only integers", message,
               label_of_column(job, table, table->identity.at[0]));
-  } else if (unique && unique->partial && ruled_column(table)) {
+  } else if (ruled) {
     error_set(connection,
               "%s; the rule for %s may have put the copy in the index %s; change it, or give %s",
-              message, label_as_json(job, label_of_column(job, table, ruled_column(table))),
-              unique->name, rules_advice(job, table, column_to_change(unique)));
+              message, label_as_json(job, label_of_column(job, table, ruled)), unique->name,
+              rules_advice(job, table, column_to_change(unique)));
   } else if (unique) {
     error_set(connection, "%s; give %s", message,
               rules_advice(job, table, column_to_change(unique)));

@@ -1,7 +1,7 @@
 #include "rows/query.h"
 
 static bool row_feed_next(Feed *self) {
-  RowFeed *feed = (RowFeed *)((char *)self - offsetof(RowFeed, feed));
+  RowFeed *feed = CONTAINER_OF(self, RowFeed, feed);
   if (feed->at >= feed->end) return false;
   self->cells[0] = feed->current = feed->indexes ? feed->indexes[feed->at] : feed->at;
   feed->at++;

@@ -226,14 +226,11 @@ int alter_pool(Store *store, const Value *name, const char *request) {
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   TRY(lifeline_slacken(connection));
   int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
-  if (rc == SQLITE_OK) {
-    rc = alter_in_savepoint(store, name, request);
-    if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
-    if (rc != SQLITE_OK) rc = undo_alteration(connection, began_transaction, rc);
-  } else if (rc == SQLITE_INTERRUPT) {
-    /* A progress handler can stop a SAVEPOINT, or a RELEASE, that has already taken effect. */
-    rc = undo_alteration(connection, began_transaction, rc);
-  }
+  /* A progress handler can stop a statement that has already taken effect. */
+  bool may_have_begun = rc == SQLITE_OK || rc == SQLITE_INTERRUPT;
+  if (rc == SQLITE_OK) rc = alter_in_savepoint(store, name, request);
+  if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
+  if (rc != SQLITE_OK && may_have_begun) rc = undo_alteration(connection, began_transaction, rc);
   lifeline_drop(connection);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   store->stale = true;
