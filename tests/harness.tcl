@@ -71,6 +71,14 @@ proc error_of {sql {connection db}} {
   error "no error from: $sql"
 }
 
+# The steps of SQLite's machine that SCRIPT takes, nested statements included, STRIDE at a time.
+proc steps {script {stride 1}} {
+  set ::steps_taken 0
+  db progress $stride "incr ::steps_taken $stride; list 0"
+  try { uplevel 1 $script } finally { db progress 0 {} }
+  return $::steps_taken
+}
+
 # Everything that a database holds, to compare before and after a call that must change nothing.
 proc contents {{connection db} {schema main}} {
   set all [$connection eval "SELECT name, sql FROM \"$schema\".sqlite_schema ORDER BY name"]
