@@ -11,8 +11,8 @@ SQLITE3 ?= sqlite3
 TCLSH ?= tclsh
 
 VERSION := $(shell sed -n 's/^.define COPYEXT_VERSION "\(.*\)"/\1/p' ext/copyext.h)
-SOURCES := $(sort $(wildcard ext/*/*.c))
-HEADERS := $(sort $(wildcard ext/*.h ext/*/*.h))
+SOURCES := $(sort $(wildcard ext/*/*.c ext/*/*/*.c ext/*/*/*/*.c))
+HEADERS := $(sort $(wildcard ext/*.h ext/*/*.h ext/*/*/*.h ext/*/*/*/*.h))
 OBJECTS := $(SOURCES:ext/%.c=$(BUILD)/obj/%.o)
 GENERATED := $(BUILD)/gen/catalog_sql.inc
 EXTENSION := $(BUILD)/copyext.so
@@ -51,4 +51,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d)
-include $(sort $(wildcard */*.mk */*/*.mk))
+include $(sort $(wildcard */*.mk */*/*.mk */*/*/*.mk))

@@ -1,10 +1,26 @@
 # Runs each *.test file in a process of its own, a few at a time, and adds up the results.
 # Usage: tclsh all.tcl JOBS [PATTERN...]
+#
+# A pattern picks a folder (rows, pool/copy) or a file (hooks, faults/disk, deep_*). With none, every
+# file runs except those of packages/, which need more than the extension.
 
 set patterns [lassign $argv jobs]
-if {$patterns eq ""} { set patterns * }
 set here [file dirname [file normalize [info script]]]
-set waiting [lsort -unique [glob -directory $here {*}[lmap p $patterns { string cat $p .test }]]]
+
+proc is_picked {file} {
+  if {$::patterns eq ""} { return [expr {![string match packages/* $file]}] }
+  foreach pattern $::patterns {
+    foreach form [list $pattern/* $pattern.test */$pattern.test] {
+      if {[string match $form $file]} { return 1 }
+    }
+  }
+  return 0
+}
+
+set waiting [lmap file [lsort [glob -tails -directory $here */*.test */*/*.test]] {
+  expr {[is_picked $file] ? $file : [continue]}
+}]
+if {$waiting eq ""} { error "no test file matches: $patterns" }
 array set total {passed 0 failed 0 skipped 0}
 set running 0
 
@@ -12,7 +28,7 @@ set running 0
 set patience [expr {[info exists env(COPYEXT_LONG)] ? 0 : 400}]
 
 proc start {file} {
-  set channel [open [list | timeout $::patience [info nameofexecutable] $file 2>@1]]
+  set channel [open [list | timeout $::patience [info nameofexecutable] $::here/$file 2>@1]]
   fconfigure $channel -blocking 0
   set ::output($channel) ""
   fileevent $channel readable [list collect $channel $file [clock milliseconds]]
@@ -34,7 +50,7 @@ proc collect {channel file started} {
   if {$crashed} { incr failed }
   foreach key {passed skipped failed} { incr ::total($key) [set $key] }
   set seconds [expr {([clock milliseconds] - $started) / 1000.0}]
-  puts [format "%-28s %4d ok %s%.1fs" [file tail $file] $passed \
+  puts [format "%-36s %4d ok %s%.1fs" $file $passed \
     [expr {$failed ? "FAILED $failed " : ""}] $seconds]
   puts -nonewline [regsub $summary $text ""]
   if {$crashed} { puts $why }

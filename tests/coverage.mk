@@ -3,6 +3,6 @@ COVERAGE_BUILD = $(BUILD)/coverage
 
 .PHONY: coverage
 coverage:
-	@rm -f $(COVERAGE_BUILD)/obj/*/*.gcda
+	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory test BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
-	@$(TCLSH) tests/coverage.tcl $(COVERAGE_BUILD) 95 85
+	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 85

@@ -1,5 +1,5 @@
 # deep_copy_row against hand-written SQL with mapping tables, in CPU time, as ratios from one run.
-source [file dirname [info script]]/../harness.tcl
+source [file dirname [info script]]/../support/harness.tcl
 
 # Nanoseconds that this thread has run. The kernel brings the figure up to date when it sleeps.
 proc cpu_time {} {

@@ -125,7 +125,7 @@ void fuzz_close(sqlite3 *db) {
 
 /* Blank lines part the operations, and the file's heading comes before the first. */
 static void read_operations(void) {
-  read_file("tests/world/operations.sql", operations_text);
+  read_file("tests/support/world/operations.sql", operations_text);
   for (char *gap = operations_text; (gap = strstr(gap, "\n\n")) != NULL;) {
     fuzz_require(world, operation_count < MOST_OPERATIONS, "too many operations");
     *gap = 0;
@@ -136,7 +136,7 @@ static void read_operations(void) {
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   static char script[LONGEST_FILE];
   sqlite3_auto_extension((void (*)(void))sqlite3_copyext_init);
-  read_file("tests/world/world.sql", script);
+  read_file("tests/support/world/world.sql", script);
   read_operations();
   int rc = sqlite3_open(":memory:", &world);
   if (rc == SQLITE_OK) rc = sqlite3_exec(world, "PRAGMA page_size = 1024", NULL, NULL, NULL);

@@ -1,6 +1,6 @@
 # What the package tests share. They work in a scratch folder that holds the main job's files, and
 # nothing else of the checkout.
-source [file dirname [file dirname [info script]]]/harness.tcl
+source [file dirname [info script]]/../support/harness.tcl
 
 set build [file dirname $extension]
 set dist [setting COPYEXT_DIST $build/dist]
@@ -54,7 +54,7 @@ proc needs {library} {
 regexp {COPYEXT_VERSION "(.*?)"} [read_text $project/ext/copyext.h] -> version
 
 # What examples/scene.sql prints in the shell, and what its counterparts in each language print.
-set shell_scene [string trim [read_text $project/tests/expected/scene.txt]]
+set shell_scene [string trim [read_text $project/tests/docs/expected/scene.txt]]
 set scene_files {sql/gltf.sql examples/scene.gltf}
 set host_scene "spawned 3: nodes 18, meshes 1
 despawned 1: objects 8
