@@ -3,8 +3,8 @@
 #include "base/copy_map.h"
 #include "base/json_read.h"
 #include "base/memory.h"
-#include "store/access.h"
-#include "store/objects.h"
+#include "pool/store/access.h"
+#include "pool/store/objects.h"
 
 enum { OPTIONAL_ARGUMENTS = 3, USUAL_ARGUMENTS = 8 };
 

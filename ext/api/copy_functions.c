@@ -2,11 +2,11 @@
 #include "api/call.h"
 #include "base/copy_map.h"
 #include "base/json_write.h"
-#include "copy/deep.h"
-#include "dynamic/way.h"
-#include "graph/equal.h"
-#include "own/reclaim.h"
-#include "store/access.h"
+#include "pool/copy/deep.h"
+#include "pool/dynamic/edge_label.h"
+#include "pool/graph/equal.h"
+#include "pool/own/reclaim.h"
+#include "pool/store/access.h"
 
 static int sql_deep_copy(Call *call) {
   RefList roots = {0};
@@ -20,13 +20,14 @@ static int sql_deep_copy(Call *call) {
 
 typedef struct PlanReporter {
   Report *report;
-  WayNamer namer;
+  EdgeLabeler labeler;
 } PlanReporter;
 
 static int report_planned(void *context, const PlannedObject *planned) {
   PlanReporter *reporter = context;
   Value way;
-  TRY(way_name(&reporter->namer, planned->holder, planned->field, planned->object.ref, &way));
+  TRY(edge_label_find(&reporter->labeler, planned->holder, planned->field, planned->object.ref,
+                      &way));
   return report_add(reporter->report,
                     (Value[]){ref_value(planned->object.ref),
                               value_text(planned->object.type->name), value_text(planned->action),
@@ -41,7 +42,7 @@ static int sql_copy_plan(Call *call) {
   if (rc == SQLITE_OK) {
     rc = deep_copy_plan(call->store, &roots, &call->argv[1], report_planned, &reporter);
   }
-  way_namer_clear(&reporter.namer);
+  edge_labeler_clear(&reporter.labeler);
   ref_list_clear(&roots);
   return rc;
 }

@@ -1,9 +1,9 @@
 /* Functions on dynamic values. */
 #include "api/call.h"
-#include "dynamic/elements.h"
-#include "dynamic/keyed.h"
-#include "dynamic/scopes.h"
-#include "store/objects.h"
+#include "pool/dynamic/elements.h"
+#include "pool/dynamic/keyed.h"
+#include "pool/dynamic/scopes.h"
+#include "pool/store/objects.h"
 
 /* The first argument and the keys after it, which stop TRAILING short of the end. */
 static int read_path(Call *call, int trailing, Path *path) {

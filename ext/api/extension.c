@@ -3,7 +3,7 @@
 #include "base/copy_map.h"
 #include "base/memory.h"
 #include "copyext.h"
-#include "store/sentry.h"
+#include "pool/store/commit_guard.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -39,7 +39,7 @@ static int extension_register(Extension *extension) {
   TRY(statements_new(connection, &connection->statements));
   TRY(statements_register(&extension_retain(extension)->connection, extension_release));
   TRY(callback_register(connection->db));
-  TRY(sentry_register(&extension->stores));
+  TRY(commit_guard_register(&extension->stores));
   TRY(pool_table_register(extension));
   TRY(copy_map_table_register(extension));
   for (int i = 0; i < COUNT_OF(function_tables); i++) {

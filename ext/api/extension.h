@@ -2,7 +2,7 @@
 #ifndef COPYEXT_API_EXTENSION_H
 #define COPYEXT_API_EXTENSION_H
 
-#include "store/store.h"
+#include "pool/store/store.h"
 
 /* Each function and module holds a reference, since SQLite destroys them in no promised order. */
 typedef struct Extension {

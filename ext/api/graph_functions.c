@@ -3,15 +3,15 @@
 #include "base/json_read.h"
 #include "base/json_write.h"
 #include "base/memory.h"
-#include "copy/import.h"
-#include "graph/check.h"
-#include "graph/dot.h"
-#include "graph/export.h"
-#include "graph/reach.h"
-#include "graph/referrers.h"
-#include "graph/survey.h"
-#include "graph/walk.h"
-#include "store/access.h"
+#include "pool/copy/import.h"
+#include "pool/graph/check.h"
+#include "pool/graph/dot.h"
+#include "pool/graph/export.h"
+#include "pool/graph/reach.h"
+#include "pool/graph/referrers.h"
+#include "pool/graph/summary.h"
+#include "pool/graph/walk.h"
+#include "pool/store/access.h"
 
 static int report_reached(void *report, const Reached *reached) {
   return report_add(
@@ -107,8 +107,8 @@ static Value hook_in_force(const Pool *pool, Option hook) {
   return value_text(level ? pool_option(level, hook) : NULL);
 }
 
-static int report_pool(void *report, const PoolSurvey *survey) {
-  const Pool *pool = survey->pool;
+static int report_pool(void *report, const PoolSummary *summary) {
+  const Pool *pool = summary->pool;
   bool by_hook = pool->copy == COPY_BY_HOOK;
   Value row[] = {value_text(pool->name),
                  value_text(pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE),
@@ -120,15 +120,15 @@ static int report_pool(void *report, const PoolSurvey *survey) {
                  by_hook ? hook_in_force(pool, OPTION_ON_COPY) : value_null(),
                  hook_in_force(pool, OPTION_AFTER_COPY),
                  hook_in_force(pool, OPTION_ON_REMOVE),
-                 value_integer(survey->live),
-                 value_integer(survey->free),
-                 value_integer(!survey->obstacle),
-                 value_text(survey->obstacle)};
+                 value_integer(summary->live),
+                 value_integer(summary->free),
+                 value_integer(!summary->obstacle),
+                 value_text(summary->obstacle)};
   return report_add(report, row);
 }
 
 static int sql_pool_list(Call *call) {
-  return survey_pools(call->store, report_pool, call->report);
+  return summarize_pools(call->store, report_pool, call->report);
 }
 
 /* Not marked READS, since a catalog too damaged to enter is a finding like any other. */

@@ -1,8 +1,8 @@
 /* Functions on refs and on single objects. */
 #include "api/call.h"
-#include "dynamic/keyed.h"
-#include "dynamic/splice.h"
-#include "store/objects.h"
+#include "pool/dynamic/keyed.h"
+#include "pool/dynamic/splice.h"
+#include "pool/store/objects.h"
 
 /* Reads the arguments from the second on: pairs of field and value. */
 static int read_pairs(Call *call, Record *record) {

@@ -1,11 +1,11 @@
 /* Functions on who holds an object, and on who may use it. */
 #include "api/call.h"
-#include "dynamic/path.h"
-#include "own/reclaim.h"
-#include "own/transfer.h"
-#include "store/access.h"
-#include "store/holders.h"
-#include "store/objects.h"
+#include "pool/dynamic/path.h"
+#include "pool/own/reclaim.h"
+#include "pool/own/transfer.h"
+#include "pool/store/access.h"
+#include "pool/store/holders.h"
+#include "pool/store/objects.h"
 
 static int sql_pool_retain(Call *call) {
   Object object;

@@ -1,9 +1,9 @@
 /* Shallow copies, and changes of an object's type or a pool's declaration. */
 #include "api/call.h"
-#include "copy/shallow.h"
-#include "store/alter.h"
-#include "store/morph.h"
-#include "store/objects.h"
+#include "pool/alter/alter.h"
+#include "pool/copy/shallow.h"
+#include "pool/store/morph.h"
+#include "pool/store/objects.h"
 
 static int sql_shallow_copy(Call *call) {
   if (value_is_null(&call->argv[0])) return SQLITE_OK;

@@ -16,11 +16,11 @@ typedef struct CopyMap CopyMap;
 typedef struct Connection {
   sqlite3 *db;
   char *error;
-  Statements *statements; /* those that outlive any change of schema */
-  Statements *caches;     /* every cache of this connection, the one above included */
-  bool anchored;          /* SQLite will tell us before it closes: see statements.c */
-  CopyMap *copy_map;      /* of the running copy, else of the last one */
-  sqlite3_stmt *lifeline; /* see lifeline.h */
+  Statements *statements;       /* those that outlive any change of schema */
+  Statements *caches;           /* every cache of this connection, the one above included */
+  bool anchored;                /* SQLite will tell us before it closes: see statements.c */
+  CopyMap *copy_map;            /* of the running copy, else of the last one */
+  sqlite3_stmt *rollback_guard; /* see rollback_guard.h */
 } Connection;
 
 /* These take sqlite3_mprintf formats, whose arguments may point into the current message. */

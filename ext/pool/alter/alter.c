@@ -1,0 +1,238 @@
+/*
+** The atomic wrapper of other writers is a running statement, and SQLite drops no table while one
+** runs. So this works under a SAVEPOINT, which in turn needs the caller to be a bare SELECT.
+*/
+#include "pool/alter/alter.h"
+
+#include "base/rollback_guard.h"
+#include "pool/alter/rebuild.h"
+#include "pool/store/access.h"
+#include "pool/store/holders.h"
+#include "pool/store/hooks.h"
+#include "pool/store/links.h"
+#include "pool/store/pools.h"
+
+typedef struct Alteration {
+  Store *store;
+  Redeclaration plan;
+  bool relinks;    /* the field's refs must be checked and counted anew */
+  RefMap released; /* what the field held before; `value` says how often */
+} Alteration;
+
+/* Each `value` in TALLY becomes the number of times that FIELD has that ref, in all objects. */
+static int tally_field(Connection *connection, const Field *field, RefMap *tally) {
+  const Pool *owner = field->owner;
+  sqlite3_stmt *stmt;
+  int rc = field->list
+               ? statement_prepare(connection, &stmt, "SELECT item FROM %s WHERE field = %d",
+                                   owner->shadow[SHADOW_ITEMS], field->list_number)
+               : statement_prepare(connection, &stmt, "SELECT r.%s FROM %s AS r", field->column,
+                                   owner->shadow[SHADOW_ROWS]);
+  while (statement_next(connection, stmt, &rc)) {
+    Value value;
+    Ref ref = 0;
+    RefEntry *entry = NULL;
+    rc = value_view_column(stmt, 0, &value);
+    if (rc == SQLITE_OK) rc = ref_from_value(connection, &value, &ref);
+    if (rc == SQLITE_OK && ref) rc = ref_map_add(tally, ref, &entry, NULL);
+    if (rc == SQLITE_OK && entry) entry->value++;
+  }
+  sqlite3_finalize(stmt);
+  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "%s", field->label);
+  return rc;
+}
+
+static bool fields_link_alike(const Field *before, const Field *after) {
+  return before && after && before->kind == after->kind &&
+         (!after->target_name || sqlite3_stricmp(before->target_name, after->target_name) == 0);
+}
+
+/*
+** A dead ref may stay strong, but not become so: a weak one may name an object that is yet to come,
+** which would then have a holder that nobody counted.
+*/
+static int attach_all(Store *store, const Field *field, bool was_strong) {
+  Field as_weak = *field; /* which has even a dead ref checked for its pool */
+  as_weak.kind = FIELD_WEAK;
+  RefMap tally = {0};
+  int rc = tally_field(store->connection, field, &tally);
+  for (int i = 0; i < tally.count && rc == SQLITE_OK; i++) {
+    const RefEntry *target = &tally.at[i];
+    if (was_strong) rc = link_attach(store, &as_weak, target->ref, 0, false);
+    if (rc == SQLITE_OK) rc = link_attach(store, field, target->ref, target->value, was_strong);
+  }
+  ref_map_clear(&tally);
+  return rc;
+}
+
+static int refuse_second_holders(Store *store, const Pool *root) {
+  Ints row;
+  TRY(statement_run(
+      root->statements,
+      SQL("SELECT ref, holders FROM %s WHERE holders > 1", root->shadow[SHADOW_HOLDERS]), NULL,
+      &row));
+  if (!row.at[0]) return SQLITE_OK;
+  return fail_with(store->connection, SQLITE_CONSTRAINT,
+                   "%s %lld has %lld holders, and lifetime = unique allows one", root->name,
+                   row.at[0], row.at[1]);
+}
+
+/* Runs as a write under the new catalog, so what loses its last holder is freed and finalized. */
+static int settle_objects(void *argument) {
+  const Alteration *alteration = argument;
+  Store *store = alteration->store;
+  const Field *before = alteration->plan.change.field;
+  const Field *after = redeclaration_field(&alteration->plan);
+  const Pool *pool;
+  TRY(pools_find(store, alteration->plan.at->before->name, &pool));
+  if (alteration->relinks && after && after->kind != FIELD_VALUE) {
+    TRY(attach_all(store, pool->fields[after->index], before && before->kind == FIELD_STRONG));
+  }
+  for (int i = 0; i < alteration->released.count; i++) {
+    TRY(holders_add(store, alteration->released.at[i].ref, -alteration->released.at[i].value));
+  }
+  bool became_unique =
+      pool->lifetime == LIFE_UNIQUE && alteration->plan.at->before->lifetime != LIFE_UNIQUE;
+  return became_unique ? refuse_second_holders(store, pool->root) : SQLITE_OK;
+}
+
+/* A hook's columns are filled by name, so one left with the old name would silently get NULL. */
+static int refuse_outdated_hook(Store *store, const Pool *level, Option hook, const Field *before,
+                                const Field *after) {
+  bool has_before, has_after;
+  TRY(hook_has_column(store, level, hook, before, &has_before));
+  TRY(hook_has_column(store, level, hook, after, &has_after));
+  if (!has_before || has_after) return SQLITE_OK;
+  return fail(store->connection, "%s hook %s gets %s in its column %s; give it a column %s first",
+              option_name(hook), pool_option(level, hook), before->label, before->name,
+              after->name);
+}
+
+static int refuse_outdated_hooks(const Alteration *alteration) {
+  const Redeclaration *plan = &alteration->plan;
+  const Catalog *catalog = plan->catalog;
+  const Pool *pool = plan->at->before;
+  for (int i = 0; i < catalog->count; i++) {
+    const Pool *level = catalog->at[i];
+    if (!pool_is_a(level, pool) && !pool_is_a(pool, level)) continue;
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+      if (!pool_option(level, hook)) continue;
+      TRY(refuse_outdated_hook(alteration->store, level, hook, plan->change.field,
+                               redeclaration_field(plan)));
+    }
+  }
+  return SQLITE_OK;
+}
+
+static int alter_under_old_catalog(Alteration *alteration, const Value *name, const char *request) {
+  Store *store = alteration->store;
+  Redeclaration *plan = &alteration->plan;
+  const Pool *pool;
+  store_release_snapshot(store);
+  TRY(catalog_pool(store->catalog, name, &pool));
+  TRY(access_check_none(store, pool));
+  TRY(redeclaration_plan(plan, store->catalog, pool, request));
+  const Field *before = plan->change.field;
+  alteration->relinks = !fields_link_alike(before, redeclaration_field(plan));
+  if (alteration->relinks && before && before->kind == FIELD_STRONG) {
+    TRY(tally_field(store->connection, before, &alteration->released));
+  }
+  return redeclaration_drop_tables(plan);
+}
+
+static int alter_under_new_catalog(Alteration *alteration) {
+  Store *store = alteration->store;
+  const Redeclaration *plan = &alteration->plan;
+  store_release_snapshot(store);
+  TRY(redeclaration_create_tables(plan));
+  store->redeclaring = false;
+  if (plan->change.kind == CHANGE_RENAME_FIELD) TRY(refuse_outdated_hooks(alteration));
+  TRY(rebuild_storage(plan));
+  return store_write_in_place(store, settle_objects, alteration);
+}
+
+static int alter_in_two_halves(Alteration *alteration, const Value *name, const char *request) {
+  Store *store = alteration->store;
+  TRY(store_enter(store));
+  int rc = alter_under_old_catalog(alteration, name, request);
+  store_leave(store);
+  TRY(rc);
+  TRY(store_enter(store));
+  rc = alter_under_new_catalog(alteration);
+  store_leave(store);
+  return rc;
+}
+
+static int refuse_other_statements(Connection *connection) {
+  return fail(connection, "it cannot run while anything else reads or writes; finish other "
+                          "statements, and call it alone: SELECT pool_alter(...)");
+}
+
+static int alter_in_savepoint(Store *store, const Value *name, const char *request) {
+  TRY(rollback_guard_arm(store->connection));
+  int rc = rebuild_check_possible(store->connection, store->schema);
+  if (rc == SQLITE_LOCKED) return refuse_other_statements(store->connection);
+  TRY(rc);
+  Alteration alteration = {store};
+  store->redeclaring = true;
+  rc = alter_in_two_halves(&alteration, name, request);
+  store->redeclaring = false;
+  redeclaration_clear(&alteration.plan);
+  ref_map_clear(&alteration.released);
+  return rc;
+}
+
+/* When RELEASE fails to commit, SQLite rolls back yet leaves a transaction open. COMMIT does not.
+ */
+static int keep_alteration(Connection *connection, bool began_transaction) {
+  TRY(rollback_guard_disarm(connection));
+  return statement_execute(connection, began_transaction ? "COMMIT" : "RELEASE copyext_alter");
+}
+
+/* Undoing a change of schema would abort the others, so they are looked for before it begins. */
+static bool caller_runs_alone(sqlite3 *db) {
+  int running = 0;
+  for (sqlite3_stmt *stmt = NULL; (stmt = sqlite3_next_stmt(db, stmt)) != NULL;) {
+    if (!sqlite3_stmt_busy(stmt)) continue;
+    if (++running > 1 || !sqlite3_stmt_readonly(stmt)) return false;
+  }
+  return true;
+}
+
+static int undo_by_statements(Connection *connection, bool began_transaction) {
+  TRY(rollback_guard_arm(connection));
+  if (began_transaction) return statement_execute(connection, "ROLLBACK");
+  TRY(statement_execute(connection, "ROLLBACK TO copyext_alter"));
+  TRY(rollback_guard_disarm(connection));
+  return statement_execute(connection, "RELEASE copyext_alter");
+}
+
+/* SQLite may have rolled the whole transaction back already, as it does when the disk is full. */
+static int undo_alteration(Connection *connection, bool began_transaction, int rc) {
+  if (sqlite3_get_autocommit(connection->db)) return rc;
+  int undo_rc = undo_by_statements(connection, began_transaction);
+  if (undo_rc == SQLITE_OK) return rc;
+  rollback_guard_roll_back(connection);
+  if (rc != SQLITE_INTERRUPT) return undo_rc;
+  error_clear(connection); /* it may well be that there was no savepoint to go back to */
+  return rc;
+}
+
+int alter_pool(Store *store, const Value *name, const char *request) {
+  Connection *connection = store->connection;
+  sqlite3 *db = connection->db;
+  if (store->depth > 0 || !caller_runs_alone(db)) return refuse_other_statements(connection);
+  bool began_transaction = sqlite3_get_autocommit(db);
+  i64 last_rowid = sqlite3_last_insert_rowid(db);
+  TRY(rollback_guard_disarm(connection));
+  int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
+  /* A progress handler can stop a statement that has already taken effect. */
+  bool may_have_begun = rc == SQLITE_OK || rc == SQLITE_INTERRUPT;
+  if (rc == SQLITE_OK) rc = alter_in_savepoint(store, name, request);
+  if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
+  if (rc != SQLITE_OK && may_have_begun) rc = undo_alteration(connection, began_transaction, rc);
+  rollback_guard_free(connection);
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  store->stale = true;
+  return rc;
+}

@@ -1,0 +1,32 @@
+/*
+** One change of pool_alter, made to the text of a declaration. Only the item that changes is
+** touched, so comments and layout stay. Whether the new text is a sound declaration is for its
+** parser to say.
+*/
+#ifndef COPYEXT_POOL_ALTER_CHANGE_H
+#define COPYEXT_POOL_ALTER_CHANGE_H
+
+#include "pool/schema/pool.h"
+
+typedef enum ChangeKind {
+  CHANGE_ADD_FIELD, /* it comes after the pool's other fields */
+  CHANGE_DROP_FIELD,
+  CHANGE_RENAME_FIELD,
+  CHANGE_MODIFY_FIELD,
+  CHANGE_CONSTRAINT,
+  CHANGE_OPTION
+} ChangeKind;
+
+typedef struct Change {
+  ChangeKind kind;
+  const Field *field; /* that is dropped, renamed or modified, as it was */
+  char *declaration;  /* the new text */
+} Change;
+
+/*
+** Applies a user's REQUEST to POOL, whose declaration was typed as TEXT. The caller frees
+** CHANGE's declaration whatever the result.
+*/
+int change_apply(const Pool *pool, const char *text, const char *request, Change *change);
+
+#endif

@@ -1,0 +1,119 @@
+/*
+** The rows go to a scratch table and back, into a table made as for a new pool. Renaming a table
+** would save one pass, but SQLite would then rewrite the views that read it, and fail for any
+** broken one.
+*/
+#include "pool/alter/rebuild.h"
+
+#include "base/memory.h"
+#include "base/rollback_guard.h"
+#include "pool/schema/shadow.h"
+
+#define SCRATCH_TABLE "\"%w\".copyext_scratch"
+
+int rebuild_check_possible(Connection *connection, const char *schema) {
+  TRY(statement_execute(connection, "CREATE TABLE " SCRATCH_TABLE "(unused)", schema));
+  return rollback_guard_execute(connection, "DROP TABLE " SCRATCH_TABLE, schema);
+}
+
+/* Dropping a table takes its indexes and triggers with it, and fires ON DELETE actions. */
+static int refuse_dependents(Connection *connection, const Pool *pool, Shadow shadow) {
+  char *table;
+  TRY(memory_format(&table, "%s_%s", pool->name, shadow_suffix(shadow)));
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(
+      connection, &stmt,
+      "SELECT type || ' ' || name FROM \"%w\".sqlite_schema AS s WHERE"
+      " type IN ('index', 'trigger') AND tbl_name = %Q COLLATE NOCASE AND sql NOTNULL"
+      "   AND name NOT GLOB 'copyext_index_*'"
+      " OR type = 'table' AND rootpage > 0 AND EXISTS(SELECT 1 FROM"
+      "   pragma_foreign_key_list(s.name, %Q) WHERE \"table\" = %Q COLLATE NOCASE"
+      "   AND on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT'))",
+      pool->schema, table, pool->schema, table);
+  if (statement_next(connection, stmt, &rc)) {
+    rc = fail(connection, "%s depends on %s, which must be made anew; drop it first",
+              sqlite3_column_text(stmt, 0), table);
+  }
+  sqlite3_finalize(stmt);
+  sqlite3_free(table);
+  return rc;
+}
+
+/* The columns of POOL's rows table, but for that of OMITTED. */
+static const char *list_columns(Arena *arena, const Pool *pool, const Field *omitted) {
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendall(text, pool->parent ? "ref" : "ref, \"$type\", \"$held\"");
+  for (int i = 0; i < pool->declaration.fields.count; i++) {
+    const Field *field = &pool->declaration.fields.at[i];
+    if (!field->list && field != omitted) sqlite3_str_appendf(text, ", %s", field->column);
+  }
+  return arena_own(arena, sqlite3_str_finish(text));
+}
+
+static int refill_rows(Connection *connection, const Pool *pool, const char *columns) {
+  i64 changes = sqlite3_total_changes64(connection->db);
+  int rc = statement_execute(connection, "INSERT INTO %s(%s) SELECT * FROM " SCRATCH_TABLE,
+                             pool->shadow[SHADOW_ROWS], columns, pool->schema);
+  if ((rc & 0xff) == SQLITE_CONSTRAINT) {
+    error_prefix(connection, rc, "the objects of %s do not fit", pool->name);
+  }
+  TRY(shadow_reword_error(connection, rc));
+  /* A function that wrote meanwhile found only some of the objects, and may have miscounted. */
+  changes += sqlite3_changes64(connection->db);
+  if (changes == sqlite3_total_changes64(connection->db)) return SQLITE_OK;
+  return fail(connection, "a DEFAULT or CHECK that writes cannot be run for existing objects; ADD "
+                          "the field without it, fill it with UPDATE, then MODIFY it");
+}
+
+static int rebuild_rows(const Redeclaration *plan, Arena *arena) {
+  Connection *connection = plan->catalog->connection;
+  const Pool *before = plan->at->before, *after = plan->at->after;
+  ChangeKind kind = plan->change.kind;
+  const char *rows = before->shadow[SHADOW_ROWS];
+  const char *old_columns =
+      list_columns(arena, before, kind == CHANGE_DROP_FIELD ? plan->change.field : NULL);
+  const char *new_columns =
+      list_columns(arena, after, kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL);
+  TRY(arena_status(arena));
+  TRY(refuse_dependents(connection, before, SHADOW_ROWS));
+  TRY(statement_execute(connection, "CREATE TABLE " SCRATCH_TABLE "(%s)", before->schema,
+                        old_columns));
+  TRY(statement_execute(connection, "INSERT INTO " SCRATCH_TABLE " SELECT %s FROM %s",
+                        before->schema, old_columns, rows));
+  TRY(rollback_guard_execute(connection, "DROP TABLE %s", rows));
+  TRY(shadow_create_table(after, SHADOW_ROWS));
+  TRY(refill_rows(connection, after, new_columns));
+  return rollback_guard_execute(connection, "DROP TABLE " SCRATCH_TABLE, before->schema);
+}
+
+static int drop_list(Connection *connection, const Field *field) {
+  const Pool *pool = field->owner;
+  const char *items = pool->shadow[SHADOW_ITEMS];
+  if (pool->own_lists == 1) {
+    TRY(refuse_dependents(connection, pool, SHADOW_ITEMS));
+    return rollback_guard_execute(connection, "DROP TABLE %s", items);
+  }
+  TRY(statement_execute(connection, "DELETE FROM %s WHERE field = %d", items, field->list_number));
+  /* A list at a time, so that each moves to a number that is free. */
+  for (int number = field->list_number + 1; number < pool->own_lists; number++) {
+    TRY(statement_execute(connection, "UPDATE %s SET field = %d WHERE field = %d", items,
+                          number - 1, number));
+  }
+  return SQLITE_OK;
+}
+
+int rebuild_storage(const Redeclaration *plan) {
+  const Pool *before = plan->at->before, *after = plan->at->after;
+  if (after->own_lists < before->own_lists) {
+    TRY(drop_list(plan->catalog->connection, plan->change.field));
+  } else if (after->own_lists > 0 && before->own_lists == 0) {
+    TRY(shadow_create_table(after, SHADOW_ITEMS));
+  }
+  bool same;
+  TRY(shadow_same_rows_table(before, after, &same));
+  if (same) return SQLITE_OK;
+  Arena arena = {0};
+  int rc = rebuild_rows(plan, &arena);
+  arena_clear(&arena);
+  return rc;
+}

@@ -1,0 +1,85 @@
+#include "pool/copy/copy.h"
+
+#include "base/memory.h"
+#include "pool/store/slots.h"
+
+static bool entry_is_pair(const RefEntry *entry) {
+  return entry->state > STATE_SHARED;
+}
+
+static int pairs_count(const CopyMap *map) {
+  return ((const Copy *)map)->walk.met.count;
+}
+
+static int pairs_read(const CopyMap *map, int index, CopyPair *pair) {
+  const Copy *copy = (const Copy *)map;
+  const RefEntry *entry = &copy->walk.met.at[index];
+  *pair = (CopyPair){.original = value_integer(entry->ref)};
+  if (entry_is_pair(entry)) {
+    pair->source = entry_type(copy->catalog, entry)->name;
+    pair->made = value_integer(entry->value);
+  }
+  return SQLITE_OK;
+}
+
+static int pairs_find(CopyMap *map, const char *source, const Value *original, int from,
+                      int *index) {
+  const Copy *copy = (const Copy *)map;
+  const RefMap *met = &copy->walk.met;
+  Ref ref;
+  const RefEntry *entry = value_whole_number(original, &ref) ? ref_map_find(met, ref) : NULL;
+  *index = -1;
+  if (!entry || !entry_is_pair(entry) || entry - met->at < from) return SQLITE_OK;
+  const Pool *pool = source ? catalog_find(copy->catalog, source) : NULL;
+  if (!source || (pool && pool_is_a(entry_type(copy->catalog, entry), pool))) {
+    *index = (int)(entry - met->at);
+  }
+  return SQLITE_OK;
+}
+
+static void pairs_free(CopyMap *map) {
+  Copy *copy = (Copy *)map;
+  walk_clear(&copy->walk);
+  ref_map_clear(&copy->awaited);
+  ref_list_clear(&copy->unfinished);
+  ref_list_clear(&copy->registered);
+  catalog_release(copy->catalog);
+  sqlite3_free(copy);
+}
+
+int copy_new(Store *store, Copy **copy) {
+  static const CopyMapMethods methods = {pairs_count, pairs_read, pairs_find, pairs_free, false};
+  *copy = memory_zeroed(1, sizeof **copy);
+  if (!*copy) return SQLITE_NOMEM;
+  **copy = (Copy){{&methods, 1}, store, catalog_retain(store->catalog), walk_over(store)};
+  return SQLITE_OK;
+}
+
+void copy_step_clear(CopyStep *step) {
+  for (int i = 0; step->sets && i < step->copy->catalog->count; i++)
+    record_clear(&step->sets[i]);
+  sqlite3_free(step->sets);
+  ref_map_clear(&step->kept);
+}
+
+int copy_take_slots(Copy *copy, const Pool *root, SlotOrder *originals) {
+  RefMap *met = &copy->walk.met;
+  TRY(slot_order_sort(originals, met));
+  Ref *made = memory_zeroed(originals->count, sizeof *made);
+  if (!made) return SQLITE_NOMEM;
+  int rc = slots_take(copy->store, root, made, originals->count);
+  for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
+    RefEntry *entry = &met->at[originals->at[i]];
+    entry->state = STATE_WRITTEN;
+    entry->value = made[i];
+  }
+  sqlite3_free(made);
+  return rc;
+}
+
+int copy_refuse_early_return(const Copy *copy, const RefEntry *entry) {
+  return fail(copy->store->connection,
+              "the copy comes back to %s %lld before its hook has registered a copy of it; call "
+              "register_copy before copying anything that may lead back",
+              entry_type(copy->catalog, entry)->name, entry->ref);
+}

@@ -1,0 +1,229 @@
+/* Runs the steps of a deep copy, and its hooks. copy.h has the plan. */
+#include "pool/copy/deep.h"
+
+#include "pool/copy/copy.h"
+#include "pool/store/hooks.h"
+#include "pool/store/objects.h"
+
+static RefEntry *copy_entry(const Copy *copy, int index) {
+  return &copy->walk.met.at[index];
+}
+
+static int check_registered(const Copy *copy, const RefEntry *entry, const Pool *level) {
+  const Pool *type = entry_type(copy->catalog, entry);
+  const char *fault = "never called register_copy";
+  if (entry->state == STATE_REGISTERED) {
+    Object made;
+    TRY(object_find(copy->store, entry->value, &made));
+    if (made.type == type) return SQLITE_OK;
+    fault = made.type ? "changed the type of the copy that it registered"
+                      : "removed the copy that it registered";
+  }
+  return fail(copy->store->connection, "on_copy hook %s, for %s %lld: it %s",
+              pool_option(level, OPTION_ON_COPY), type->name, entry->ref, fault);
+}
+
+static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Object *object,
+                         Ref original) {
+  bool was_in_step = copy->in_step;
+  Record record;
+  int rc = object_load(copy->store, object, &record);
+  copy->in_step = false;
+  if (rc == SQLITE_OK) rc = hook_run(copy->store, level, hook, object->ref, original, &record);
+  copy->in_step = was_in_step;
+  record_clear(&record);
+  return rc;
+}
+
+static int check_between_steps(const Copy *copy) {
+  if (!copy->in_step) return SQLITE_OK;
+  return fail(copy->store->connection,
+              "a DEFAULT or a CHECK cannot add to the copy that it is part of; use after_copy");
+}
+
+/* Entries move while a hook runs, so this takes an index. */
+static int run_on_copy(Copy *copy, int index) {
+  RefEntry *entry = copy_entry(copy, index);
+  if (entry->state != STATE_HOOK_WAITING) return SQLITE_OK;
+  const Pool *level = pool_giving(entry_type(copy->catalog, entry), OPTION_ON_COPY);
+  Object original;
+  TRY(object_find(copy->store, entry->ref, &original));
+  if (!original.type) {
+    /* An earlier hook removed it. */
+    *entry = (RefEntry){.ref = entry->ref};
+    copy->open_hooks--;
+    return SQLITE_OK;
+  }
+  entry->state = STATE_HOOK_RUNNING;
+  int rc = run_copy_hook(copy, level, OPTION_ON_COPY, &original, 0);
+  copy->open_hooks--;
+  return rc == SQLITE_OK ? check_registered(copy, copy_entry(copy, index), level) : rc;
+}
+
+static int run_hooks(CopyStep *step) {
+  Copy *copy = step->copy;
+  int end = copy->walk.met.count;
+  /* A root may belong to an outer step, whose turn for it has not come. */
+  for (int i = 0; i < step->roots->count && copy->open_hooks > 0; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, step->roots->at[i]);
+    if (root && root->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, root);
+    if (root) TRY(run_on_copy(copy, (int)(root - copy->walk.met.at)));
+  }
+  for (int i = step->first; i < end && copy->open_hooks > 0; i++)
+    TRY(run_on_copy(copy, i));
+  return SQLITE_OK;
+}
+
+static int set_root(CopyStep *step, const RefEntry *root) {
+  const Copy *copy = step->copy;
+  if (root->value != root->ref || value_is_null(&copy->options->set)) {
+    return copy_set_afterwards(step, root);
+  }
+  return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
+              entry_type(copy->catalog, root)->name, root->ref);
+}
+
+/* Inside a hook, where a field may well hold a dead ref, its copy is NULL. */
+static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
+  for (int i = 0; i < roots->count && store->stores->hook_depth == 0; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
+    if (root && !root->type) return object_refuse_missing(store, root->ref);
+  }
+  return SQLITE_OK;
+}
+
+static int take_step(CopyStep *step, RefList *roots) {
+  Copy *copy = step->copy;
+  int unfinished = copy->unfinished.count;
+  TRY(copy_add_mapped(copy, NULL));
+  TRY(copy_mark(step));
+  TRY(check_roots(copy->store, roots, copy));
+  TRY(copy_write(step));
+  TRY(run_hooks(step));
+  TRY(copy_relink(step, unfinished));
+  for (int i = 0; i < roots->count; i++) {
+    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
+    roots->at[i] = root && entry_has_copy(root) ? root->value : 0;
+    if (roots->at[i]) TRY(set_root(step, root));
+  }
+  return SQLITE_OK;
+}
+
+int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
+  Object made;
+  TRY(object_find(copy->store, ref, &made));
+  if (!made.type) return SQLITE_OK;
+  /* From the base down, as constructors go. Each sees what the one before it wrote. */
+  const Pool *type = made.type;
+  for (int i = 0; i < type->level_count && made.type == type; i++) {
+    if (!pool_option(type->levels[i], OPTION_AFTER_COPY)) continue;
+    TRY(run_copy_hook(copy, type->levels[i], OPTION_AFTER_COPY, &made, original));
+    TRY(object_find(copy->store, ref, &made));
+  }
+  return SQLITE_OK;
+}
+
+/* What these hooks copy joins the end of the line, so they never nest. */
+static int finish_copy(Copy *copy) {
+  for (int i = 0; i < copy->walk.met.count && !copy->failed; i++) {
+    const RefEntry *entry = copy_entry(copy, i);
+    if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
+    if (entry->value == entry->ref || !entry_type(copy->catalog, entry)->has_after_copy) continue;
+    TRY(copy_run_after_hooks(copy, entry->ref, entry->value));
+  }
+  if (!copy->failed) return SQLITE_OK;
+  return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
+}
+
+static int continue_copy(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
+  TRY(check_between_steps(copy));
+  if (copy->failed) return finish_copy(copy);
+  CopyOptions options = {.outer = copy->options};
+  CopyStep step = {copy, roots};
+  int rc = copy_options_parse(copy->catalog, json, &options);
+  copy->options = &options;
+  copy->in_step = true;
+  if (rc == SQLITE_OK) rc = take_step(&step, roots);
+  copy->in_step = false;
+  copy_step_clear(&step);
+  if (rc == SQLITE_OK && is_outermost) rc = finish_copy(copy);
+  copy->failed |= rc != SQLITE_OK;
+  copy->options = options.outer;
+  copy_options_clear(&options);
+  return rc;
+}
+
+int deep_copy(Store *store, RefList *roots, const Value *options) {
+  if (store->copy) return continue_copy((Copy *)store->copy, roots, options, false);
+  Copy *copy;
+  TRY(copy_new(store, &copy));
+  store->copy = &copy->map;
+  copy_map_publish(store->connection, &copy->map);
+  int rc = continue_copy(copy, roots, options, true);
+  store->copy = NULL;
+  copy_map_release(&copy->map);
+  return rc;
+}
+
+int deep_copy_register(Store *store, Ref original_ref, Ref made_ref) {
+  Copy *copy = (Copy *)store->copy;
+  if (!copy) return SQLITE_OK;
+  TRY(check_between_steps(copy));
+  Object original, made;
+  TRY(object_require(store, original_ref, &original));
+  TRY(object_require(store, made_ref, &made));
+  if (made.type != original.type) {
+    return fail(store->connection,
+                "the copy of %s %lld must be of the same type, and %lld is of %s",
+                original.type->name, original_ref, made_ref, made.type->name);
+  }
+  RefEntry *entry;
+  TRY(walk_meet(&copy->walk, original_ref, &entry, NULL));
+  if (entry_has_copy(entry)) {
+    if (entry->value == made_ref) return SQLITE_OK;
+    return fail(store->connection, "%s %lld has a copy already, %lld; copy_of gives it",
+                original.type->name, original_ref, entry->value);
+  }
+  copy->open_hooks -= entry->state == STATE_HOOK_WAITING;
+  entry_set_type(entry, original.type);
+  entry->state = STATE_REGISTERED;
+  entry->value = made_ref;
+  int rc = ref_list_add(&copy->registered, original_ref);
+  copy->failed |= rc != SQLITE_OK;
+  return rc;
+}
+
+static int visit_plan(CopyStep *step, PlanVisitor *visitor, void *context) {
+  static const char *const actions[] = {[STATE_MARKED] = "copy",
+                                        [STATE_REFUSED] = "refuse",
+                                        [STATE_HOOK_WAITING] = "hook",
+                                        [STATE_TO_SHARE] = "share"};
+  Copy *copy = step->copy;
+  TRY(copy_add_mapped(copy, NULL));
+  TRY(copy_mark(step));
+  TRY(check_roots(copy->store, step->roots, copy));
+  for (int i = step->first; i < copy->walk.met.count; i++) {
+    const RefEntry *entry = copy_entry(copy, i);
+    if (!entry->type) continue;
+    PlannedObject planned = {{entry->ref, entry_type(copy->catalog, entry)}, actions[entry->state]};
+    const RefEntry *holder = walk_holder(&copy->walk, entry, &planned.field);
+    planned.holder = holder ? holder->ref : 0;
+    TRY(visitor(context, &planned));
+  }
+  return SQLITE_OK;
+}
+
+int deep_copy_plan(Store *store, const RefList *roots, const Value *json, PlanVisitor *visitor,
+                   void *context) {
+  Copy *copy;
+  TRY(copy_new(store, &copy));
+  CopyOptions options = {0};
+  CopyStep step = {copy, roots, .planning = true};
+  copy->options = &options;
+  int rc = copy_options_parse(copy->catalog, json, &options);
+  if (rc == SQLITE_OK) rc = visit_plan(&step, visitor, context);
+  copy_step_clear(&step);
+  copy_options_clear(&options);
+  copy_map_release(&copy->map);
+  return rc;
+}

@@ -1,0 +1,223 @@
+/*
+** Like a deep copy, an import marks what the roots reach, takes all its slots, and then writes each
+** row once with its final refs, so that NOT NULL and UNIQUE hold even round a cycle.
+**
+** The originals are refs of another database. So the Copy that pairs them is never made the store's
+** running one: a hook's deep_copy would mistake them for objects of this database.
+*/
+#include "pool/copy/import.h"
+
+#include "base/memory.h"
+#include "pool/copy/copy.h"
+#include "pool/copy/markers.h"
+#include "pool/graph/format.h"
+#include "pool/graph/invariants.h"
+#include "pool/store/items.h"
+#include "pool/store/links.h"
+#include "pool/store/objects.h"
+#include "pool/store/rows.h"
+
+/* The step's entries are the mapped originals, then the other roots, then all that is reached. */
+typedef struct Import {
+  Store *store;
+  Document document;
+  CopyOptions options;
+  CopyStep step;
+  RefMap *met;
+} Import;
+
+/* WAY says what refers to REF. */
+static int import_meet(Import *import, Ref ref, const char *way) {
+  Connection *connection = import->store->connection;
+  if (!ref || ref_map_find(import->met, ref)) return SQLITE_OK;
+  const Record *record = document_find(&import->document, ref);
+  if (!record) return fail(connection, "%s refers to %lld, which the document lacks", way, ref);
+  const char *obstacle = record->cells ? format_obstacle(record->type) : "could not be exported";
+  if (obstacle) {
+    return fail(connection,
+                "%s refers to %s %lld, which %s; name an object to stand for it, as in "
+                "{\"map\": {\"%lld\": ref}}",
+                way, record->type->name, ref, obstacle, ref);
+  }
+  RefEntry *entry;
+  TRY(ref_map_add(import->met, ref, &entry, NULL));
+  entry_set_type(entry, record->type);
+  entry->state = STATE_MARKED;
+  return SQLITE_OK;
+}
+
+static Record *import_record(const Import *import, int index) {
+  return document_find(&import->document, import->met->at[index].ref);
+}
+
+/* The option "set", if entry number INDEX is a root that takes it as it is written. */
+static int import_set(Import *import, int index, const Record **set) {
+  const Pool *type = import_record(import, index)->type;
+  *set = NULL;
+  if (index >= import->step.first_reached || type->dynamic) return SQLITE_OK;
+  return copy_step_set(&import->step, type, set);
+}
+
+/* Whether the copy gets the document's refs for FIELD, and not ones from "set" or a marker. */
+static bool takes_document_refs(const Field *field, OnCopy rule, const Record *set) {
+  if (field->kind == FIELD_VALUE || (set && cell_is_given(&set->cells[field->index]))) return false;
+  return rule == ON_COPY_FOLLOW || rule == ON_COPY_KEEP;
+}
+
+static int import_mark_object(Import *import, int index) {
+  const Record *record = import_record(import, index), *set;
+  TRY(import_set(import, index, &set));
+  for (int i = 0; i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    OnCopy rule = copy_rule(&import->options, record->type, field);
+    if (!takes_document_refs(field, rule, set)) continue;
+    bool is_weak = field->kind == FIELD_WEAK;
+    if (is_weak && rule != ON_COPY_KEEP) continue;
+    for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++) {
+      Ref ref = cell_ref_at(&record->cells[i], field, j);
+      if (is_weak && !document_find(&import->document, ref)) continue;
+      TRY(import_meet(import, ref, field->label));
+    }
+  }
+  return SQLITE_OK;
+}
+
+static int import_mark(Import *import) {
+  const RefList *roots = &import->document.roots;
+  import->step.first = import->met->count;
+  for (int i = 0; i < roots->count; i++)
+    TRY(import_meet(import, roots->at[i], "\"root\""));
+  import->step.first_reached = import->met->count;
+  for (int i = import->step.first; i < import->met->count; i++)
+    TRY(import_mark_object(import, i));
+  return SQLITE_OK;
+}
+
+static int import_place(Import *import) {
+  const Catalog *catalog = import->store->catalog;
+  SlotOrder *families = memory_zeroed(catalog->count, sizeof *families);
+  if (!families) return SQLITE_NOMEM;
+  int rc = SQLITE_OK;
+  for (int i = import->step.first; i < import->met->count && rc == SQLITE_OK; i++) {
+    rc = index_list_add(&families[entry_type(catalog, &import->met->at[i])->root->index], i);
+  }
+  for (int i = 0; i < catalog->count; i++) {
+    if (rc == SQLITE_OK && families[i].count > 0) {
+      rc = copy_take_slots(import->step.copy, catalog->at[i], &families[i]);
+    }
+    index_list_clear(&families[i]);
+  }
+  sqlite3_free(families);
+  return rc;
+}
+
+static Ref import_copy_of(const Import *import, Ref original) {
+  const RefEntry *entry = original ? ref_map_find(import->met, original) : NULL;
+  return entry ? entry->value : 0;
+}
+
+/* Turns the document's record into that of its copy, and writes it. No holder is counted yet. */
+static int import_write_object(Import *import, int index) {
+  Connection *connection = import->store->connection;
+  Record *record = import_record(import, index);
+  const Pool *type = record->type;
+  Ref made = import->met->at[index].value;
+  const Record *set;
+  TRY(import_set(import, index, &set));
+  TRY(object_check_addable(import->store, type));
+  for (int i = 0; i < type->field_count; i++) {
+    const Field *field = type->fields[i];
+    Cell *cell = &record->cells[i];
+    if (field->kind == FIELD_VALUE || !cell_is_given(cell)) continue;
+    for (int j = 0; j < cell_ref_count(cell, field); j++)
+      cell_set_ref_at(cell, field, j, import_copy_of(import, cell_ref_at(cell, field, j)));
+  }
+  TRY(markers_apply(record, &import->options, set));
+  for (int i = 0; i < type->level_count; i++)
+    TRY(rows_insert(type->levels[i], made, record, false));
+  int rc = SQLITE_OK;
+  for (int i = 0; i < type->field_count && rc == SQLITE_OK; i++)
+    rc = items_put_all(type->fields[i], made, &record->cells[i].items);
+  if (rc != SQLITE_OK || !type->dynamic) {
+    return rc == SQLITE_CONSTRAINT_UNIQUE ? fail(connection, "it has a key twice") : rc;
+  }
+  const char *fault = invariants_of_target(import->store->catalog, record);
+  return fault ? fail(connection, "it %s", fault) : SQLITE_OK;
+}
+
+/* Now that every target is there, its type can be checked and its holders counted. */
+static int import_link_object(Import *import, int index) {
+  const Record *record = import_record(import, index);
+  for (int i = 0; i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    if (field->kind == FIELD_VALUE) continue;
+    if (cell_is_given(&record->cells[i])) {
+      TRY(links_replace(import->store, field, NULL, &record->cells[i], false, false));
+    } else if (field->has_default) {
+      TRY(object_adopt_default(import->store, import->met->at[index].value, field));
+    }
+  }
+  return SQLITE_OK;
+}
+
+static int import_each(Import *import, int (*work)(Import *import, int index)) {
+  Connection *connection = import->store->connection;
+  for (int i = import->step.first; i < import->met->count; i++) {
+    int rc = work(import, i);
+    if (rc == SQLITE_OK) continue;
+    if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return rc;
+    error_prefix(connection, rc, "the document's %s %lld", import_record(import, i)->type->name,
+                 import->met->at[i].ref);
+    if (markers_explain(connection, rc) == SQLITE_CONSTRAINT_UNIQUE && connection->error) {
+      error_set(connection, "%s, or name the object that is there in \"map\"", connection->error);
+    }
+    return rc;
+  }
+  return SQLITE_OK;
+}
+
+static int import_finish(Import *import, RefList *roots) {
+  Copy *copy = import->step.copy;
+  for (int i = 0; i < import->document.roots.count; i++) {
+    Ref original = import->document.roots.at[i];
+    TRY(ref_list_add(roots, import_copy_of(import, original)));
+    if (original) TRY(copy_set_afterwards(&import->step, ref_map_find(import->met, original)));
+  }
+  for (int i = import->step.first; i < import->met->count; i++) {
+    const RefEntry *entry = &import->met->at[i];
+    if (!entry_type(copy->catalog, entry)->has_after_copy) continue;
+    /* Anew each time, since a copy that a hook makes puts up a map of its own. */
+    copy_map_publish(import->store->connection, &copy->map);
+    TRY(copy_run_after_hooks(copy, entry->ref, entry->value));
+  }
+  copy_map_publish(import->store->connection, &copy->map);
+  return SQLITE_OK;
+}
+
+static int import_run(Import *import, const Value *json, const Value *options, RefList *roots) {
+  const Catalog *catalog = import->store->catalog;
+  TRY(copy_options_parse(catalog, options, &import->options));
+  TRY(document_read(catalog, json, &import->document));
+  TRY(copy_add_mapped(import->step.copy, &import->document));
+  TRY(import_mark(import));
+  TRY(import_place(import));
+  TRY(import_each(import, import_write_object));
+  TRY(import_each(import, import_link_object));
+  return import_finish(import, roots);
+}
+
+int import_graph(Store *store, const Value *json, const Value *options, RefList *roots,
+                 bool *is_array) {
+  Copy *copy;
+  TRY(copy_new(store, &copy));
+  Import import = {store, .step = {copy}, .met = &copy->walk.met};
+  copy->options = &import.options;
+  int rc = import_run(&import, json, options, roots);
+  *is_array = import.document.is_array;
+  copy->options = NULL;
+  document_clear(&import.document);
+  copy_step_clear(&import.step);
+  copy_options_clear(&import.options);
+  copy_map_release(&copy->map);
+  return rc;
+}

@@ -1,0 +1,62 @@
+/* The option "map": copies that were made before. */
+#include "base/json_read.h"
+#include "pool/copy/copy.h"
+#include "pool/store/objects.h"
+
+typedef struct MapReader {
+  Copy *copy;
+  const Document *document;
+} MapReader;
+
+/* The type of ORIGINAL, for which MADE must be able to stand. If none is known, that of MADE. */
+static int type_of_original(const MapReader *reader, Ref original, const Object *made,
+                            const Pool **type) {
+  Store *store = reader->copy->store;
+  if (reader->document) {
+    const Record *listed = document_find(reader->document, original);
+    *type = listed ? listed->type : made->type;
+    if (pool_is_a(made->type, *type)) return SQLITE_OK;
+    return fail(store->connection, "%s %lld cannot stand for the document's %s %lld",
+                made->type->name, made->ref, (*type)->name, original);
+  }
+  Object found;
+  TRY(object_find(store, original, &found));
+  *type = found.type ? found.type : made->type;
+  if (ref_family(original) == ref_family(made->ref) && pool_is_a(made->type, *type))
+    return SQLITE_OK;
+  return fail(store->connection, "%s %lld cannot stand for %lld, which is of another pool",
+              made->type->name, made->ref, original);
+}
+
+static int add_mapped_pair(void *context, const JsonMember *member) {
+  const MapReader *reader = context;
+  Store *store = reader->copy->store;
+  Ref original;
+  Object made;
+  const Pool *type;
+  TRY(ref_from_value(store->connection, &member->key, &original));
+  TRY(ref_from_value(store->connection, &member->value, &made.ref));
+  TRY(object_require(store, made.ref, &made));
+  TRY(type_of_original(reader, original, &made, &type));
+  RefEntry *entry;
+  bool added;
+  TRY(walk_meet(&reader->copy->walk, original, &entry, &added));
+  if (!added) {
+    if (entry_has_copy(entry) && entry->value == made.ref) return SQLITE_OK;
+    return fail(store->connection, "%lld has another copy already", original);
+  }
+  entry_set_type(entry, type);
+  entry->state = STATE_MAPPED;
+  entry->value = made.ref;
+  return SQLITE_OK;
+}
+
+int copy_add_mapped(Copy *copy, const Document *document) {
+  const Value *map = &copy->options->map;
+  if (value_is_null(map)) return SQLITE_OK;
+  Connection *connection = copy->store->connection;
+  int rc =
+      json_visit(connection, map, JSON_OBJECT, "it", add_mapped_pair, &(MapReader){copy, document});
+  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "\"map\"");
+  return rc;
+}

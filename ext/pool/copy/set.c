@@ -1,0 +1,33 @@
+/* The option "set": field values for the copies of a step's roots. */
+#include "base/memory.h"
+#include "pool/copy/copy.h"
+#include "pool/dynamic/keyed.h"
+#include "pool/store/objects.h"
+
+int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
+  const Copy *copy = step->copy;
+  *set = NULL;
+  if (value_is_null(&copy->options->set)) return SQLITE_OK;
+  if (!step->sets) step->sets = memory_zeroed(copy->catalog->count, sizeof *step->sets);
+  if (!step->sets) return SQLITE_NOMEM;
+  Record *record = &step->sets[type->index];
+  *set = record;
+  if (record->cells) return SQLITE_OK;
+  TRY(record_init(record, type));
+  if (type->dynamic) return SQLITE_OK; /* its keys are set once the copy is there */
+  return record_set_json(record, &copy->options->set, "\"set\"");
+}
+
+int copy_set_afterwards(CopyStep *step, const RefEntry *root) {
+  const Copy *copy = step->copy;
+  if (value_is_null(&copy->options->set)) return SQLITE_OK;
+  if (ref_is_dynamic(copy->store, root->value)) {
+    return keyed_set_members(copy->store, root->value, &copy->options->set);
+  }
+  if (root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first) return SQLITE_OK;
+  Object made;
+  const Record *set;
+  TRY(object_require(copy->store, root->value, &made));
+  TRY(copy_step_set(step, made.type, &set));
+  return object_update(copy->store, &made, set);
+}

@@ -1,0 +1,10 @@
+/* A dynamic value as SQL reads it. */
+#ifndef COPYEXT_POOL_DYNAMIC_RENDER_H
+#define COPYEXT_POOL_DYNAMIC_RENDER_H
+
+#include "pool/dynamic/dynamic.h"
+
+/* A scalar as itself and a container as JSON. VALUE is left absent if REF finds nothing. */
+int render_dynamic(Store *store, Ref ref, Value *value);
+
+#endif

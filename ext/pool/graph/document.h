@@ -1,0 +1,30 @@
+/* An exported graph, read into memory and checked against the pools that are to receive it. */
+#ifndef COPYEXT_POOL_GRAPH_DOCUMENT_H
+#define COPYEXT_POOL_GRAPH_DOCUMENT_H
+
+#include "base/ref_map.h"
+#include "pool/schema/catalog.h"
+#include "pool/store/record.h"
+
+/* All its refs are the other database's: here they may find nothing, or something else. */
+typedef struct Document {
+  RefList roots;
+  bool is_array;
+  RefMap listed;
+  struct {
+    Record *at; /* in the order of `listed`. That of an outside object has no cells */
+    int count, capacity;
+  } records;
+} Document;
+
+/* The caller zeroes DOCUMENT, and clears it whatever the result. */
+int document_read(const Catalog *catalog, const Value *json, Document *document);
+void document_clear(Document *document);
+
+/* NULL if the document does not list REF. */
+static inline Record *document_find(const Document *document, Ref ref) {
+  const RefEntry *entry = ref_map_find(&document->listed, ref);
+  return entry ? &document->records.at[entry - document->listed.at] : NULL;
+}
+
+#endif

@@ -1,0 +1,287 @@
+#include "pool/graph/dot.h"
+
+#include "base/text.h"
+#include "pool/graph/walk.h"
+#include "pool/store/objects.h"
+
+enum { DOT_MOST_VALUES = 8, DOT_MOST_LABEL_BYTES = 40 };
+
+/* An entry's `count` is its frame: one more than the index of its only root, or one of these. */
+enum { FRAME_UNKNOWN = 0, FRAME_NONE = -1 };
+
+#define DOT_INK "#334155"
+#define DOT_FAINT "#7c8899"
+#define DOT_OWNED "#dbeafe"
+#define DOT_SHARED "#fde9c4"
+#define DOT_SHARED_INK "#b45309"
+#define DOT_FONT "fontname=\"Helvetica,Arial,sans-serif\""
+
+/* An entry's `value` is where its run of `targets` ends. */
+typedef struct Drawing {
+  Store *store;
+  Walk walk;
+  RefList targets; /* of the strong edges, as indexes of entries, holder after holder */
+  RefMap beyond;   /* the targets of weak edges */
+  sqlite3_str *nodes, *edges;
+} Drawing;
+
+/* What stands for the character at TEXT in an HTML-like label, or NULL for itself. */
+static const char *dot_escape(const char *text, int width) {
+  switch (*text) {
+  case '&': return "&amp;";
+  case '<': return "&lt;";
+  case '>': return "&gt;";
+  case '"': return "&quot;";
+  case ']': return "&#93;";
+  case '\\': return "\\\\";
+  case '\n': return "&#8629;";
+  case '\t': return " ";
+  default: return width > 0 && text_is_visible(text, width) ? NULL : "&#65533;";
+  }
+}
+
+static void dot_write_text(sqlite3_str *dot, const Value *text) {
+  int shown = text_cut(text->bytes, text->size, DOT_MOST_LABEL_BYTES);
+  for (int at = 0; at < shown;) {
+    int width = text_character_size(text->bytes + at, shown - at);
+    const char *escaped = dot_escape(text->bytes + at, width);
+    sqlite3_str_append(dot, escaped ? escaped : text->bytes + at,
+                       escaped ? (int)strlen(escaped) : width);
+    at += width > 0 ? width : 1;
+  }
+  if (shown < text->size) sqlite3_str_appendall(dot, "&#8230;");
+}
+
+/* Graphviz refuses a label that is empty. */
+static void dot_write_name(sqlite3_str *dot, Value name) {
+  dot_write_text(dot, &name);
+  if (name.size == 0) sqlite3_str_appendall(dot, "''");
+}
+
+static void dot_write_value(sqlite3_str *dot, const Value *value) {
+  ValueLabel label;
+  if (value->type == SQLITE_TEXT) {
+    sqlite3_str_appendchar(dot, 1, '\'');
+    dot_write_text(dot, value);
+    sqlite3_str_appendchar(dot, 1, '\'');
+  } else if (value->type == SQLITE_BLOB) {
+    sqlite3_str_appendf(dot, "%d-byte BLOB", value->size);
+  } else {
+    sqlite3_str_appendall(dot, value_label(value, &label));
+  }
+}
+
+static void dot_write_edge_label(sqlite3_str *dot, const Edge *edge) {
+  Value name = edge_name(edge);
+  if (value_is_null(&name)) {
+    sqlite3_str_appendall(dot, "label=\"\"");
+    return;
+  }
+  sqlite3_str_appendall(dot, "label=< ");
+  if (name.type == SQLITE_TEXT) dot_write_name(dot, name);
+  if (name.type == SQLITE_INTEGER || (edge->field->list && !edge->field->owner->dynamic)) {
+    sqlite3_str_appendf(dot, "[%lld]", name.type == SQLITE_INTEGER ? name.integer : edge->index);
+  }
+  sqlite3_str_appendall(dot, " >");
+}
+
+static int dot_edge(void *context, const Edge *edge) {
+  Drawing *drawing = context;
+  if (!edge->target) return SQLITE_OK;
+  RefEntry *entry;
+  const char *style = "";
+  if (edge->field->kind == FIELD_WEAK) {
+    TRY(ref_map_add(&drawing->beyond, edge->target, &entry, NULL));
+    style = ", style=dashed, arrowhead=onormal, constraint=false, color=\"" DOT_FAINT
+            "\", fontcolor=\"" DOT_FAINT "\"";
+  } else {
+    Object target;
+    TRY(walk_meet(&drawing->walk, edge->target, &entry, NULL));
+    TRY(ref_list_add(&drawing->targets, entry - drawing->walk.met.at));
+    TRY(object_find(drawing->store, edge->target, &target));
+    if (edge->field->on_copy == ON_COPY_KEEP || (target.type && target.type->copy == COPY_SHARE)) {
+      style = ", penwidth=2.2, weight=0, arrowhead=diamond, color=\"" DOT_SHARED_INK
+              "\", fontcolor=\"" DOT_SHARED_INK "\"";
+    }
+  }
+  sqlite3_str_appendf(drawing->edges, "  %lld -> %lld [", edge->holder->ref, edge->target);
+  dot_write_edge_label(drawing->edges, edge);
+  sqlite3_str_appendf(drawing->edges, "%s]\n", style);
+  return sqlite3_str_errcode(drawing->edges);
+}
+
+static int dot_walk(Drawing *drawing, const RefList *roots) {
+  Object object;
+  int rc = walk_meet_roots(&drawing->walk, roots);
+  while (walk_next(&drawing->walk, &object, &rc)) {
+    rc = walk_edges(&drawing->walk, &object, dot_edge, drawing);
+    walk_current(&drawing->walk)->value = drawing->targets.count;
+  }
+  RefEntry *entries = drawing->walk.met.at;
+  for (int i = 1; i < drawing->walk.met.count; i++) {
+    if (!entries[i].type) entries[i].value = entries[i - 1].value;
+  }
+  return rc;
+}
+
+/* An entry changes at most twice: to the first frame that reaches it, and to none. */
+static int dot_reach(Drawing *drawing, RefList *queue, i64 index, int frame) {
+  RefEntry *entry = &drawing->walk.met.at[index];
+  if (entry->count == frame || entry->count == FRAME_NONE) return SQLITE_OK;
+  entry->count = entry->count == FRAME_UNKNOWN ? frame : FRAME_NONE;
+  return ref_list_add(queue, index);
+}
+
+static int dot_assign_frames(Drawing *drawing, const RefList *roots, RefList *queue) {
+  const RefMap *met = &drawing->walk.met;
+  for (int i = 0; i < roots->count; i++) {
+    if (!roots->at[i]) continue;
+    TRY(dot_reach(drawing, queue, ref_map_find(met, roots->at[i]) - met->at, i + 1));
+  }
+  for (int next = 0; next < queue->count; next++) {
+    const RefEntry *holder = &met->at[queue->at[next]];
+    for (i64 i = holder == met->at ? 0 : holder[-1].value; i < holder->value; i++)
+      TRY(dot_reach(drawing, queue, drawing->targets.at[i], holder->count));
+  }
+  return SQLITE_OK;
+}
+
+static void dot_write_heading(sqlite3_str *dot, const char *name, Ref ref, const char *fill) {
+  sqlite3_str_appendf(dot,
+                      "  %lld [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\""
+                      " cellpadding=\"4\" color=\"" DOT_FAINT "\" bgcolor=\"white\">"
+                      "<tr><td colspan=\"2\" bgcolor=\"%s\"><b>",
+                      ref, fill);
+  dot_write_name(dot, value_text(name));
+  sqlite3_str_appendf(dot, "</b>  %lld</td></tr>", ref);
+}
+
+static void dot_write_row(sqlite3_str *dot, const char *name, const Value *value) {
+  sqlite3_str_appendall(dot, "\n    <tr><td align=\"left\"><font color=\"" DOT_FAINT "\">");
+  dot_write_name(dot, value_text(name));
+  sqlite3_str_appendall(dot, "</font></td><td align=\"left\">");
+  if (!value_is_null(value)) dot_write_value(dot, value);
+  sqlite3_str_appendall(dot, "</td></tr>");
+}
+
+static void dot_write_rows(sqlite3_str *dot, const Record *record) {
+  const Pool *type = record->type;
+  if (type->dynamic) {
+    const Value *kind = &record->cells[DYNAMIC_TYPE].value;
+    dot_write_row(dot, kind->type == SQLITE_TEXT ? kind->bytes : "?",
+                  &record->cells[DYNAMIC_VALUE].value);
+    return;
+  }
+  int values = 0;
+  for (int i = 0; i < type->field_count; i++) {
+    const Value *value = &record->cells[i].value;
+    if (type->fields[i]->kind != FIELD_VALUE || value_is_null(value)) continue;
+    if (values++ < DOT_MOST_VALUES) dot_write_row(dot, type->fields[i]->name, value);
+  }
+  if (values <= DOT_MOST_VALUES) return;
+  sqlite3_str_appendf(dot, "\n    <tr><td colspan=\"2\">and %d more</td></tr>",
+                      values - DOT_MOST_VALUES);
+}
+
+/* An object that is only pointed at: it is named, but not read. */
+static int dot_write_unread(Drawing *drawing, Ref ref) {
+  Object object;
+  TRY(object_find(drawing->store, ref, &object));
+  sqlite3_str_appendf(drawing->nodes,
+                      "  %lld [shape=box, style=\"dashed,rounded\", height=0.3, color=\"" DOT_FAINT
+                      "\", fontcolor=\"" DOT_FAINT "\", label=<",
+                      ref);
+  dot_write_name(drawing->nodes, value_text(object.type ? object.type->name : "removed"));
+  sqlite3_str_appendf(drawing->nodes, " %lld>]\n", ref);
+  return sqlite3_str_errcode(drawing->nodes);
+}
+
+static int dot_write_node(Drawing *drawing, const RefEntry *entry) {
+  const Pool *type = entry_type(drawing->store->catalog, entry);
+  if (!type) return dot_write_unread(drawing, entry->ref);
+  Record record = {0};
+  int rc = object_load(drawing->store, &(Object){entry->ref, type}, &record);
+  if (rc == SQLITE_OK) {
+    dot_write_heading(drawing->nodes, type->name, entry->ref,
+                      type->copy == COPY_SHARE ? DOT_SHARED : DOT_OWNED);
+    dot_write_rows(drawing->nodes, &record);
+    sqlite3_str_appendall(drawing->nodes, "</table>>]\n");
+    rc = sqlite3_str_errcode(drawing->nodes);
+  }
+  record_clear(&record);
+  return rc;
+}
+
+/* ORDER gets the entries' indexes, each under its frame, so that sorting gathers the frames. */
+static int dot_write_frames(Drawing *drawing, const RefList *roots, const Value *titles,
+                            RefList *order) {
+  const RefMap *met = &drawing->walk.met;
+  sqlite3_str *dot = drawing->nodes;
+  for (int i = 0; i < met->count; i++) {
+    if (met->at[i].count > 0) TRY(ref_list_add(order, (i64)met->at[i].count << 32 | i));
+  }
+  ref_list_sort(order);
+  for (int i = 0; i < order->count;) {
+    i64 frame = order->at[i] >> 32;
+    sqlite3_str_appendf(dot, "  subgraph cluster_%lld { label=<<b>", frame);
+    if (titles) {
+      dot_write_name(dot, titles[frame - 1]);
+    } else {
+      sqlite3_str_appendf(dot, "%lld", roots->at[frame - 1]);
+    }
+    sqlite3_str_appendall(dot, "</b>>;");
+    for (; i < order->count && order->at[i] >> 32 == frame; i++)
+      sqlite3_str_appendf(dot, " %lld", met->at[order->at[i] & INT32_MAX].ref);
+    sqlite3_str_appendall(dot, " }\n");
+  }
+  return SQLITE_OK;
+}
+
+static int dot_frame(Drawing *drawing, const RefList *roots, const Value *titles) {
+  RefList scratch = {0};
+  int rc = dot_assign_frames(drawing, roots, &scratch);
+  scratch.count = 0;
+  if (rc == SQLITE_OK) rc = dot_write_frames(drawing, roots, titles, &scratch);
+  ref_list_clear(&scratch);
+  return rc;
+}
+
+static int dot_write_graph(Drawing *drawing, const RefList *roots, const Value *titles) {
+  const RefMap *met = &drawing->walk.met;
+  sqlite3_str *dot = drawing->nodes;
+  TRY(dot_walk(drawing, roots));
+  sqlite3_str_appendall(
+      dot,
+      "digraph copyext {\n"
+      "  graph [" DOT_FONT ", fontsize=14, fontcolor=\"" DOT_INK "\", style=\"rounded,filled\","
+      " color=\"#cbd5e1\", fillcolor=\"#f8fafc\", nodesep=0.4, ranksep=0.4, pad=0.15]\n"
+      "  node [" DOT_FONT ", fontsize=12, fontcolor=\"#0f172a\", shape=plain]\n"
+      "  edge [" DOT_FONT ", fontsize=11, fontcolor=\"" DOT_INK "\", color=\"" DOT_INK "\","
+      " arrowsize=0.8]\n");
+  for (int i = 0; i < met->count; i++)
+    TRY(dot_write_node(drawing, &met->at[i]));
+  for (int i = 0; i < drawing->beyond.count; i++) {
+    Ref ref = drawing->beyond.at[i].ref;
+    if (!ref_map_find(met, ref)) TRY(dot_write_unread(drawing, ref));
+  }
+  if (titles || roots->count > 1) TRY(dot_frame(drawing, roots, titles));
+  if (sqlite3_str_length(drawing->edges) > 0) {
+    sqlite3_str_append(dot, sqlite3_str_value(drawing->edges), sqlite3_str_length(drawing->edges));
+  }
+  sqlite3_str_appendchar(dot, 1, '}');
+  return SQLITE_OK;
+}
+
+int dot_draw(Store *store, const RefList *roots, const Value *titles, Value *text) {
+  sqlite3 *db = store->connection->db;
+  Drawing drawing = {store, walk_over(store), .nodes = sqlite3_str_new(db),
+                     .edges = sqlite3_str_new(db)};
+  drawing.walk.edges.weak_too = true;
+  int rc = dot_write_graph(&drawing, roots, titles);
+  int finished = value_from_str(drawing.nodes, text);
+  sqlite3_free(sqlite3_str_finish(drawing.edges));
+  walk_clear(&drawing.walk);
+  ref_list_clear(&drawing.targets);
+  ref_map_clear(&drawing.beyond);
+  return rc == SQLITE_OK ? finished : rc;
+}

@@ -1,0 +1,30 @@
+/*
+** Export format 1, as far as its writer (export.c) and its reader (document.c) must agree.
+** docs/export-format.md defines it. Documents outlive releases: nothing here may change.
+**
+**     {"format": "copyext graph", "version": 1, "root": 525312, "pools": [
+**       {"name": "node", "fields": {"name": "VALUE", "next": "REF"},
+**        "objects": [{"ref": 525312, "name": "a", "next": 525312}]}]}
+*/
+#ifndef COPYEXT_POOL_GRAPH_FORMAT_H
+#define COPYEXT_POOL_GRAPH_FORMAT_H
+
+#include "base/json_read.h"
+#include "pool/schema/pool.h"
+
+#define EXPORT_FORMAT_NAME "copyext graph"
+enum { EXPORT_FORMAT = 1 };
+
+/* VALUE, REF, REF[], WEAK or WEAK[]. */
+const char *format_field_kind(const Field *field);
+
+/* Why an object of POOL cannot be made anew from its fields, to follow "which"; or NULL. */
+const char *format_obstacle(const Pool *pool);
+
+/* Writes VALUE so that reading it back depends on no parser's rounding or taste in strings. */
+int format_write_value(Connection *connection, sqlite3_str *json, const Value *value);
+
+/* The value that MEMBER stands for. The caller clears it. */
+int format_read_value(Connection *connection, const JsonMember *member, Value *value);
+
+#endif

@@ -1,0 +1,125 @@
+#include "pool/graph/reach.h"
+
+#include "base/memory.h"
+#include "base/name.h"
+#include "base/text.h"
+#include "pool/dynamic/dynamic.h"
+#include "pool/graph/walk.h"
+#include "pool/store/access.h"
+
+/* In the walk's entries, `value` is the holder and `count` the depth. */
+typedef struct Reach {
+  Walk walk;
+  const Pool *pool;   /* if only one of its fields is followed */
+  const Field *field; /* in a dynamic pool, the elements */
+  Value place;        /* the field's name, or the key in NFC */
+  i64 position;       /* that the key means in the array at hand, or negative */
+  struct {
+    Value *at; /* the field that leads to each entry */
+    int count, capacity;
+  } names;
+} Reach;
+
+static int reach_choose_field(Reach *reach, const Value *along) {
+  const Catalog *catalog = reach->walk.edges.store->catalog;
+  for (int i = 0; along->type == SQLITE_TEXT && i < catalog->count; i++) {
+    const Pool *pool = catalog->at[i];
+    for (int dot = 0; pool->dynamic && dot < along->size; dot++) {
+      if (along->bytes[dot] != '.' || !name_matches(pool->name, along->bytes, dot)) continue;
+      Value key = {SQLITE_TEXT, .size = along->size - dot - 1, .bytes = along->bytes + dot + 1};
+      reach->pool = pool;
+      reach->field = dynamic_elements(pool);
+      return text_normalize(catalog->connection, &key, "the key", &reach->place);
+    }
+  }
+  TRY(catalog_field(catalog, along, &reach->pool, &reach->field));
+  if (reach->field->kind == FIELD_VALUE) {
+    return fail(catalog->connection, "%s leads nowhere, since it is not a REF or WEAK field",
+                reach->field->label);
+  }
+  reach->place = access_place(reach->field);
+  reach->walk.edges.weak_too = true;
+  return SQLITE_OK;
+}
+
+static int reach_meet(Reach *reach, Ref ref, Ref holder, int depth, Value name) {
+  RefEntry *entry;
+  bool added;
+  TRY(walk_meet(&reach->walk, ref, &entry, &added));
+  if (!added) return SQLITE_OK;
+  entry->value = holder;
+  entry->count = depth;
+  TRY(ARRAY_RESERVE(&reach->names));
+  reach->names.at[reach->names.count++] = name;
+  return SQLITE_OK;
+}
+
+static int reach_follows(const Reach *reach, const Edge *edge, bool *follows) {
+  *follows = edge->target && (!reach->field || edge->field == reach->field);
+  if (!*follows || !reach->pool || !reach->pool->dynamic) return SQLITE_OK;
+  if (edge->key.type != SQLITE_TEXT) {
+    *follows = edge->position == reach->position;
+    return SQLITE_OK;
+  }
+  Value key;
+  TRY(text_normalize(reach->walk.edges.store->connection, &edge->key, "a key", &key));
+  *follows = value_identical(&key, &reach->place);
+  value_clear(&key);
+  return SQLITE_OK;
+}
+
+static int reach_edge(void *context, const Edge *edge) {
+  Reach *reach = context;
+  bool follows;
+  TRY(reach_follows(reach, edge, &follows));
+  if (!follows) return SQLITE_OK;
+  int named = reach->names.count;
+  TRY(reach_meet(reach, edge->target, edge->holder->ref, walk_current(&reach->walk)->count + 1,
+                 edge_name(edge)));
+  bool views_row = edge->key.type == SQLITE_TEXT && reach->names.count > named;
+  return views_row ? value_keep(&reach->names.at[named]) : SQLITE_OK;
+}
+
+/* A key that spells an integer is an index where it meets an array, and that becomes PLACE. */
+static int reach_choose_index(Reach *reach, const Object *object, Value *place) {
+  i64 index;
+  Dynamic array;
+  reach->position = -1;
+  if (!reach->pool->dynamic || !value_whole_number(place, &index)) return SQLITE_OK;
+  TRY(dynamic_peek(reach->walk.edges.store, object->ref, &array, NULL));
+  if (array.kind != KIND_ARRAY) return SQLITE_OK;
+  reach->position = index < 0 ? index + array.length : index;
+  *place = value_integer(reach->position);
+  return SQLITE_OK;
+}
+
+static int reach_leave(Reach *reach, const Object *object) {
+  if (!reach->field) return walk_edges(&reach->walk, object, reach_edge, reach);
+  if (!pool_is_a(object->type, reach->pool)) return SQLITE_OK;
+  Value place = value_borrow(&reach->place);
+  TRY(reach_choose_index(reach, object, &place));
+  TRY(access_check(reach->walk.edges.store, object, &place, INTENT_READ));
+  return edges_visit(&reach->walk.edges, object, reach_edge, reach);
+}
+
+int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVisitor *visitor,
+                void *context) {
+  Reach reach = {walk_over(store)};
+  int rc = value_is_null(along) ? SQLITE_OK : reach_choose_field(&reach, along);
+  for (int i = 0; i < roots->count && rc == SQLITE_OK; i++) {
+    if (roots->at[i]) rc = reach_meet(&reach, roots->at[i], 0, 0, (Value){0});
+  }
+  Object object;
+  while (walk_next(&reach.walk, &object, &rc)) {
+    const RefEntry *entry = walk_current(&reach.walk);
+    rc = visitor(context, &(Reached){object, entry->count, entry->value,
+                                     reach.names.at[reach.walk.next - 1]});
+    if (rc == SQLITE_OK) rc = reach_leave(&reach, &object);
+  }
+  for (int i = 0; i < reach.names.count; i++)
+    value_clear(&reach.names.at[i]);
+  sqlite3_free(reach.names.at);
+  value_clear(&reach.place);
+  walk_clear(&reach.walk);
+  return rc;
+}

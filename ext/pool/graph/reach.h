@@ -1,0 +1,24 @@
+/* What some roots reach, and by which way each object is first reached. */
+#ifndef COPYEXT_POOL_GRAPH_REACH_H
+#define COPYEXT_POOL_GRAPH_REACH_H
+
+#include "pool/store/store.h"
+
+/* A root has no holder, and an absent `field`. */
+typedef struct Reached {
+  Object object;
+  int depth;
+  Ref holder;
+  Value field; /* as edge_name gives it */
+} Reached;
+
+typedef int ReachVisitor(void *context, const Reached *reached);
+
+/*
+** Visits each live object once, breadth first. ALONG is NULL, to follow every strong ref, or a
+** user's "pool.field", which may be a weak field or, in a dynamic pool, a key or an index.
+*/
+int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVisitor *visitor,
+                void *context);
+
+#endif

@@ -1,0 +1,110 @@
+#include "pool/own/removal_order.h"
+
+#include "base/index_list.h"
+#include "base/memory.h"
+#include "pool/store/edges.h"
+#include "pool/store/holders.h"
+#include "pool/store/objects.h"
+
+enum { NO_NODE = -1 };
+
+/* An entry of the garbage, by the same index. */
+typedef struct RemovalNode {
+  int first_target, end_target; /* its range in Removal.targets */
+  int unsearched;               /* the end of the part of that range that is left to search */
+  int holders;                  /* the refs to it from nodes whose turn is yet to come */
+  int link;                     /* during its search the node that led to it, then the next to go */
+  bool met;
+} RemovalNode;
+
+typedef struct Removal {
+  Store *store;
+  const RefMap *garbage;
+  RemovalNode *nodes;
+  IndexList targets;
+  int first; /* to go */
+} Removal;
+
+static int removal_note_edge(void *context, const Edge *edge) {
+  Removal *removal = context;
+  const RefEntry *target = edge->target ? ref_map_find(removal->garbage, edge->target) : NULL;
+  if (!target) return SQLITE_OK;
+  int index = (int)(target - removal->garbage->at);
+  TRY(index_list_add(&removal->targets, index));
+  removal->nodes[index].holders++;
+  return SQLITE_OK;
+}
+
+static int removal_read_edges(Removal *removal) {
+  EdgeReader reader = {removal->store};
+  int rc = ARRAY_RESERVE(&removal->targets); /* so that even an empty range is part of an array */
+  for (int i = 0; i < removal->garbage->count && rc == SQLITE_OK; i++) {
+    RemovalNode *node = &removal->nodes[i];
+    Object object;
+    node->first_target = removal->targets.count;
+    rc = edges_find(&reader, removal->garbage->at[i].ref, &object);
+    if (rc == SQLITE_OK && object.type)
+      rc = edges_visit(&reader, &object, removal_note_edge, removal);
+    node->end_target = node->unsearched = removal->targets.count;
+  }
+  edge_reader_close(&reader);
+  return rc;
+}
+
+/* Depth first. A node goes to the front of the line once all that it reaches is in the line. */
+static void removal_order_from(Removal *removal, int start) {
+  if (removal->nodes[start].met) return;
+  removal->nodes[start].met = true;
+  removal->nodes[start].link = NO_NODE;
+  for (int at = start; at != NO_NODE;) {
+    RemovalNode *node = &removal->nodes[at];
+    if (node->unsearched == node->first_target) {
+      int back = node->link;
+      node->link = removal->first;
+      removal->first = at;
+      at = back;
+      continue;
+    }
+    int target = removal->targets.at[--node->unsearched];
+    if (removal->nodes[target].met) continue;
+    removal->nodes[target].met = true;
+    removal->nodes[target].link = at;
+    at = target;
+  }
+}
+
+/* An object with a holder outside the line stays, and is then such a holder of its targets. */
+static int removal_remove_next(Removal *removal, int index, Ref forced, i64 *count) {
+  const RemovalNode *node = &removal->nodes[index];
+  Object object;
+  Holders holders = {0};
+  TRY(object_find(removal->store, removal->garbage->at[index].ref, &object));
+  if (object.type) TRY(holders_read(&object, &holders));
+  bool removed = false;
+  if (object.ref == forced || holders.count <= node->holders) {
+    TRY(object_remove_ref(removal->store, object.ref, &removed));
+  }
+  *count += removed;
+  for (int i = node->first_target; i < node->end_target; i++)
+    removal->nodes[removal->targets.at[i]].holders--;
+  return SQLITE_OK;
+}
+
+int remove_in_holder_order(Store *store, const RefMap *garbage, Ref forced, i64 *count) {
+  Removal removal = {store, garbage, memory_zeroed(garbage->count, sizeof(RemovalNode)),
+                     .first = NO_NODE};
+  if (!removal.nodes) return SQLITE_NOMEM;
+  int rc = removal_read_edges(&removal);
+  if (rc == SQLITE_OK) {
+    const RefEntry *root = forced ? ref_map_find(garbage, forced) : NULL;
+    if (root) removal_order_from(&removal, (int)(root - garbage->at));
+    /* Backwards, so that objects which do not reach one another keep their order. */
+    for (int i = garbage->count - 1; i >= 0; i--)
+      removal_order_from(&removal, i);
+  }
+  for (int i = removal.first; i != NO_NODE && rc == SQLITE_OK; i = removal.nodes[i].link)
+    rc = removal_remove_next(&removal, i, forced, count);
+  sqlite3_free(removal.nodes);
+  index_list_clear(&removal.targets);
+  return rc;
+}

@@ -1,0 +1,90 @@
+#include "pool/own/transfer.h"
+
+#include "pool/own/object_set.h"
+#include "pool/store/access.h"
+#include "pool/store/holders.h"
+#include "pool/store/links.h"
+#include "pool/store/objects.h"
+
+/* What is in a place: a field's cell, or an element's ref as a REF field would have it. */
+typedef struct PlaceValue {
+  const Field *field;
+  Cell cell;
+} PlaceValue;
+
+static int place_value_read(Store *store, const Place *place, PlaceValue *content) {
+  if (place->kind == PLACE_FIELD) {
+    *content = (PlaceValue){place->field};
+    return object_read_cell(store, &place->holder, place->field, &content->cell);
+  }
+  Object element;
+  *content = (PlaceValue){place->holder.type->fields[DYNAMIC_TARGET]};
+  TRY(place_check(store, place, INTENT_READ));
+  TRY(object_find(store, place->ref, &element));
+  content->cell.value = ref_value(element.type ? element.ref : 0);
+  return SQLITE_OK;
+}
+
+static int place_value_spare(Store *store, const PlaceValue *content) {
+  for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
+    Ref ref = cell_ref_at(&content->cell, content->field, i);
+    if (ref) TRY(holders_spare(store, ref));
+  }
+  return SQLITE_OK;
+}
+
+/* Gives the caller CONTENT's value, and clears CONTENT. */
+static int place_value_hand_over(PlaceValue *content, Value *value, int rc) {
+  if (rc == SQLITE_OK) rc = cell_get(&content->cell, content->field, value);
+  if (rc == SQLITE_OK) rc = value_keep(value);
+  cell_clear(&content->cell);
+  return rc;
+}
+
+/* PLACE has just lost CONTENT. */
+static int check_sole_holder(Store *store, ObjectSet *set, const Place *place,
+                             const PlaceValue *content) {
+  for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
+    Object object;
+    TRY(object_find(store, cell_ref_at(&content->cell, content->field, i), &object));
+    if (object.type && object.type->copy != COPY_SHARE) TRY(object_set_add(set, object.ref));
+  }
+  TRY(object_set_count_holders(set));
+  const RefEntry *held = object_set_first_held(set);
+  if (!held) return SQLITE_OK;
+  return fail(store->connection,
+              "%z is not the only way to %s %lld: something else holds it (see graph_referrers)",
+              place_label(place), entry_type(store->catalog, held)->name, held->ref);
+}
+
+int transfer_move(Store *store, const Place *place, Value *moved) {
+  if (!place_exists(place)) return SQLITE_OK;
+  const Field *field = place->field;
+  if (field->kind != FIELD_STRONG) {
+    return fail(store->connection, "%s holds no object, since it is not a REF field", field->label);
+  }
+  if (field->not_null) {
+    return fail(store->connection, "%s is NOT NULL; use pool_consume, and then write it again",
+                field->label);
+  }
+  PlaceValue content;
+  ObjectSet set = {walk_over(store), SET_REACHED};
+  int rc = place_value_read(store, place, &content);
+  if (rc == SQLITE_OK) rc = place_bind(store, place, 0);
+  if (rc == SQLITE_OK) rc = place_value_spare(store, &content);
+  if (rc == SQLITE_OK) rc = check_sole_holder(store, &set, place, &content);
+  object_set_clear(&set);
+  return place_value_hand_over(&content, moved, rc);
+}
+
+int transfer_consume(Store *store, const Place *place, Value *consumed) {
+  PlaceValue content;
+  i64 id;
+  int rc = place_value_read(store, place, &content);
+  if (rc == SQLITE_OK) rc = access_open(store, &place->holder, &place->name, ACCESS_CONSUMED, &id);
+  if (rc == SQLITE_OK && content.field->kind == FIELD_STRONG) {
+    rc = links_replace(store, content.field, &content.cell, NULL, false, true);
+    if (rc == SQLITE_OK) rc = place_value_spare(store, &content);
+  }
+  return place_value_hand_over(&content, consumed, rc);
+}

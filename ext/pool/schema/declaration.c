@@ -1,0 +1,414 @@
+/*
+**   declaration := item {',' item}
+**   item        := name '=' value | [CONSTRAINT name] (UNIQUE '(' names ')' | CHECK '(' ... ')')
+**                | name [type | (REF | WEAK) [pool] ['[]']] {marker}
+**
+** Expressions are not parsed. They are copied, with balanced parentheses, into the definition of
+** a shadow table, where SQLite judges them and runs them under its rules for any schema.
+*/
+#include "pool/schema/declaration.h"
+
+#include "base/memory.h"
+#include "base/name.h"
+#include "base/text.h"
+#include "pool/schema/token.h"
+
+static const char *const option_names[] = {"copy",       "on_copy",  "after_copy",
+                                           "on_remove",  "extends",  "final",
+                                           "copy_owner", "lifetime", NULL};
+
+const char *option_name(Option option) {
+  return option_names[option];
+}
+
+const char *const *option_choices(Option option) {
+  static const char *const copy[] = {"fields", "share", "never", NULL};
+  static const char *const final[] = {"no", "yes", NULL};
+  static const char *const copy_owner[] = {"self", "parent", NULL};
+  static const char *const lifetime[] = {"manual", "counted", "unique", "traced", NULL};
+  static const char *const *const choices[OPTION_COUNT] = {[OPTION_COPY] = copy,
+                                                           [OPTION_FINAL] = final,
+                                                           [OPTION_COPY_OWNER] = copy_owner,
+                                                           [OPTION_LIFETIME] = lifetime};
+  return choices[option];
+}
+
+typedef struct Parser {
+  Connection *connection;
+  Declaration *declaration;
+  Arena *arena;
+  Token token;
+  const char *consumed; /* the end of the token before */
+} Parser;
+
+static void advance(Parser *parser) {
+  parser->consumed = token_end(parser->token);
+  parser->token = token_after(parser->token);
+}
+
+static bool accept(Parser *parser, const char *text) {
+  if (!token_is(parser->token, text)) return false;
+  advance(parser);
+  return true;
+}
+
+static bool at_one_of(const Parser *parser, const char *const *words) {
+  Token token = parser->token;
+  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
+}
+
+static bool at_name(const Parser *parser) {
+  return token_is_name(parser->token);
+}
+
+static bool at_item_end(const Parser *parser) {
+  return parser->token.kind == TOKEN_END || token_is(parser->token, ",");
+}
+
+static Span span_since(const Parser *parser, const char *start) {
+  return (Span){start, (int)(parser->consumed - start)};
+}
+
+static int expected(Parser *parser, const char *what) {
+  Token token = parser->token;
+  if (token.kind == TOKEN_END) return fail(parser->connection, "expected %s at the end", what);
+  return fail(parser->connection, "expected %s near \"%.*s\"", what,
+              text_cut(token.text, token.size, 60), token.text);
+}
+
+static int expect(Parser *parser, const char *text) {
+  return accept(parser, text) ? SQLITE_OK : expected(parser, text);
+}
+
+static int parse_name(Parser *parser, const char *what, const char **name) {
+  if (!at_name(parser)) return expected(parser, what);
+  *name = token_unquote(parser->token, parser->arena);
+  advance(parser);
+  return *name ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int skip_parentheses(Parser *parser) {
+  TRY(expect(parser, "("));
+  for (int depth = 1; depth > 0; advance(parser)) {
+    Token token = parser->token;
+    if (token.kind == TOKEN_END || token.kind == TOKEN_ILLEGAL) return expected(parser, ")");
+    depth += token_is(token, "(") - token_is(token, ")");
+  }
+  return SQLITE_OK;
+}
+
+static int normalize_name(Parser *parser, const char *name, const char **normal_name) {
+  Value text = value_text(name), normal;
+  TRY(text_normalize(parser->connection, &text, "a field's name", &normal));
+  *normal_name = normal.owned ? arena_own(parser->arena, (char *)normal.bytes) : name;
+  return *normal_name ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static const Field *declared_field(const Declaration *declaration, const char *normal_name) {
+  for (int i = 0; i < declaration->fields.count; i++) {
+    const Field *field = &declaration->fields.at[i];
+    if (sqlite3_stricmp(field->normal_name, normal_name) == 0) return field;
+  }
+  return NULL;
+}
+
+static int refuse_choice(Connection *connection, const char *what, const char *text,
+                         const char *const *choices) {
+  sqlite3_str *list = sqlite3_str_new(NULL);
+  for (int i = 0; choices[i]; i++) {
+    sqlite3_str_appendf(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+  }
+  return fail(connection, "unknown %s \"%s\"; use %z", what, text, sqlite3_str_finish(list));
+}
+
+int option_find(Connection *connection, const char *name, Option *option) {
+  int index = name_index(option_names, name, (int)strlen(name));
+  *option = index < 0 ? OPTION_COPY : index;
+  return index < 0 ? refuse_choice(connection, "option", name, option_names) : SQLITE_OK;
+}
+
+static int parse_option(Parser *parser) {
+  static const char *const booleans[] = {"false", "true", "off", "on", "0", "1", NULL};
+  const char *start = parser->token.text, *name, *text;
+  TRY(parse_name(parser, "an option", &name));
+  Option option;
+  TRY(option_find(parser->connection, name, &option));
+  OptionValue *value = &parser->declaration->options[option];
+  if (value->text) return fail(parser->connection, "option %s is given twice", name);
+  advance(parser);
+  if (parser->token.kind == TOKEN_LITERAL) parser->token.kind = TOKEN_WORD;
+  TRY(parse_name(parser, "the option's value", &text));
+  *value = (OptionValue){span_since(parser, start), text, 0};
+
+  const char *const *choices = option_choices(option);
+  if (!choices) return SQLITE_OK;
+  value->choice = name_index(choices, text, (int)strlen(text));
+  if (value->choice < 0 && option == OPTION_FINAL) {
+    value->choice = name_index(booleans, text, (int)strlen(text)) % 2;
+  }
+  if (value->choice >= 0) return SQLITE_OK;
+  return refuse_choice(parser->connection, option_names[option], text, choices);
+}
+
+static int add_key(Parser *parser, UniqueKey **key) {
+  Declaration *declaration = parser->declaration;
+  TRY(ARRAY_RESERVE(&declaration->keys));
+  *key = &declaration->keys.at[declaration->keys.count++];
+  **key = (UniqueKey){0};
+  return SQLITE_OK;
+}
+
+static int add_key_part(UniqueKey *key, KeyPart part) {
+  TRY(ARRAY_RESERVE(key));
+  key->at[key->count++] = part;
+  return SQLITE_OK;
+}
+
+static int parse_table_constraint(Parser *parser) {
+  Declaration *declaration = parser->declaration;
+  const char *start = parser->token.text, *name;
+  if (accept(parser, "CONSTRAINT")) TRY(parse_name(parser, "the constraint's name", &name));
+  if (accept(parser, "CHECK")) {
+    TRY(skip_parentheses(parser));
+    TRY(ARRAY_RESERVE(&declaration->checks));
+    declaration->checks.at[declaration->checks.count++] = span_since(parser, start);
+    return SQLITE_OK;
+  }
+  if (!accept(parser, "UNIQUE")) {
+    return fail(parser->connection, "a pool's own constraints are UNIQUE(...) and CHECK(...); its "
+                                    "key is ref, and a REF field is its foreign key");
+  }
+  UniqueKey *key;
+  TRY(add_key(parser, &key));
+  TRY(expect(parser, "("));
+  do {
+    KeyPart part = {0};
+    TRY(parse_name(parser, "a field", &name));
+    TRY(normalize_name(parser, name, &part.name));
+    if (accept(parser, "COLLATE")) TRY(parse_name(parser, "a collation", &part.collation));
+    if (!accept(parser, "ASC")) accept(parser, "DESC");
+    TRY(add_key_part(key, part));
+  } while (accept(parser, ","));
+  TRY(expect(parser, ")"));
+  key->span = span_since(parser, start);
+  return SQLITE_OK;
+}
+
+static bool at_marker(const Parser *parser) {
+  static const char *const markers[] = {"CONSTRAINT", "NOT",       "NULL",    "DEFAULT", "CHECK",
+                                        "UNIQUE",     "COLLATE",   "INDEXED", "ON",      "PRIMARY",
+                                        "REFERENCES", "GENERATED", "AS",      NULL};
+  return at_one_of(parser, markers);
+}
+
+static int parse_ref_type(Parser *parser, Field *field) {
+  field->kind = accept(parser, "WEAK") ? FIELD_WEAK : FIELD_STRONG;
+  accept(parser, "REF");
+  if (at_name(parser) && !at_marker(parser)) TRY(parse_name(parser, "a pool", &field->target_name));
+  field->list = parser->token.kind == TOKEN_LIST;
+  if (field->list) advance(parser);
+  field->type = field->list ? "TEXT" : "INTEGER";
+  return SQLITE_OK;
+}
+
+/* SQLite takes any run of words for a type. That would swallow a misspelt marker. */
+static int parse_value_type(Parser *parser, Field *field) {
+  static const char *const later_words[] = {"BIG",       "INT",  "INTEGER", "BIGINT",   "PRECISION",
+                                            "CHARACTER", "CHAR", "VARYING", "UNSIGNED", NULL};
+  const char *start = parser->token.text;
+  field->type = "";
+  if (parser->token.kind != TOKEN_WORD || at_marker(parser) || token_is(parser->token, "HANDLE")) {
+    return SQLITE_OK;
+  }
+  if (token_is(parser->token, "HIDDEN")) return fail(parser->connection, "no field can be HIDDEN");
+  /* ANY converts nothing, as in a STRICT table. */
+  if (accept(parser, "ANY")) return SQLITE_OK;
+  do
+    advance(parser);
+  while (at_one_of(parser, later_words));
+  if (token_is(parser->token, "(")) TRY(skip_parentheses(parser));
+  if (parser->token.kind == TOKEN_LIST) {
+    return fail(parser->connection, "only refs make lists, as in REF node[] or WEAK node[]");
+  }
+  Span span = span_since(parser, start);
+  field->type = arena_format(parser->arena, "%.*s", span.size, span.text);
+  return arena_status(parser->arena);
+}
+
+static int parse_default(Parser *parser) {
+  if (token_is(parser->token, "(")) return skip_parentheses(parser);
+  if (!accept(parser, "-")) accept(parser, "+");
+  if (!at_name(parser) && parser->token.kind != TOKEN_LITERAL) {
+    return expected(parser, "a value after DEFAULT");
+  }
+  advance(parser);
+  return SQLITE_OK;
+}
+
+static int parse_on_copy(Parser *parser, Field *field) {
+  static const char *const rules[] = {"KEEP", "NULL", "DEFAULT", "SUFFIX", NULL};
+  if (token_is(parser->token, "CONFLICT")) {
+    return fail(parser->connection, "ON CONFLICT has no place here; use OR IGNORE or OR REPLACE");
+  }
+  TRY(expect(parser, "COPY"));
+  if (field->on_copy != ON_COPY_FOLLOW) return fail(parser->connection, "ON COPY is given twice");
+  if (!at_one_of(parser, rules)) return expected(parser, "KEEP, NULL, DEFAULT or SUFFIX");
+  field->on_copy = ON_COPY_KEEP + name_index(rules, parser->token.text, parser->token.size);
+  advance(parser);
+  if (field->on_copy != ON_COPY_SUFFIX) return SQLITE_OK;
+  if (parser->token.kind != TOKEN_QUOTED) return expected(parser, "quoted text after SUFFIX");
+  return parse_name(parser, "a suffix", &field->suffix);
+}
+
+/* A marker that SQLite itself enforces on the field's column. */
+static int parse_column_constraint(Parser *parser, Field *field) {
+  const char *name;
+  if (accept(parser, "NULL")) return SQLITE_OK;
+  if (accept(parser, "NOT")) {
+    field->not_null = !field->list; /* a list is never NULL */
+    return expect(parser, "NULL");
+  }
+  if (token_is(parser->token, "PRIMARY")) {
+    return fail(parser->connection, "a pool's primary key is ref; make the field NOT NULL UNIQUE");
+  }
+  if (token_is(parser->token, "REFERENCES")) {
+    return fail(parser->connection, "a pool has no foreign keys; declare the field REF or WEAK");
+  }
+  if (token_is(parser->token, "GENERATED") || token_is(parser->token, "AS")) {
+    return fail(parser->connection, "a pool has no generated columns; use a view");
+  }
+  if (field->list) return expected(parser, "ON COPY, the only marker that a list takes,");
+  if (accept(parser, "CONSTRAINT")) return parse_name(parser, "the constraint's name", &name);
+  if (accept(parser, "CHECK")) return skip_parentheses(parser);
+  if (accept(parser, "COLLATE")) return parse_name(parser, "a collation", &field->collation);
+  if (!accept(parser, "DEFAULT")) return expected(parser, "a constraint, ON COPY or a comma");
+  field->has_default = true;
+  return parse_default(parser);
+}
+
+static int parse_marker(Parser *parser, Field *field) {
+  if (accept(parser, "ON")) return parse_on_copy(parser, field);
+  if (field->kind == FIELD_VALUE && accept(parser, "HANDLE")) {
+    field->handle = true;
+    return SQLITE_OK;
+  }
+  if (!field->list && accept(parser, "INDEXED")) {
+    field->indexed = true;
+    return SQLITE_OK;
+  }
+  if (!field->list && accept(parser, "UNIQUE")) {
+    UniqueKey *key;
+    TRY(add_key(parser, &key));
+    return add_key_part(key, (KeyPart){.name = field->normal_name});
+  }
+  const char *start = parser->token.text;
+  TRY(parse_column_constraint(parser, field));
+  Span span = span_since(parser, start);
+  field->constraints =
+      arena_format(parser->arena, "%s %.*s", field->constraints, span.size, span.text);
+  return arena_status(parser->arena);
+}
+
+static int check_on_copy(Connection *connection, const Field *field) {
+  if (field->on_copy == ON_COPY_KEEP && field->kind == FIELD_VALUE) {
+    return fail(connection, "ON COPY KEEP is for REF and WEAK fields; a value is kept anyway");
+  }
+  if (field->on_copy == ON_COPY_SUFFIX && field->kind != FIELD_VALUE) {
+    return fail(connection, "ON COPY SUFFIX is for text, not for a ref");
+  }
+  bool gets_null =
+      field->on_copy == ON_COPY_NULL || (field->on_copy == ON_COPY_DEFAULT && !field->has_default);
+  if (gets_null && field->not_null) {
+    return fail(connection, "it is NOT NULL, but ON COPY would give every copy NULL");
+  }
+  return SQLITE_OK;
+}
+
+static int parse_field_body(Parser *parser, Field *field) {
+  enum { MOST_MARKERS = 100 };
+  static const char *const reserved[] = {"ref", "original", NULL};
+  Connection *connection = parser->connection;
+  const char *name = field->name;
+  if (name_index(reserved, name, (int)strlen(name)) >= 0 || name[0] == '$' || name[0] == 0) {
+    return fail(connection,
+                "ref, original, names that begin with $ and the empty name are reserved");
+  }
+  if (declared_field(parser->declaration, field->normal_name)) {
+    return fail(connection, "it is declared twice");
+  }
+  bool is_ref = token_is(parser->token, "REF") || token_is(parser->token, "WEAK");
+  TRY(is_ref ? parse_ref_type(parser, field) : parse_value_type(parser, field));
+  for (int count = 0; !at_item_end(parser); count++) {
+    if (count == MOST_MARKERS) return fail(connection, "more than %d markers", MOST_MARKERS);
+    TRY(parse_marker(parser, field));
+  }
+  return check_on_copy(connection, field);
+}
+
+static int parse_field(Parser *parser) {
+  Declaration *declaration = parser->declaration;
+  if (declaration->fields.count == POOL_MOST_FIELDS) {
+    return fail(parser->connection, "a pool has at most %d fields", POOL_MOST_FIELDS);
+  }
+  const char *start = parser->token.text;
+  Field field = {.constraints = ""};
+  TRY(parse_name(parser, "a field or an option", &field.name));
+  TRY(normalize_name(parser, field.name, &field.normal_name));
+  int rc = parse_field_body(parser, &field);
+  if (rc != SQLITE_OK) {
+    error_prefix(parser->connection, rc, "field %s", field.name);
+    return rc;
+  }
+  field.span = span_since(parser, start);
+  TRY(ARRAY_RESERVE(&declaration->fields));
+  declaration->fields.at[declaration->fields.count++] = field;
+  return SQLITE_OK;
+}
+
+bool declaration_begins_constraint(const char *item) {
+  static const char *const constraints[] = {"CONSTRAINT", "UNIQUE",  "CHECK",
+                                            "PRIMARY",    "FOREIGN", NULL};
+  return at_one_of(&(Parser){.token = token_first(item)}, constraints);
+}
+
+static int parse_item(Parser *parser) {
+  if (at_item_end(parser)) return SQLITE_OK; /* SQLite lets a stray comma through */
+  if (token_is(token_after(parser->token), "=")) return parse_option(parser);
+  return declaration_begins_constraint(parser->token.text) ? parse_table_constraint(parser)
+                                                           : parse_field(parser);
+}
+
+static int resolve_keys(Connection *connection, Declaration *declaration) {
+  for (int i = 0; i < declaration->keys.count; i++) {
+    for (int j = 0; j < declaration->keys.at[i].count; j++) {
+      KeyPart *part = &declaration->keys.at[i].at[j];
+      part->field = declared_field(declaration, part->name);
+      if (part->field && !part->field->list) continue;
+      return fail(connection, "UNIQUE names %s, which is %s", part->name,
+                  part->field ? "a list" : "not a field that this pool declares");
+    }
+  }
+  return SQLITE_OK;
+}
+
+int declaration_parse(Connection *connection, const char *text, Declaration *declaration) {
+  declaration->text = arena_format(&declaration->arena, "%s", text);
+  if (!declaration->text) return SQLITE_NOMEM;
+  Parser parser = {connection, declaration, &declaration->arena, token_first(declaration->text),
+                   declaration->text};
+  do
+    TRY(parse_item(&parser));
+  while (accept(&parser, ","));
+  if (parser.token.kind != TOKEN_END) return expected(&parser, "a comma");
+  return resolve_keys(connection, declaration);
+}
+
+void declaration_clear(Declaration *declaration) {
+  for (int i = 0; i < declaration->keys.count; i++)
+    sqlite3_free(declaration->keys.at[i].at);
+  sqlite3_free(declaration->keys.at);
+  sqlite3_free(declaration->fields.at);
+  sqlite3_free(declaration->checks.at);
+  arena_clear(&declaration->arena);
+  *declaration = (Declaration){0};
+}

@@ -1,0 +1,44 @@
+/* Splits a pool's declaration into tokens, where SQLite would. */
+#ifndef COPYEXT_POOL_SCHEMA_TOKEN_H
+#define COPYEXT_POOL_SCHEMA_TOKEN_H
+
+#include "base/arena.h"
+
+typedef enum TokenKind {
+  TOKEN_END,
+  TOKEN_WORD,
+  TOKEN_QUOTED,  /* 'text', "name", `name` or [name] */
+  TOKEN_LITERAL, /* a number or a BLOB */
+  TOKEN_LIST,    /* the [] of a list field */
+  TOKEN_SYMBOL,
+  TOKEN_ILLEGAL /* an unfinished quotation, a parameter or a semicolon */
+} TokenKind;
+
+typedef struct Token {
+  TokenKind kind;
+  const char *text;
+  int size;
+} Token;
+
+/* The first token of TEXT, after any spaces and comments. */
+Token token_first(const char *text);
+
+static inline const char *token_end(Token token) {
+  return token.text + token.size;
+}
+
+static inline Token token_after(Token token) {
+  return token_first(token_end(token));
+}
+
+static inline bool token_is_name(Token token) {
+  return token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED;
+}
+
+/* Whether TOKEN is this symbol or, unquoted and in any case, this word. */
+bool token_is(Token token, const char *text);
+
+/* TOKEN's text, unquoted. */
+char *token_unquote(Token token, Arena *arena);
+
+#endif

@@ -1,0 +1,278 @@
+#include "pool/store/access.h"
+
+#include "base/text.h"
+#include "pool/store/commit_guard.h"
+#include "pool/store/objects.h"
+
+#define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
+enum { COLUMN_ID, COLUMN_REF, COLUMN_PLACE, COLUMN_KIND };
+
+static AccessKind access_kind(sqlite3_stmt *row) {
+  int kind = sqlite3_column_int(row, COLUMN_KIND);
+  return kind == ACCESS_CONSUMED || kind == ACCESS_SHARED ? kind : ACCESS_MUTABLE;
+}
+
+/* Fails with "PROBLEM npc.weapon: ..." for the access in ROW. */
+static int refuse_for(Store *store, const char *problem, sqlite3_stmt *row) {
+  static const char *const states[] = {"is consumed; write it to end the access",
+                                       "is borrowed; pool_return ends the loan",
+                                       "is mutably borrowed; use the loan, or pool_return it"};
+  Object object;
+  TRY(object_find(store, sqlite3_column_int64(row, COLUMN_REF), &object));
+  const char *pool = object.type ? object.type->name : "object";
+  const char *state = states[access_kind(row)];
+  if (sqlite3_column_type(row, COLUMN_PLACE) == SQLITE_NULL) {
+    return fail(store->connection, "%s %s %lld: it %s", problem, pool, object.ref, state);
+  }
+  return fail(store->connection, "%s %s.%s: in %s %lld it %s", problem, pool,
+              sqlite3_column_text(row, COLUMN_PLACE), pool, object.ref, state);
+}
+
+static bool is_presented(const Store *store, i64 id) {
+  for (int i = 0; i < store->presented.count; i++) {
+    if (store->presented.at[i] == id) return true;
+  }
+  return false;
+}
+
+static bool access_allows(const Store *store, sqlite3_stmt *row, const Value *place,
+                          Intent intent) {
+  switch (access_kind(row)) {
+  case ACCESS_CONSUMED: return intent == INTENT_WRITE && place;
+  case ACCESS_SHARED: return intent == INTENT_READ || intent == INTENT_SHARE;
+  default:
+    return intent != INTENT_SHARE && intent != INTENT_REMOVE &&
+           is_presented(store, sqlite3_column_int64(row, COLUMN_ID));
+  }
+}
+
+static int open_accesses(Store *store, const char *format, i64 number, const Value *place,
+                         sqlite3_stmt **stmt) {
+  TRY(statement_open(store->statements, SQL(format, store->schema, store->schema), stmt));
+  sqlite3_bind_int64(*stmt, 1, number);
+  return place ? value_bind(*stmt, 2, place) : SQLITE_OK;
+}
+
+static int check_accesses(Store *store, const char *format, i64 number, const Value *place,
+                          Intent intent) {
+  sqlite3_stmt *stmt;
+  int rc = open_accesses(store, format, number, place, &stmt);
+  while (statement_next(store->connection, stmt, &rc)) {
+    if (!access_allows(store, stmt, place, intent)) {
+      rc = refuse_for(store, "overlapping access to", stmt);
+    }
+  }
+  return statement_close(stmt, rc);
+}
+
+int access_check_guarded(Store *store, const Object *object, const Value *place, Intent intent) {
+  const char *format = place ? SELECT_ACCESS
+                           " WHERE ref = ?1 AND field = ?2 UNION ALL " SELECT_ACCESS
+                           " WHERE ref = ?1 AND field ISNULL"
+                             : SELECT_ACCESS " WHERE ref = ?1";
+  return check_accesses(store, format, object->ref, place, intent);
+}
+
+int access_check_field(Store *store, const Object *object, const Field *field, Intent intent) {
+  if (!store->guarded) return SQLITE_OK;
+  Value place = access_place(field);
+  return access_check_guarded(store, object, field->owner->dynamic ? NULL : &place, intent);
+}
+
+int access_check_column(Store *store, const Pool *pool, const Field *field, bool *blocked) {
+  if (blocked) *blocked = false;
+  if (!store->guarded) return SQLITE_OK;
+  Value place = access_place(field);
+  sqlite3_stmt *stmt;
+  int rc = open_accesses(store,
+                         SELECT_ACCESS " WHERE family = ?1 AND field = ?2 UNION ALL " SELECT_ACCESS
+                                       " WHERE family = ?1 AND field ISNULL",
+                         pool->family, &place, &stmt);
+  while (statement_next(store->connection, stmt, &rc)) {
+    if (access_allows(store, stmt, &place, INTENT_READ)) continue;
+    Object object;
+    rc = object_find(store, sqlite3_column_int64(stmt, COLUMN_REF), &object);
+    if (rc != SQLITE_OK || !object.type || !pool_is_a(object.type, pool)) continue;
+    if (blocked) {
+      *blocked = true;
+    } else {
+      rc = refuse_for(store, "overlapping access to", stmt);
+    }
+    break;
+  }
+  return statement_close(stmt, rc);
+}
+
+/* Fails with PROBLEM if the statement finds any access. */
+static int refuse_any(Store *store, const char *format, i64 number, const char *problem) {
+  if (!store->guarded) return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  int rc = open_accesses(store, format, number, NULL, &stmt);
+  if (statement_next(store->connection, stmt, &rc)) rc = refuse_for(store, problem, stmt);
+  return statement_close(stmt, rc);
+}
+
+int access_check_family(Store *store, const Pool *root) {
+  return refuse_any(store, SELECT_ACCESS " WHERE family = ?1 AND field ISNULL", root->family,
+                    "overlapping access: nothing may be added to or removed from the pool of");
+}
+
+int access_check_none(Store *store, const Pool *pool) {
+  if (store->was_guarded) TRY(commit_guard_enlist(store));
+  return refuse_any(store, SELECT_ACCESS " WHERE family = ?1", pool->family,
+                    "overlapping access to");
+}
+
+int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id) {
+  static const Intent intents[] = {INTENT_MODIFY, INTENT_SHARE, INTENT_REMOVE};
+  TRY(access_check(store, object, place, intents[kind]));
+  /* A write to the pool's table, even of no rows, has SQLite ask it before the commit. */
+  TRY(statement_run(object->type->statements,
+                    SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", object->type->schema,
+                        object->type->name),
+                    NULL, NULL));
+  store->guarded = store->was_guarded = true;
+  /* No number comes twice on a connection, so a loan that has ended never names a later one. */
+  *id = ++store->stores->accesses_opened;
+  sqlite3_stmt *stmt;
+  int rc = open_accesses(store, "INSERT INTO \"%w\".copyext_accesses VALUES(?3, ?1, ?4, ?2, ?5)",
+                         object->ref, place, &stmt);
+  if (rc == SQLITE_OK) {
+    sqlite3_bind_int64(stmt, 3, *id);
+    sqlite3_bind_int(stmt, 4, object->type->family);
+    sqlite3_bind_int(stmt, 5, (int)kind);
+    rc = statement_step(store->connection, stmt, NULL);
+  }
+  return statement_close(stmt, rc);
+}
+
+static int find_consumed(Store *store, Ref ref, const Value *place, i64 *id) {
+  sqlite3_stmt *stmt;
+  *id = 0;
+  int rc = open_accesses(store, SELECT_ACCESS " WHERE ref = ?1 AND field = ?2", ref, place, &stmt);
+  while (statement_next(store->connection, stmt, &rc)) {
+    if (access_kind(stmt) != ACCESS_CONSUMED) continue;
+    *id = sqlite3_column_int64(stmt, COLUMN_ID);
+  }
+  return statement_close(stmt, rc);
+}
+
+static int access_delete(Store *store, i64 id) {
+  TRY(statement_run(store->statements,
+                    SQL("DELETE FROM \"%w\".copyext_accesses WHERE id = ?1", store->schema),
+                    INTS(id), NULL));
+  Ints left;
+  TRY(statement_run(store->statements, SQL("SELECT 1 FROM \"%w\".copyext_accesses", store->schema),
+                    NULL, &left));
+  store->guarded = left.at[0] != 0;
+  return SQLITE_OK;
+}
+
+int access_end_consumed(Store *store, Ref ref, const Value *place, bool *was_consumed) {
+  i64 id = 0;
+  if (store->guarded) TRY(find_consumed(store, ref, place, &id));
+  *was_consumed = id != 0;
+  return id ? access_delete(store, id) : SQLITE_OK;
+}
+
+int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
+  *consumed = false;
+  if (!store->guarded) return SQLITE_OK;
+  Value place = access_place(edge->field);
+  if (edge->field->owner->dynamic) {
+    if (!edge->field->list) return SQLITE_OK;
+    place = value_integer(edge->position);
+    if (edge->key.type == SQLITE_TEXT) {
+      TRY(text_normalize(store->connection, &edge->key, "a key", &place));
+    }
+  }
+  i64 id;
+  int rc = find_consumed(store, edge->holder->ref, &place, &id);
+  value_clear(&place);
+  *consumed = id != 0;
+  return rc;
+}
+
+int access_visit(Store *store, AccessVisitor *visitor, void *context) {
+  if (!store->guarded) return SQLITE_OK;
+  sqlite3_stmt *stmt;
+  int rc =
+      statement_open(store->statements, SQL(SELECT_ACCESS " ORDER BY id", store->schema), &stmt);
+  while (statement_next(store->connection, stmt, &rc)) {
+    Value place;
+    rc = value_view_column(stmt, COLUMN_PLACE, &place);
+    if (rc != SQLITE_OK) break;
+    rc = visitor(context, sqlite3_column_int64(stmt, COLUMN_ID),
+                 sqlite3_column_int64(stmt, COLUMN_REF), value_is_null(&place) ? NULL : &place,
+                 access_kind(stmt));
+  }
+  return statement_close(stmt, rc);
+}
+
+/* The object of LOAN if that is open in STORE, or else 0. */
+static int read_loan(const Store *store, i64 loan, Ref *ref) {
+  Ints row = {{0}};
+  if (store->guarded) {
+    TRY(statement_run(
+        store->statements,
+        SQL("SELECT ref FROM \"%w\".copyext_accesses WHERE id = ?1 AND kind <> ?2", store->schema),
+        INTS(-loan, ACCESS_CONSUMED), &row));
+  }
+  *ref = row.at[0];
+  return SQLITE_OK;
+}
+
+static int refuse_absent_loan(const Store *store, i64 loan) {
+  for (const Store *other = store->stores->first; other; other = other->next) {
+    Ref ref;
+    TRY(read_loan(other, loan, &ref));
+    if (!ref) continue;
+    return fail(store->connection, "loan %lld is on an object of database %s, not of %s", loan,
+                other->schema, store->schema);
+  }
+  return fail(store->connection, "loan %lld has ended: it was returned, or its transaction is over",
+              loan);
+}
+
+int access_find_loan(Store *store, i64 loan, Ref *ref) {
+  *ref = 0;
+  if (!access_was_loan(store, loan)) {
+    return fail(store->connection, "%lld is not %s", loan, loan < 0 ? "a ref or a loan" : "a loan");
+  }
+  TRY(read_loan(store, loan, ref));
+  return *ref ? SQLITE_OK : refuse_absent_loan(store, loan);
+}
+
+int access_return_loan(Store *store, i64 loan) {
+  Ref ref;
+  TRY(access_find_loan(store, loan, &ref));
+  return access_delete(store, -loan);
+}
+
+int access_resolve(Store *store, const Value *value, Ref *ref) {
+  i64 number;
+  if (!value_whole_number(value, &number) || number >= 0) {
+    return ref_from_value(store->connection, value, ref);
+  }
+  TRY(access_find_loan(store, number, ref));
+  return ref_list_add(&store->presented, -number);
+}
+
+int access_prepare_commit(Store *store) {
+  if (!store->guarded) return SQLITE_OK;
+  TRY(store_enter(store));
+  int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = ?1 ORDER BY id", ACCESS_CONSUMED,
+                      "missing reinitialization of");
+  store_leave(store);
+  TRY(rc);
+  return statement_run(store->statements, SQL("DELETE FROM \"%w\".copyext_accesses", store->schema),
+                       NULL, NULL);
+}
+
+void access_note_rollback(Store *store) {
+  store->guarded = store->was_guarded;
+}
+
+void access_end_transaction(Store *store) {
+  store->guarded = store->was_guarded = false;
+}

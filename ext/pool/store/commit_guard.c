@@ -1,0 +1,89 @@
+#include "pool/store/commit_guard.h"
+
+#include "base/memory.h"
+#include "pool/store/access.h"
+
+typedef struct CommitGuard {
+  sqlite3_vtab base;
+  Stores *stores;
+} CommitGuard;
+
+static int commit_guard_connect(sqlite3 *db, void *stores, int argc, const char *const *argv,
+                                sqlite3_vtab **vtab, char **error) {
+  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(unused)"));
+  sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
+  CommitGuard *guard = memory_zeroed(1, sizeof *guard);
+  if (!guard) return SQLITE_NOMEM;
+  guard->stores = stores;
+  *vtab = &guard->base;
+  return SQLITE_OK;
+}
+
+static int commit_guard_disconnect(sqlite3_vtab *vtab) {
+  sqlite3_free(vtab);
+  return SQLITE_OK;
+}
+
+static int commit_guard_refuse(sqlite3_vtab *vtab) {
+  vtab->zErrMsg = sqlite3_mprintf("copyext_commit_guard is internal to copyext");
+  return SQLITE_ERROR;
+}
+
+static int commit_guard_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
+  return commit_guard_refuse(vtab);
+}
+
+static int commit_guard_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {
+  return commit_guard_refuse(vtab);
+}
+
+static int commit_guard_begin(sqlite3_vtab *vtab) {
+  return SQLITE_OK;
+}
+
+static int commit_guard_savepoint(sqlite3_vtab *vtab, int savepoint) {
+  return SQLITE_OK;
+}
+
+static int commit_guard_rollback_to(sqlite3_vtab *vtab, int savepoint) {
+  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+    access_note_rollback(store);
+  }
+  return SQLITE_OK;
+}
+
+static int commit_guard_sync(sqlite3_vtab *vtab) {
+  const Stores *stores = ((CommitGuard *)vtab)->stores;
+  int rc = SQLITE_OK;
+  for (Store *store = stores->first; store && rc == SQLITE_OK; store = store->next) {
+    rc = access_prepare_commit(store);
+  }
+  return error_to_vtab(stores->connection, rc, NULL, vtab);
+}
+
+static int commit_guard_end_transaction(sqlite3_vtab *vtab) {
+  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+    access_end_transaction(store);
+  }
+  return SQLITE_OK;
+}
+
+int commit_guard_register(Stores *stores) {
+  static const sqlite3_module module = {.iVersion = 2,
+                                        .xConnect = commit_guard_connect,
+                                        .xDisconnect = commit_guard_disconnect,
+                                        .xBestIndex = commit_guard_best_index,
+                                        .xUpdate = commit_guard_update,
+                                        .xBegin = commit_guard_begin,
+                                        .xSync = commit_guard_sync,
+                                        .xCommit = commit_guard_end_transaction,
+                                        .xRollback = commit_guard_end_transaction,
+                                        .xSavepoint = commit_guard_savepoint,
+                                        .xRollbackTo = commit_guard_rollback_to};
+  return sqlite3_create_module(stores->connection->db, "copyext_commit_guard", &module, stores);
+}
+
+int commit_guard_enlist(Store *store) {
+  return statement_execute(store->connection,
+                           "INSERT INTO main.copyext_commit_guard SELECT 1 WHERE 0");
+}

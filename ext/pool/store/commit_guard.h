@@ -1,0 +1,16 @@
+/*
+** A pool's own table asks about open accesses at COMMIT, but not once it has been dropped, even if
+** ROLLBACK TO brings it back with its accesses. copyext_commit_guard, which is never dropped, then
+*asks.
+*/
+#ifndef COPYEXT_POOL_STORE_COMMIT_GUARD_H
+#define COPYEXT_POOL_STORE_COMMIT_GUARD_H
+
+#include "pool/store/store.h"
+
+int commit_guard_register(Stores *stores);
+
+/* Has the guard check the end of the current transaction. It takes the write lock of main. */
+int commit_guard_enlist(Store *store);
+
+#endif

@@ -1,0 +1,210 @@
+/* Runs one hook, by inserting a row into its table or view. */
+#include "pool/store/hooks.h"
+
+#include "base/memory.h"
+#include "base/name.h"
+#include "pool/schema/trust.h"
+
+/* Where a column's value comes from, if not from the field of that index. */
+enum { SOURCE_REF = -1, SOURCE_ORIGINAL = -2, SOURCE_NULL = -3 };
+
+/* How one hook is run for objects of one type. */
+typedef struct HookTarget {
+  struct HookTarget *next;
+  const Pool *type, *level;
+  Option hook;
+  const char *columns; /* quoted, or NULL if it has none that we fill */
+  int *at;             /* the source of each */
+  int count, capacity;
+} HookTarget;
+
+static void hook_target_clear(HookTarget *target) {
+  sqlite3_free((char *)target->columns);
+  sqlite3_free(target->at);
+}
+
+static void hook_target_free(HookTarget *target) {
+  hook_target_clear(target);
+  sqlite3_free(target);
+}
+
+void hooks_forget_targets(Store *store) {
+  while (store->hook_targets) {
+    HookTarget *target = store->hook_targets;
+    store->hook_targets = target->next;
+    hook_target_free(target);
+  }
+}
+
+/* A column with no source is left out, unless it serves to have one: see write_hook_insert. */
+static int hook_target_add_column(HookTarget *target, const Value *name, bool has_default) {
+  int source = SOURCE_NULL;
+  if (sqlite3_stricmp(name->bytes, "ref") == 0) {
+    source = SOURCE_REF;
+  } else if (sqlite3_stricmp(name->bytes, "original") == 0 && target->hook == OPTION_AFTER_COPY) {
+    source = SOURCE_ORIGINAL;
+  } else {
+    const Field *field;
+    TRY(pool_find_field(target->type, name, &field));
+    if (field && (!target->type->dynamic || field->index <= DYNAMIC_VALUE)) source = field->index;
+  }
+  if (source == SOURCE_NULL && (has_default || target->count > 0)) return SQLITE_OK;
+  TRY(ARRAY_RESERVE(target));
+  target->at[target->count++] = source;
+  target->columns =
+      sqlite3_mprintf("%z%s\"%w\"", target->columns, target->columns ? ", " : "", name->bytes);
+  return target->columns ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int hook_target_describe(const Catalog *catalog, HookTarget *target) {
+  Connection *connection = catalog->connection;
+  const char *schema = target->level->schema, *table = pool_option(target->level, target->hook);
+  bool exists;
+  TRY(catalog_has_plain_table(connection, schema, table, &exists));
+  if (!exists) return fail(connection, "%s has no table or view of that name", schema);
+  if (catalog_is_storage(catalog, table)) return fail(connection, "that table is copyext's own");
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt, "PRAGMA \"%w\".table_info(%Q)", schema, table);
+  while (statement_next(connection, stmt, &rc)) {
+    Value name;
+    rc = value_view_column(stmt, 1, &name);
+    if (name.type == SQLITE_TEXT) {
+      rc = hook_target_add_column(target, &name, sqlite3_column_type(stmt, 4) != SQLITE_NULL);
+    }
+  }
+  sqlite3_finalize(stmt);
+  return rc;
+}
+
+static int hook_target(Store *store, const Pool *type, const Pool *level, Option hook,
+                       const HookTarget **found) {
+  for (*found = store->hook_targets; *found; *found = (*found)->next) {
+    if ((*found)->type == type && (*found)->level == level && (*found)->hook == hook)
+      return SQLITE_OK;
+  }
+  HookTarget *target = memory_zeroed(1, sizeof *target);
+  if (!target) return SQLITE_NOMEM;
+  *target = (HookTarget){store->hook_targets, type, level, hook};
+  int rc = hook_target_describe(store->catalog, target);
+  if (rc == SQLITE_OK) {
+    *found = store->hook_targets = target;
+  } else {
+    hook_target_free(target);
+  }
+  return rc;
+}
+
+int hook_has_column(Store *store, const Pool *level, Option hook, const Field *field, bool *has) {
+  TRY(catalog_has_plain_table(store->connection, level->schema, pool_option(level, hook), has));
+  if (!*has) return SQLITE_OK;
+  HookTarget target = {.type = field->owner, .level = level, .hook = hook};
+  int rc = hook_target_describe(store->catalog, &target);
+  *has = false;
+  for (int i = 0; i < target.count; i++)
+    *has |= target.at[i] == field->index;
+  hook_target_clear(&target);
+  return rc;
+}
+
+/*
+** Calling a function gives the statement a journal of its own. That draws any other database that
+** the hook writes, such as temp, into the journal of the call around it.
+*/
+static void write_hook_insert(sqlite3_str *sql, const void *owner, const char *shape) {
+  const HookTarget *target = owner;
+  sqlite3_str_appendf(sql, "INSERT INTO \"%w\".\"%w\"", target->level->schema,
+                      pool_option(target->level, target->hook));
+  if (target->count == 0) {
+    sqlite3_str_appendall(sql, " DEFAULT VALUES RETURNING nullif(1, 1)");
+    return;
+  }
+  sqlite3_str_appendf(sql, "(%s) VALUES(nullif(?, NULL)", target->columns);
+  for (int i = 1; i < target->count; i++)
+    sqlite3_str_appendall(sql, ", ?");
+  sqlite3_str_appendall(sql, ")");
+}
+
+/* Adds the remedy to those of SQLite's refusals to compile a hook that have one. */
+static int explain_refusal(Connection *connection, int rc) {
+  const char *message = connection->error;
+  if (rc != SQLITE_ERROR || !message) return rc;
+  if (strstr(message, "because it is a view")) {
+    return fail(connection, "the view has no INSTEAD OF INSERT trigger");
+  }
+  if (!strstr(message, "unsafe use of")) return rc;
+  return fail(connection, "%s; %s", message,
+              trust_schema_is_trusted(connection)
+                  ? "no stored trigger or view may use what is DIRECTONLY, though a TEMP one may"
+                  : "a stored trigger may call a writing function only after PRAGMA "
+                    "trusted_schema = ON, which is for files that you trust; a TEMP trigger "
+                    "always may");
+}
+
+static int hook_bind(sqlite3_stmt *stmt, int parameter, const Record *record, const Field *field) {
+  if (!field->list) return value_bind(stmt, parameter, &record->cells[field->index].value);
+  Value list;
+  TRY(record_get(record, field, &list));
+  return sqlite3_bind_text(stmt, parameter, list.bytes, list.size, sqlite3_free);
+}
+
+static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref original,
+                       const Record *record) {
+  sqlite3_stmt *stmt;
+  int rc = statement_open_shaped(target->type->statements, write_hook_insert, target, "", &stmt);
+  for (int i = 0; i < target->count && rc == SQLITE_OK; i++) {
+    int source = target->at[i];
+    if (source == SOURCE_NULL) continue;
+    rc = source >= 0 ? hook_bind(stmt, i + 1, record, target->type->fields[source])
+                     : sqlite3_bind_int64(stmt, i + 1, source == SOURCE_REF ? ref : original);
+  }
+  if (rc == SQLITE_OK) {
+    store->stores->hook_depth++;
+    while (statement_next(store->connection, stmt, &rc))
+      continue;
+    store->stores->hook_depth--;
+  }
+  statement_close(stmt, rc);
+  if (rc == SQLITE_OK &&
+      sqlite3_txn_state(store->connection->db, store->schema) != SQLITE_TXN_WRITE) {
+    return fail_with(store->connection, SQLITE_ABORT, "the transaction was rolled back inside it");
+  }
+  return rc;
+}
+
+/*
+** If MESSAGE is a nested call passing on "caller: on_copy hook ...", the part after the caller.
+** Only the innermost hook is named, or a message would grow with each level.
+*/
+static const char *inner_hook_message(const char *message) {
+  const char *rest = message ? strstr(message, ": ") : NULL;
+  for (Option hook = OPTION_ON_COPY; rest && hook <= OPTION_ON_REMOVE; hook++) {
+    size_t size = strlen(option_name(hook));
+    if (strncmp(rest + 2, option_name(hook), size) != 0) continue;
+    if (strncmp(rest + 2 + size, " hook ", strlen(" hook ")) == 0) return rest + 2;
+  }
+  return NULL;
+}
+
+int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
+             const Record *record) {
+  Connection *connection = store->connection;
+  const HookTarget *target;
+  int rc = hook_target(store, record->type, level, hook, &target);
+  if (rc == SQLITE_OK && store->stores->hook_depth == HOOK_MOST_DEPTH) {
+    rc = fail(connection, "hooks nest more than %d deep%s", HOOK_MOST_DEPTH,
+              hook == OPTION_ON_COPY ? "; for a long chain use after_copy, which does not nest"
+                                     : "");
+  }
+  if (rc == SQLITE_OK) rc = hook_insert(store, target, ref, original, record);
+  if (rc == SQLITE_OK) return rc;
+  const char *inner = inner_hook_message(connection->error);
+  if (inner) {
+    error_set(connection, "%s", inner);
+  } else {
+    explain_refusal(connection, rc);
+    error_prefix(connection, rc, "%s hook %s, for %s %lld", option_name(hook),
+                 pool_option(level, hook), record->type->name, ref);
+  }
+  /* The caller's OR IGNORE is about its own row, and must not swallow a hook's failure. */
+  return (rc & 0xff) == SQLITE_CONSTRAINT ? SQLITE_ERROR : rc;
+}

@@ -1,0 +1,43 @@
+#include "pool/store/lists.h"
+
+#include "pool/store/access.h"
+#include "pool/store/holders.h"
+#include "pool/store/items.h"
+#include "pool/store/links.h"
+
+static int list_check(Store *store, const Object *holder, const Field *field) {
+  if (!field->list) return fail(store->connection, "%s is not a list; use pool_set", field->label);
+  return access_check_field(store, holder, field, INTENT_MODIFY);
+}
+
+int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
+                    bool *found) {
+  i64 count;
+  TRY(items_at(field, holder->ref, index, item, found));
+  if (*found) return SQLITE_OK;
+  TRY(items_count(field, holder->ref, &count));
+  if (index == count) return SQLITE_OK;
+  return fail(store->connection, "index %lld is outside %s of %lld, which has %lld items", index,
+              field->label, holder->ref, count);
+}
+
+int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index) {
+  Item item = {.ref = ref}, next;
+  bool has_next = false;
+  TRY(list_check(store, holder, field));
+  if (index) TRY(list_find_index(store, holder, field, *index, &next, &has_next));
+  TRY(link_attach(store, field, ref, 1, false));
+  TRY(has_next ? items_make_room(field, holder->ref, next.position, &item.position)
+               : items_end(field, holder->ref, &item.position));
+  return items_put(field, holder->ref, &item);
+}
+
+int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found) {
+  Item item;
+  TRY(list_check(store, holder, field));
+  TRY(items_find(field, holder->ref, ref, &item, found));
+  if (!*found) return SQLITE_OK;
+  TRY(items_delete(field, holder->ref, item.position));
+  TRY(link_detach(store, field, ref));
+  return field->kind == FIELD_STRONG ? holders_spare(store, ref) : SQLITE_OK;
+}

@@ -1,0 +1,89 @@
+#include "pool/store/pools.h"
+
+#include "pool/schema/shadow.h"
+#include "pool/store/access.h"
+#include "pool/store/objects.h"
+#include "pool/store/slots.h"
+
+int pools_find(Store *store, const char *name, const Pool **pool) {
+  *pool = catalog_find(store->catalog, name);
+  if (*pool) return SQLITE_OK;
+  return fail_with(store->connection, SQLITE_CORRUPT_VTAB,
+                   "it is missing from %s.copyext_pools; a dump must include the copyext_ tables",
+                   store->schema);
+}
+
+static int pools_begin_change(Store *store) {
+  if (store->depth > 1) {
+    return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
+  }
+  store_release_snapshot(store);
+  store->stale = true;
+  return SQLITE_OK;
+}
+
+int pools_create(Store *store, Pool *pool, const char *declaration) {
+  TRY(pools_begin_change(store));
+  sqlite3 *db = store->connection->db;
+  i64 last_rowid = sqlite3_last_insert_rowid(db);
+  int rc = shadow_create(store->catalog, pool, declaration);
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  return rc;
+}
+
+static bool declaration_names(const Pool *other, const Pool *pool) {
+  for (int i = 0; i < other->declaration.fields.count; i++) {
+    if (other->declaration.fields.at[i].target == pool) return true;
+  }
+  return other->parent == pool;
+}
+
+int pools_rename(Store *store, const Pool *pool, const char *name) {
+  TRY(pools_begin_change(store));
+  for (int i = 0; i < store->catalog->count; i++) {
+    const Pool *other = store->catalog->at[i];
+    if (!declaration_names(other, pool)) continue;
+    return fail(store->connection, "it cannot be renamed, since the declaration of %s names it",
+                other->name);
+  }
+  return shadow_rename(pool, name);
+}
+
+/* Otherwise the objects can simply go with their tables. */
+static bool removal_has_effects(const Pool *pool) {
+  for (int i = 0; i < pool->field_count; i++) {
+    if (pool->fields[i]->kind == FIELD_STRONG && pool->fields[i]->target != pool) return true;
+  }
+  return pool->parent || pool->has_finalizer;
+}
+
+static int remove_all_objects(void *argument) {
+  Store *store = argument;
+  const Pool *pool = store->dropping;
+  for (Ints row = {{0}};;) {
+    TRY(statement_run(pool->statements,
+                      SQL("SELECT min(ref) FROM %s WHERE ref > ?1", pool->shadow[SHADOW_ROWS]),
+                      INTS(row.at[0]), &row));
+    if (row.at[0] == 0) return SQLITE_OK;
+    TRY(object_remove_ref(store, row.at[0], NULL));
+  }
+}
+
+int pools_drop(Store *store, const Pool *pool) {
+  TRY(pools_begin_change(store));
+  if (pool->has_subtypes) {
+    return fail_with(store->connection, SQLITE_CONSTRAINT, "it has subtypes; drop them first");
+  }
+  TRY(access_check_none(store, pool));
+  if (removal_has_effects(pool)) {
+    sqlite3 *db = store->connection->db;
+    i64 last_rowid = sqlite3_last_insert_rowid(db);
+    store->dropping = pool;
+    int rc = store_write_in_place(store, remove_all_objects, store);
+    store->dropping = NULL;
+    sqlite3_set_last_insert_rowid(db, last_rowid);
+    TRY(rc);
+  }
+  if (!pool->parent) TRY(slots_retire_all(store, pool));
+  return shadow_drop(pool);
+}

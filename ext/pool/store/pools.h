@@ -1,0 +1,18 @@
+/* Creating, renaming and dropping a pool. Each runs inside SQLite's own DDL statement. */
+#ifndef COPYEXT_POOL_STORE_POOLS_H
+#define COPYEXT_POOL_STORE_POOLS_H
+
+#include "pool/store/store.h"
+
+/* The pool behind the virtual table NAME. */
+int pools_find(Store *store, const char *name, const Pool **pool);
+
+/* POOL is parsed from DECLARATION, and derived. */
+int pools_create(Store *store, Pool *pool, const char *declaration);
+
+int pools_rename(Store *store, const Pool *pool, const char *name);
+
+/* Finalizes the objects that are left, in slot order, and lets go of all that they hold. */
+int pools_drop(Store *store, const Pool *pool);
+
+#endif

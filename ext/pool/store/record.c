@@ -1,0 +1,160 @@
+#include "pool/store/record.h"
+
+#include "base/json_read.h"
+#include "base/json_write.h"
+#include "base/memory.h"
+
+int item_list_add(ItemList *items, Item item) {
+  int rc = ARRAY_RESERVE(items);
+  if (rc == SQLITE_OK) {
+    items->at[items->count++] = item;
+  } else {
+    value_clear(&item.key);
+  }
+  return rc;
+}
+
+void cell_clear(Cell *cell) {
+  value_clear(&cell->value);
+  for (int i = 0; i < cell->items.count; i++)
+    value_clear(&cell->items.at[i].key);
+  sqlite3_free(cell->items.at);
+  cell->items = (ItemList){0};
+}
+
+void cell_move(Cell *to, Cell *from) {
+  cell_clear(to);
+  *to = *from;
+  *from = (Cell){0};
+}
+
+void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref) {
+  if (field->list) {
+    cell->items.at[index].ref = ref;
+  } else {
+    value_clear(&cell->value);
+    cell->value = ref_value(ref);
+  }
+}
+
+int cell_get(const Cell *cell, const Field *field, Value *value) {
+  if (!field->list) {
+    *value = value_borrow(&cell->value);
+    return SQLITE_OK;
+  }
+  sqlite3_str *json = sqlite3_str_new(statements_connection(field->owner->statements)->db);
+  sqlite3_str_appendchar(json, 1, '[');
+  for (int i = 0; i < cell->items.count; i++)
+    json_write_ref(json, cell->items.at[i].ref);
+  sqlite3_str_appendchar(json, 1, ']');
+  return json_finish(json, SQLITE_OK, value);
+}
+
+int record_init(Record *record, const Pool *type) {
+  *record = (Record){.type = type, .cells = memory_zeroed(type->field_count, sizeof(Cell))};
+  return record->cells ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+void record_clear(Record *record) {
+  for (int i = 0; record->cells && i < record->type->field_count; i++)
+    cell_clear(&record->cells[i]);
+  sqlite3_free(record->cells);
+  *record = (Record){0};
+}
+
+static Connection *record_connection(const Record *record) {
+  return statements_connection(record->type->statements);
+}
+
+typedef struct ListReader {
+  Connection *connection;
+  ItemList *items;
+} ListReader;
+
+static int read_list_item(void *context, const JsonMember *member) {
+  ListReader *reader = context;
+  Item item = {.position = reader->items->count};
+  TRY(ref_from_value(reader->connection, &member->value, &item.ref));
+  return item_list_add(reader->items, item);
+}
+
+/* SQLite gives BLOB affinity to a column whose type says BLOB, and to one with no type. */
+static bool field_takes_json_blob(const Field *field, const Value *value) {
+  return sqlite3_strlike("%BLOB%", field->type, 0) == 0 || (value->json && !*field->type);
+}
+
+static int cell_set(Connection *connection, Cell *cell, const Field *field, const Value *value) {
+  cell->value = value_null();
+  if (value_is_null(value)) return SQLITE_OK;
+  if (field->list) {
+    return json_visit(connection, value, JSON_ARRAY, "a list", read_list_item,
+                      &(ListReader){connection, &cell->items});
+  }
+  if (field->kind != FIELD_VALUE) {
+    Ref ref;
+    TRY(ref_from_value(connection, value, &ref));
+    cell->value = ref_value(ref);
+    return SQLITE_OK;
+  }
+  cell->value = value_borrow(value);
+  cell->value.json = false;
+  if (value->type != SQLITE_TEXT) return SQLITE_OK;
+  if (value->bytes[strspn(value->bytes, " \t\r\n")] != '{') return SQLITE_OK;
+  return field_takes_json_blob(field, value) ? json_unwrap_blob(connection, &cell->value)
+                                             : SQLITE_OK;
+}
+
+int record_set(Record *record, const Field *field, const Value *value) {
+  Cell *cell = &record->cells[field->index];
+  cell_clear(cell);
+  int rc = cell_set(record_connection(record), cell, field, value);
+  if (rc == SQLITE_ERROR) error_prefix(record_connection(record), rc, "%s", field->label);
+  return rc;
+}
+
+static int record_set_once(Record *record, const Value *name, const Value *value,
+                           const Field **field) {
+  TRY(pool_field(record->type, name, field));
+  if (cell_is_given(&record->cells[(*field)->index])) {
+    return fail(record_connection(record), "%s is given twice", (*field)->label);
+  }
+  return record_set(record, *field, value);
+}
+
+int record_set_named(Record *record, const Value *name, const Value *value) {
+  const Field *field;
+  return record_set_once(record, name, value, &field);
+}
+
+static int read_record_member(void *context, const JsonMember *member) {
+  Record *record = context;
+  const Field *field;
+  TRY(record_set_once(record, &member->key, &member->value, &field));
+  return value_keep(&record->cells[field->index].value);
+}
+
+int record_set_json(Record *record, const Value *object, const char *what) {
+  return json_visit(record_connection(record), object, JSON_OBJECT, what, read_record_member,
+                    record);
+}
+
+int record_get(const Record *record, const Field *field, Value *value) {
+  return cell_get(&record->cells[field->index], field, value);
+}
+
+int record_to_json(const Record *record, Value *document) {
+  Connection *connection = record_connection(record);
+  sqlite3_str *json = sqlite3_str_new(connection->db);
+  sqlite3_str_appendchar(json, 1, '{');
+  int rc = SQLITE_OK;
+  for (int i = 0; i < record->type->field_count && rc == SQLITE_OK; i++) {
+    const Field *field = record->type->fields[i];
+    Value name = value_text(field->name), value = {0};
+    rc = json_write_key(connection, json, &name);
+    if (rc == SQLITE_OK) rc = record_get(record, field, &value);
+    if (rc == SQLITE_OK) rc = json_write_value(connection, json, &value);
+    value_clear(&value);
+  }
+  sqlite3_str_appendchar(json, 1, '}');
+  return json_finish(json, rc, document);
+}

@@ -1,0 +1,82 @@
+/* Values for some or all of the fields of one object, on their way into or out of the store. */
+#ifndef COPYEXT_POOL_STORE_RECORD_H
+#define COPYEXT_POOL_STORE_RECORD_H
+
+#include "base/ref.h"
+#include "pool/schema/pool.h"
+
+typedef struct Item {
+  i64 position;
+  Ref ref;
+  Value key; /* as spelled; absent except in a dynamic hash */
+} Item;
+
+typedef struct ItemList {
+  Item *at;
+  int count, capacity;
+} ItemList;
+
+/* A single ref is an INTEGER or NULL. A list is in `items`, and its `value` is NULL. */
+typedef struct Cell {
+  Value value; /* absent where the field is not given */
+  ItemList items;
+} Cell;
+
+typedef struct Record {
+  const Pool *type;
+  Cell *cells;      /* by Field.index */
+  bool allows_dead; /* its strong refs come from another object, and may have died there */
+  bool replaces;    /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
+} Record;
+
+int record_init(Record *record, const Pool *type);
+
+/* Accepts a zeroed Record. */
+void record_clear(Record *record);
+
+/* Gives FIELD a user's VALUE, which must outlast RECORD unless it is then kept. */
+int record_set(Record *record, const Field *field, const Value *value);
+
+/* The same by name, refusing a field that was given already. */
+int record_set_named(Record *record, const Value *name, const Value *value);
+
+/* The same for each member of a JSON object. WHAT names it in an error. */
+int record_set_json(Record *record, const Value *object, const char *what);
+
+/* FIELD as SQL shows it: a view, or for a list a JSON array. The caller clears VALUE. */
+int record_get(const Record *record, const Field *field, Value *value);
+
+/* All the fields, as a JSON object. */
+int record_to_json(const Record *record, Value *document);
+
+static inline bool cell_is_given(const Cell *cell) {
+  return cell->value.type != VALUE_ABSENT;
+}
+
+static inline Ref cell_ref(const Cell *cell) {
+  return cell->value.type == SQLITE_INTEGER ? cell->value.integer : 0;
+}
+
+/* The refs in a cell of a ref field, be it single or a list. Any of them may be 0. */
+static inline int cell_ref_count(const Cell *cell, const Field *field) {
+  return field->list ? cell->items.count : 1;
+}
+
+static inline Ref cell_ref_at(const Cell *cell, const Field *field, int index) {
+  return field->list ? cell->items.at[index].ref : cell_ref(cell);
+}
+
+void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref);
+
+/* Leaves CELL absent. */
+void cell_clear(Cell *cell);
+
+/* Moves FROM over TO. */
+void cell_move(Cell *to, Cell *from);
+
+int cell_get(const Cell *cell, const Field *field, Value *value);
+
+/* Takes over ITEM's key. */
+int item_list_add(ItemList *items, Item item);
+
+#endif

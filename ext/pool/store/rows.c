@@ -1,0 +1,210 @@
+#include "pool/store/rows.h"
+
+#include "pool/schema/shadow.h"
+
+/* A statement's shape has one of these for each field that the level declares. */
+enum { COLUMN_GIVEN = '1', COLUMN_OMITTED = '0' };
+
+/* Parameters of INSERT and UPDATE. The given fields follow. */
+enum { PARAMETER_REF = 1, PARAMETER_TYPE, PARAMETER_HELD, PARAMETER_FIELDS };
+
+static const Field *own_field(const Pool *level, int i) {
+  return &level->declaration.fields.at[i];
+}
+
+static void write_insert(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendf(sql, "INSERT INTO %s(ref%s", level->shadow[SHADOW_ROWS],
+                      level->parent ? "" : ", \"$type\", \"$held\"");
+  for (int i = 0; shape[i]; i++) {
+    if (shape[i] == COLUMN_GIVEN) sqlite3_str_appendf(sql, ", %s", own_field(level, i)->column);
+  }
+  sqlite3_str_appendf(sql, ") VALUES(?1%s", level->parent ? "" : ", ?2, ?3");
+  for (int i = 0, parameter = PARAMETER_FIELDS; shape[i]; i++) {
+    if (shape[i] == COLUMN_GIVEN) sqlite3_str_appendf(sql, ", ?%d", parameter++);
+  }
+  sqlite3_str_appendall(sql, ")");
+}
+
+/* Only SQLite knows what a DEFAULT will be, so an upsert that changes nothing does the looking. */
+static void write_upsert(sqlite3_str *sql, const void *owner, const char *shape) {
+  write_insert(sql, owner, shape);
+  sqlite3_str_appendall(sql, " ON CONFLICT DO UPDATE SET ref = ref RETURNING ref");
+}
+
+static void write_update(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendf(sql, "UPDATE %s SET ", level->shadow[SHADOW_ROWS]);
+  for (int i = 0, parameter = PARAMETER_FIELDS; shape[i]; i++) {
+    if (shape[i] != COLUMN_GIVEN) continue;
+    sqlite3_str_appendf(sql, "%s%s = ?%d", parameter > PARAMETER_FIELDS ? ", " : "",
+                        own_field(level, i)->column, parameter);
+    parameter++;
+  }
+  sqlite3_str_appendall(sql, " WHERE ref = ?1");
+}
+
+static bool gives_column(const Record *record, const Field *field) {
+  return !field->list && cell_is_given(&record->cells[field->index]);
+}
+
+/* Apart from its caller so that SHAPE is off the stack before a DEFAULT can call back in. */
+__attribute__((noinline)) static int open_write(SqlWriter *writer, const Pool *level,
+                                                const Record *record, sqlite3_stmt **stmt) {
+  char shape[POOL_MOST_FIELDS + 1];
+  int count = level->declaration.fields.count;
+  for (int i = 0; i < count; i++) {
+    shape[i] = gives_column(record, own_field(level, i)) ? COLUMN_GIVEN : COLUMN_OMITTED;
+  }
+  shape[count] = 0;
+  *stmt = NULL;
+  if (writer == write_update && !strchr(shape, COLUMN_GIVEN)) return SQLITE_OK;
+  return statement_open_shaped(level->statements, writer, level, shape, stmt);
+}
+
+static int rows_write(SqlWriter *writer, const Pool *level, Ref ref, const Record *record,
+                      bool held, Ref *returned) {
+  Connection *connection = statements_connection(level->statements);
+  sqlite3_stmt *stmt;
+  int rc = open_write(writer, level, record, &stmt);
+  if (!stmt) return rc;
+  sqlite3_bind_int64(stmt, PARAMETER_REF, ref);
+  if (writer != write_update && !level->parent) {
+    sqlite3_bind_int64(stmt, PARAMETER_TYPE, pool_type_code(record->type));
+    sqlite3_bind_int(stmt, PARAMETER_HELD, held);
+  }
+  int parameter = PARAMETER_FIELDS;
+  for (int i = 0; i < level->declaration.fields.count && rc == SQLITE_OK; i++) {
+    const Field *field = own_field(level, i);
+    if (!gives_column(record, field)) continue;
+    rc = value_bind(stmt, parameter++, &record->cells[field->index].value);
+  }
+  while (statement_next(connection, stmt, &rc)) {
+    if (returned) *returned = sqlite3_column_int64(stmt, 0);
+  }
+  return statement_close(stmt, shadow_reword_error(connection, rc));
+}
+
+int rows_insert(const Pool *level, Ref ref, const Record *record, bool held) {
+  return rows_write(write_insert, level, ref, record, held, NULL);
+}
+
+int rows_insert_unless_duplicate(const Pool *level, Ref ref, const Record *record, Ref *duplicate) {
+  *duplicate = 0;
+  TRY(rows_write(write_upsert, level, ref, record, false, duplicate));
+  if (*duplicate == ref) *duplicate = 0;
+  return SQLITE_OK;
+}
+
+int rows_update(const Pool *level, Ref ref, const Record *record) {
+  return rows_write(write_update, level, ref, record, false, NULL);
+}
+
+int rows_delete(const Pool *level, Ref ref) {
+  return statement_run(level->statements,
+                       SQL("DELETE FROM %s WHERE ref = ?1", level->shadow[SHADOW_ROWS]), INTS(ref),
+                       NULL);
+}
+
+static int keep_column(sqlite3_stmt *stmt, int column, Value *value) {
+  TRY(value_view_column(stmt, column, value));
+  return value_keep(value);
+}
+
+static void write_select(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendall(sql, "SELECT ref");
+  for (int i = 0; i < level->declaration.fields.count; i++) {
+    if (!own_field(level, i)->list) sqlite3_str_appendf(sql, ", r.%s", own_field(level, i)->column);
+  }
+  sqlite3_str_appendf(sql, " FROM %s AS r WHERE ref = ?1", level->shadow[SHADOW_ROWS]);
+}
+
+int rows_load(const Pool *level, Ref ref, Record *record) {
+  Connection *connection = statements_connection(level->statements);
+  sqlite3_stmt *stmt;
+  TRY(statement_open_shaped(level->statements, write_select, level, "", &stmt));
+  int rc = sqlite3_bind_int64(stmt, 1, ref);
+  if (!statement_next(connection, stmt, &rc) && rc == SQLITE_OK) {
+    rc = fail_with(connection, SQLITE_CORRUPT_VTAB, "the row of %s %lld is missing", level->name,
+                   ref);
+  }
+  for (int i = 0, column = 1; i < level->declaration.fields.count && rc == SQLITE_OK; i++) {
+    const Field *field = own_field(level, i);
+    if (!field->list) rc = keep_column(stmt, column++, &record->cells[field->index].value);
+  }
+  return statement_close(stmt, rc);
+}
+
+int rows_read(const Field *field, Ref ref, Value *value) {
+  const Pool *level = field->owner;
+  sqlite3_stmt *stmt;
+  *value = (Value){0};
+  TRY(statement_open(
+      level->statements,
+      SQL("SELECT r.%s FROM %s AS r WHERE ref = ?1", field->column, level->shadow[SHADOW_ROWS]),
+      &stmt));
+  int rc = sqlite3_bind_int64(stmt, 1, ref);
+  if (statement_next(statements_connection(level->statements), stmt, &rc)) {
+    rc = keep_column(stmt, 0, value);
+  }
+  sqlite3_reset(stmt);
+  return rc;
+}
+
+static bool is_single_strong(const Field *field) {
+  return field->kind == FIELD_STRONG && !field->list;
+}
+
+static void write_select_strong(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendall(sql, "SELECT");
+  for (int i = 0, count = 0; i < level->declaration.fields.count; i++) {
+    if (!is_single_strong(own_field(level, i))) continue;
+    sqlite3_str_appendf(sql, "%s r.%s", count++ ? "," : "", own_field(level, i)->column);
+  }
+  sqlite3_str_appendf(sql, " FROM %s AS r WHERE ref = ?1", level->shadow[SHADOW_ROWS]);
+}
+
+int rows_open_strong_refs(const Pool *level, Ref ref, sqlite3_stmt **stmt) {
+  bool has_any = false;
+  for (int i = 0; i < level->declaration.fields.count; i++)
+    has_any |= is_single_strong(own_field(level, i));
+  *stmt = NULL;
+  if (!has_any) return SQLITE_OK;
+  TRY(statement_open_shaped(level->statements, write_select_strong, level, "", stmt));
+  sqlite3_bind_int64(*stmt, 1, ref);
+  return statement_step(statements_connection(level->statements), *stmt, NULL);
+}
+
+static void write_find_duplicate(sqlite3_str *sql, const void *owner, const char *shape) {
+  const UniqueKey *key = owner;
+  sqlite3_str_appendf(sql, "SELECT ref FROM %s AS r WHERE ref <> ?1",
+                      key->at[0].field->owner->shadow[SHADOW_ROWS]);
+  for (int i = 0; i < key->count; i++) {
+    sqlite3_str_appendf(sql, " AND r.%s = ?%d", key->at[i].field->column, i + 2);
+    if (key->at[i].collation) sqlite3_str_appendf(sql, " COLLATE \"%w\"", key->at[i].collation);
+  }
+}
+
+int rows_find_duplicate(const UniqueKey *key, const Record *record, Ref self, Ref *duplicate) {
+  Statements *cache = record->type->statements;
+  Record own;
+  sqlite3_stmt *stmt = NULL;
+  *duplicate = 0;
+  int rc = record_init(&own, record->type);
+  if (rc == SQLITE_OK) rc = statement_open_shaped(cache, write_find_duplicate, key, "", &stmt);
+  if (rc == SQLITE_OK) rc = sqlite3_bind_int64(stmt, 1, self);
+  for (int i = 0; i < key->count && rc == SQLITE_OK; i++) {
+    const Field *field = key->at[i].field;
+    const Record *source = gives_column(record, field) ? record : &own;
+    if (!gives_column(source, field)) rc = rows_read(field, self, &own.cells[field->index].value);
+    if (rc == SQLITE_OK) rc = value_bind(stmt, i + 2, &source->cells[field->index].value);
+  }
+  if (statement_next(statements_connection(cache), stmt, &rc)) {
+    *duplicate = sqlite3_column_int64(stmt, 0);
+  }
+  statement_close(stmt, rc);
+  record_clear(&own);
+  return rc;
+}

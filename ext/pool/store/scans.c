@@ -1,0 +1,34 @@
+#include "pool/store/scans.h"
+
+void scan_begin(Store *store, Scan *scan, int family) {
+  *scan = (Scan){.next = store->scans, .family = family};
+  store->scans = scan;
+}
+
+void scan_end(Store *store, Scan *scan) {
+  if (!scan->family) return;
+  Scan **link = &store->scans;
+  while (*link != scan)
+    link = &(*link)->next;
+  *link = scan->next;
+  ref_map_clear(&scan->passed);
+  *scan = (Scan){0};
+}
+
+int scan_remember(Scan *scan, Ref ref) {
+  RefEntry *entry;
+  return ref_map_add(&scan->passed, ref, &entry, NULL);
+}
+
+int scans_note_reused(Store *store, Ref ref) {
+  for (Scan *scan = store->scans; scan; scan = scan->next) {
+    if (scan->family == ref_family(ref) && !scan_skips(scan, ref)) TRY(scan_remember(scan, ref));
+  }
+  return SQLITE_OK;
+}
+
+void scans_note_new_slots(Store *store, Ref first) {
+  for (Scan *scan = store->scans; scan; scan = scan->next) {
+    if (scan->family == ref_family(first) && !scan->first_new) scan->first_new = first;
+  }
+}

@@ -1,0 +1,259 @@
+/* The life of a pool's virtual table: CREATE, connect, RENAME, DROP, and its transactions. */
+#include "pool/vtab/table.h"
+
+#include "base/memory.h"
+#include "pool/graph/check.h"
+#include "pool/store/access.h"
+#include "pool/store/pools.h"
+
+int pool_table_pool(const PoolTable *table, const Pool **pool) {
+  TRY(pools_find(table->store, table->name, pool));
+  if ((*pool)->field_count == table->field_count && (*pool)->dynamic == table->dynamic) {
+    return SQLITE_OK;
+  }
+  return fail_with(table->store->connection, SQLITE_CORRUPT_VTAB,
+                   "its declaration differs from the one in copyext_pools");
+}
+
+int pool_table_result(PoolTable *table, int rc) {
+  return error_to_vtab(&table->extension->connection, rc, table->name, &table->base);
+}
+
+static bool type_is_numeric(const char *type) {
+  static const char *const other_types[] = {"%CHAR%", "%CLOB%", "%TEXT%", "%BLOB%", ""};
+  for (int i = 0; i < COUNT_OF(other_types); i++) {
+    if (sqlite3_strlike(other_types[i], type, 0) == 0)
+      return sqlite3_strlike("%INT%", type, 0) == 0;
+  }
+  return true;
+}
+
+static PoolColumn describe_column(Arena *arena, const Field *field) {
+  PoolColumn column = {!field->list, type_is_numeric(field->type),
+                       field->indexed ? INDEX_LEADING : INDEX_NONE,
+                       field->collation ? arena_format(arena, "%s", field->collation) : "BINARY"};
+  const Declaration *declaration = &field->owner->declaration;
+  for (int i = 0; i < declaration->keys.count && column.index != INDEX_UNIQUE; i++) {
+    const UniqueKey *key = &declaration->keys.at[i];
+    if (key->at[0].field != field) continue;
+    if (key->at[0].collation && sqlite3_stricmp(key->at[0].collation, column.collation) != 0)
+      continue;
+    column.index = key->count == 1 ? INDEX_UNIQUE : INDEX_LEADING;
+  }
+  return column;
+}
+
+static int declare_columns(PoolTable *table, const Pool *pool) {
+  Connection *connection = &table->extension->connection;
+  table->field_count = pool->field_count;
+  table->dynamic = pool->dynamic;
+  table->column_count = 1 + (pool->dynamic ? DYNAMIC_VALUE + 1 : pool->field_count);
+  table->columns = arena_zeroed(&table->arena, table->column_count, sizeof *table->columns);
+  if (!table->columns) return SQLITE_NOMEM;
+  table->columns[0] = (PoolColumn){true, true, INDEX_UNIQUE, "BINARY"};
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendall(text, "CREATE TABLE x(ref INTEGER");
+  for (int i = 1; i < table->column_count; i++) {
+    const Field *field = pool->fields[i - 1];
+    table->columns[i] = describe_column(&table->arena, field);
+    sqlite3_str_appendf(text, ", %s %s", field->column, field->type);
+    if (field->collation) sqlite3_str_appendf(text, " COLLATE \"%w\"", field->collation);
+  }
+  sqlite3_str_appendall(text, ")");
+  char *sql;
+  TRY(memory_finish_text(text, &sql));
+  int rc = sqlite3_declare_vtab(connection->db, sql);
+  /* It gives SQLITE_ERROR for whatever stops its parser. */
+  if (rc == SQLITE_ERROR &&
+      strcmp(sqlite3_errmsg(connection->db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0) {
+    rc = SQLITE_INTERRUPT;
+  }
+  if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
+  sqlite3_free(sql);
+  TRY(rc);
+  sqlite3_vtab_config(connection->db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
+  sqlite3_vtab_config(connection->db, SQLITE_VTAB_INNOCUOUS);
+  return arena_status(&table->arena);
+}
+
+/* Only a subtype needs the catalog in order to connect. */
+static int connect_parsed(PoolTable *table, Pool *pool, const char *declaration, bool creating) {
+  Store *store = table->store;
+  if (!creating && !pool_option(pool, OPTION_EXTENDS)) {
+    TRY(pool_derive(store->connection, pool, NULL));
+    return declare_columns(table, pool);
+  }
+  TRY(store_enter(store));
+  int rc = catalog_derive(store->catalog, pool);
+  if (rc == SQLITE_OK) rc = declare_columns(table, pool);
+  if (rc == SQLITE_OK && creating) rc = pools_create(store, pool, declaration);
+  store_leave(store);
+  return rc;
+}
+
+enum { ARGUMENT_MODULE, ARGUMENT_SCHEMA, ARGUMENT_TABLE, ARGUMENT_DECLARATION };
+
+static int connect_table(PoolTable *table, int argc, const char *const *argv, bool creating) {
+  Extension *extension = table->extension;
+  table->name = arena_format(&table->arena, "%s", argv[ARGUMENT_TABLE]);
+  TRY(arena_status(&table->arena));
+  TRY(stores_find(&extension->stores, argv[ARGUMENT_SCHEMA], &table->store));
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  for (int i = ARGUMENT_DECLARATION; i < argc; i++) {
+    sqlite3_str_appendf(text, "%s%s", i > ARGUMENT_DECLARATION ? ", " : "", argv[i]);
+  }
+  char *declaration;
+  TRY(memory_finish_text(text, &declaration));
+  Pool *pool;
+  int rc = pool_parse(&extension->connection, table->store->schema, table->name,
+                      argv[ARGUMENT_MODULE], declaration, &pool);
+  if (rc == SQLITE_OK) {
+    rc = connect_parsed(table, pool, declaration, creating && !table->store->redeclaring);
+  }
+  pool_free(pool);
+  sqlite3_free(declaration);
+  return rc;
+}
+
+static int pool_disconnect(sqlite3_vtab *vtab) {
+  arena_clear(&((PoolTable *)vtab)->arena);
+  sqlite3_free(vtab->zErrMsg);
+  sqlite3_free(vtab);
+  return SQLITE_OK;
+}
+
+static int open_table(Extension *extension, int argc, const char *const *argv, bool creating,
+                      sqlite3_vtab **vtab, char **error) {
+  PoolTable *table = memory_zeroed(1, sizeof *table);
+  if (!table) return SQLITE_NOMEM;
+  table->extension = extension;
+  int rc = connect_table(table, argc, argv, creating);
+  if (rc == SQLITE_OK) {
+    *vtab = &table->base;
+    return rc;
+  }
+  /* Not argv: a failure that rolls the transaction back frees it along with the schema. */
+  if (table->name) error_prefix(&extension->connection, rc, "pool %s", table->name);
+  *error = error_take(&extension->connection, rc, NULL);
+  pool_disconnect(&table->base);
+  return rc;
+}
+
+static int pool_create(sqlite3 *db, void *extension, int argc, const char *const *argv,
+                       sqlite3_vtab **vtab, char **error) {
+  return open_table(extension, argc, argv, true, vtab, error);
+}
+
+static int pool_connect(sqlite3 *db, void *extension, int argc, const char *const *argv,
+                        sqlite3_vtab **vtab, char **error) {
+  return open_table(extension, argc, argv, false, vtab, error);
+}
+
+/* A table that the catalog has lost can still be dropped. */
+static int drop_pool(Store *store, const char *name) {
+  TRY(store_enter(store));
+  const Pool *pool = catalog_find(store->catalog, name);
+  int rc = pool ? pools_drop(store, pool) : SQLITE_OK;
+  store_leave(store);
+  return rc;
+}
+
+static int pool_destroy(sqlite3_vtab *vtab) {
+  PoolTable *table = (PoolTable *)vtab;
+  int rc = table->store->redeclaring ? SQLITE_OK : drop_pool(table->store, table->name);
+  if (rc == SQLITE_OK) return pool_disconnect(vtab);
+  /* SQLite shows only the code of a refusal here, so the reason goes to its log. */
+  char *message = error_take(&table->extension->connection, rc, NULL);
+  sqlite3_log(rc, "cannot drop pool %s: %s", table->name, message);
+  sqlite3_free(message);
+  return rc == SQLITE_ERROR ? SQLITE_CONSTRAINT : rc;
+}
+
+static int pool_rename(sqlite3_vtab *vtab, const char *name) {
+  PoolTable *table = (PoolTable *)vtab;
+  int rc = store_enter(table->store);
+  if (rc != SQLITE_OK) return pool_table_result(table, rc);
+  const Pool *pool;
+  rc = pool_table_pool(table, &pool);
+  if (rc == SQLITE_OK) rc = pools_rename(table->store, pool, name);
+  store_leave(table->store);
+  return pool_table_result(table, rc);
+}
+
+/* Having this method is what gets the table the others of a transaction. */
+static int pool_begin(sqlite3_vtab *vtab) {
+  return SQLITE_OK;
+}
+
+/* Having this method is what gets the table the next, for savepoints older than its xBegin too. */
+static int pool_savepoint(sqlite3_vtab *vtab, int savepoint) {
+  return SQLITE_OK;
+}
+
+static int pool_rollback_to(sqlite3_vtab *vtab, int savepoint) {
+  access_note_rollback(((PoolTable *)vtab)->store);
+  return SQLITE_OK;
+}
+
+static int pool_sync(sqlite3_vtab *vtab) {
+  PoolTable *table = (PoolTable *)vtab;
+  return error_to_vtab(&table->extension->connection, access_prepare_commit(table->store), NULL,
+                       vtab);
+}
+
+static int pool_end_transaction(sqlite3_vtab *vtab) {
+  access_end_transaction(((PoolTable *)vtab)->store);
+  return SQLITE_OK;
+}
+
+static int pool_shadow_name(const char *suffix) {
+  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
+    if (sqlite3_stricmp(suffix, shadow_suffix(shadow)) == 0) return true;
+  }
+  return false;
+}
+
+static int pool_integrity(sqlite3_vtab *vtab, const char *schema, const char *name, int flags,
+                          char **findings) {
+  PoolTable *table = (PoolTable *)vtab;
+  return pool_table_result(table, check_pools(table->store, table->name, findings));
+}
+
+/* SQLite 3.44 put xIntegrity at the end of a module. Older headers lack it, whatever loads us. */
+typedef struct ModuleWithIntegrity {
+  sqlite3_module base;
+#if SQLITE_VERSION_NUMBER < 3044000
+  int (*xIntegrity)(sqlite3_vtab *, const char *, const char *, int, char **);
+#define INTEGRITY_METHOD xIntegrity
+#else
+#define INTEGRITY_METHOD base.xIntegrity
+#endif
+} ModuleWithIntegrity;
+
+int pool_table_register(Extension *extension) {
+  static const ModuleWithIntegrity module = {{.iVersion = 4,
+                                              .xCreate = pool_create,
+                                              .xConnect = pool_connect,
+                                              .xDisconnect = pool_disconnect,
+                                              .xDestroy = pool_destroy,
+                                              .xRename = pool_rename,
+                                              .xShadowName = pool_shadow_name,
+                                              .xBestIndex = pool_best_index,
+                                              .xOpen = pool_cursor_open,
+                                              .xClose = pool_cursor_close,
+                                              .xFilter = pool_cursor_filter,
+                                              .xNext = pool_cursor_next,
+                                              .xEof = pool_cursor_eof,
+                                              .xColumn = pool_cursor_column,
+                                              .xRowid = pool_cursor_rowid,
+                                              .xUpdate = pool_update,
+                                              .xBegin = pool_begin,
+                                              .xSync = pool_sync,
+                                              .xCommit = pool_end_transaction,
+                                              .xRollback = pool_end_transaction,
+                                              .xSavepoint = pool_savepoint,
+                                              .xRollbackTo = pool_rollback_to},
+                                             .INTEGRITY_METHOD = pool_integrity};
+  TRY(extension_add_module(extension, TYPED_POOL_MODULE, &module.base));
+  return extension_add_module(extension, DYNAMIC_POOL_MODULE, &module.base);
+}

@@ -1,0 +1,174 @@
+/* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same door as the functions. */
+#include "pool/dynamic/content.h"
+#include "pool/dynamic/render.h"
+#include "pool/store/access.h"
+#include "pool/store/objects.h"
+#include "pool/vtab/table.h"
+
+/* The arguments of xUpdate. DELETE has only the first. */
+enum { CHANGE_OLD_ROWID, CHANGE_NEW_ROWID, CHANGE_REF, CHANGE_FIELDS };
+
+typedef struct RowChange {
+  PoolTable *table;
+  int argc;
+  sqlite3_value **argv;
+  bool replaces;
+  Ref ref;
+} RowChange;
+
+static int check_ref_unwritten(const RowChange *change, bool is_insert) {
+  sqlite3_value **argv = change->argv;
+  bool unwritten;
+  if (is_insert) {
+    unwritten = sqlite3_value_type(argv[CHANGE_NEW_ROWID]) == SQLITE_NULL &&
+                sqlite3_value_type(argv[CHANGE_REF]) == SQLITE_NULL;
+  } else {
+    unwritten = sqlite3_value_int64(argv[CHANGE_NEW_ROWID]) ==
+                    sqlite3_value_int64(argv[CHANGE_OLD_ROWID]) &&
+                (sqlite3_value_nochange(argv[CHANGE_REF]) ||
+                 sqlite3_value_int64(argv[CHANGE_REF]) == change->ref);
+  }
+  if (unwritten) return SQLITE_OK;
+  return fail(change->table->store->connection, "ref cannot be written; the pool issues it");
+}
+
+/* SQLite hands an omitted column to INSERT as NULL, so there a NULL takes the DEFAULT. */
+static int read_columns(const RowChange *change, bool is_insert, Record *record) {
+  record->replaces = change->replaces;
+  for (int i = 0; i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    sqlite3_value *column = change->argv[CHANGE_FIELDS + i];
+    Value value;
+    TRY(value_view(column, &value));
+    if (is_insert ? value_is_null(&value) && field->has_default : sqlite3_value_nochange(column)) {
+      continue;
+    }
+    TRY(record_set(record, field, &value));
+  }
+  return SQLITE_OK;
+}
+
+/* A row of a dynamic pool. A column that an UPDATE leaves as it was is absent. */
+typedef struct DynamicRow {
+  Dynamic old;
+  Value shown, rendered; /* the old value, as its column and as pool_get give it */
+  Value type, value;
+  Content content;
+} DynamicRow;
+
+static int view_changed(sqlite3_value *column, Value *value) {
+  return sqlite3_value_nochange(column) ? SQLITE_OK : value_view(column, value);
+}
+
+/* With no type to say how to read it, the value speaks for itself, as in pool_add. */
+static int read_content(Store *store, DynamicRow *row) {
+  DynamicKind kind = row->old.kind;
+  bool has_type = !value_is_null(&row->type);
+  if (has_type) TRY(dynamic_kind_named(store->connection, &row->type, &kind));
+  if (row->value.type == VALUE_ABSENT) {
+    if (kind == KIND_UNDEF) return SQLITE_OK;
+    TRY(render_dynamic(store, row->old.object.ref, &row->rendered));
+    row->value = value_borrow(&row->rendered);
+  }
+  if (!has_type &&
+      (row->type.type == SQLITE_NULL || kind == KIND_UNDEF || value_is_null(&row->value))) {
+    return content_from_value(store->connection, &row->value, &row->content);
+  }
+  return content_from_typed(store, kind, &row->value, &row->content);
+}
+
+static bool row_keeps_type(const DynamicRow *row) {
+  return row->type.type == VALUE_ABSENT || dynamic_kind_index(&row->type) == (int)row->old.kind;
+}
+
+static bool row_keeps_value(const DynamicRow *row) {
+  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
+}
+
+/* Writing back what was read changes nothing, though a container's column is not its content. */
+static bool row_is_unchanged(const DynamicRow *row) {
+  if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
+  return row_keeps_type(row) && row_keeps_value(row);
+}
+
+/*
+** In UPDATE ... FROM, older SQLite marks no column as unchanged, not even `ref`. An array's length
+** must not then pass for its new value, so a column that is as it was counts as left alone.
+*/
+static void row_forget_unmarked(const RowChange *change, DynamicRow *row) {
+  if (sqlite3_value_nochange(change->argv[CHANGE_REF])) return;
+  if (row_keeps_type(row)) row->type = (Value){0};
+  if (row_keeps_value(row)) row->value = (Value){0};
+}
+
+static int store_dynamic_row(RowChange *change, const Pool *pool, const Object *object,
+                             DynamicRow *row) {
+  Store *store = change->table->store;
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_TYPE], &row->type));
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_VALUE], &row->value));
+  if (object) {
+    TRY(access_check(store, object, NULL, INTENT_WRITE));
+    TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
+    row_forget_unmarked(change, row);
+    if (row_is_unchanged(row)) return SQLITE_OK;
+  }
+  TRY(read_content(store, row));
+  return object ? content_assign(store, &row->old, &row->content)
+                : content_add(store, pool, &row->content, &change->ref);
+}
+
+static int write_dynamic_row(RowChange *change, const Pool *pool, const Object *object) {
+  DynamicRow row = {0};
+  int rc = store_dynamic_row(change, pool, object, &row);
+  content_clear(&row.content);
+  value_clear(&row.shown);
+  value_clear(&row.rendered);
+  return rc;
+}
+
+/* OBJECT is NULL for an INSERT. */
+static int write_row(RowChange *change, const Pool *pool, const Object *object) {
+  Store *store = change->table->store;
+  TRY(check_ref_unwritten(change, !object));
+  if (pool->dynamic) return write_dynamic_row(change, pool, object);
+  Record record;
+  int rc = record_init(&record, pool);
+  if (rc == SQLITE_OK) rc = read_columns(change, !object, &record);
+  if (rc == SQLITE_OK) {
+    rc = object ? object_update(store, object, &record) : object_add(store, &record, &change->ref);
+  }
+  record_clear(&record);
+  return rc;
+}
+
+static int change_row(void *argument) {
+  RowChange *change = argument;
+  Store *store = change->table->store;
+  const Pool *pool;
+  Value rowid;
+  TRY(pool_table_pool(change->table, &pool));
+  TRY(value_view(change->argv[CHANGE_OLD_ROWID], &rowid));
+  if (value_is_null(&rowid)) return write_row(change, pool, NULL);
+
+  Object object;
+  TRY(access_resolve(store, &rowid, &change->ref));
+  TRY(object_find(store, change->ref, &object));
+  /* SQLite chose the rows first, and the change to an earlier one may have taken this one away. */
+  if (!object.type || !pool_is_a(object.type, pool)) return SQLITE_OK;
+  return change->argc == 1 ? object_remove(store, &object) : write_row(change, pool, &object);
+}
+
+int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {
+  PoolTable *table = (PoolTable *)vtab;
+  Store *store = table->store;
+  RowChange change = {table, argc, argv,
+                      sqlite3_vtab_on_conflict(store->connection->db) == SQLITE_REPLACE};
+  int rc = store_enter(store);
+  if (rc != SQLITE_OK) return pool_table_result(table, rc);
+  table->extension->calls++;
+  rc = store_write(store, change_row, &change);
+  table->extension->calls--;
+  store_leave(store);
+  *rowid = change.ref;
+  return pool_table_result(table, rc);
+}
