@@ -1,9 +1,8 @@
-# make            builds build/copyext.so
-# make deps       installs what the build, the demo and the tests need
-# make demo       runs the main job; SCENE=file.gltf picks the scene
-# make test       runs the tests; T='pattern ...' picks files
-# make bench      prints speed and memory as ratios
-# make install    honours PREFIX, LIBDIR and DESTDIR
+# `make help` prints the lines that begin with "# make", here and in the fragments named at the end.
+#
+# make                  builds build/copyext.so; V=1 shows the commands
+# make deps             installs what the build, the demo and the tests need
+# make clean            removes build/
 
 BUILD ?= build
 CFLAGS ?= -O2 -g -flto=auto
@@ -21,8 +20,13 @@ EXTENSION := $(BUILD)/copyext.so
 WARNINGS := -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
 COPYEXT_CFLAGS := -std=c11 -fPIC -fvisibility=hidden -Iext -I$(BUILD)/gen $(WARNINGS)
 
-.PHONY: all deps clean
+.PHONY: all deps clean help
 .DELETE_ON_ERROR:
+
+ifneq ($(V),1)
+.SILENT:
+MAKEFLAGS += --no-print-directory
+endif
 
 all: $(EXTENSION)
 
@@ -50,5 +54,16 @@ endif
 clean:
 	rm -rf $(BUILD)
 
+help:
+	@sed -n 's/^# \(make\b\)/\1/p' $(filter-out %.d,$(MAKEFILE_LIST))
+
 -include $(OBJECTS:.o=.d)
-include $(sort $(wildcard */*.mk */*/*.mk */*/*/*.mk))
+
+include packaging/install.mk packaging/packages.mk docs/picture.mk
+
+# Python's source package has neither examples nor tests.
+ifneq ($(wildcard tests),)
+include examples/demo.mk examples/replication/replication.mk
+include tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk tests/packages/packages.mk
+include tests/bench/bench.mk
+endif

@@ -1,4 +1,5 @@
-# make picture draws docs/copy.svg again. It needs Graphviz.
+# make picture          draws docs/copy.svg again, with Graphviz
+
 .PHONY: picture
 picture: $(EXTENSION)
 	LD_LIBRARY_PATH=$(BUILD) $(SQLITE3) -bail <docs/copy.sql >$(BUILD)/copy.dot

@@ -1,3 +1,5 @@
+# make demo             runs the main job; SCENE=file.gltf picks the scene
+
 SCENE ?= examples/scene.gltf
 export SCENE
 

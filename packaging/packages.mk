@@ -1,7 +1,7 @@
-# make packages   writes the three below to build/dist
-# make deb        a Debian package of all that `make install` installs
-# make wheel      the Python package
-# make npm        the npm package
+# make deb              writes a Debian package of all that `make install` installs to build/dist
+# make wheel            writes the Python package there
+# make npm              writes the npm package there
+# make packages         writes all three
 
 DIST ?= $(BUILD)/dist
 PYTHON ?= /usr/bin/python3
@@ -25,7 +25,7 @@ $(BUILD)/bundled/copyext.so: $(OBJECTS)
 deb: MULTIARCH_LIB = /usr/lib/$(shell dpkg-architecture -q DEB_HOST_MULTIARCH)
 deb: $(EXTENSION) $(STATIC_LIBRARY)
 	rm -rf $(BUILD)/deb
-	$(MAKE) --no-print-directory install DESTDIR=$(DEB_ROOT) PREFIX=/usr LIBDIR=$(MULTIARCH_LIB)
+	$(MAKE) install DESTDIR=$(DEB_ROOT) PREFIX=/usr LIBDIR=$(MULTIARCH_LIB)
 	strip --strip-unneeded $(DEB_ROOT)$(MULTIARCH_LIB)/copyext.so
 	strip --strip-debug $(DEB_ROOT)$(MULTIARCH_LIB)/libcopyext.a
 	mkdir -p $(DIST) && install -d $(DEB_ROOT)/DEBIAN && touch $(DEB_ROOT)/../control

@@ -1,11 +1,15 @@
-# make lint checks every C file; LINT_FILES='a.c b.h' picks some.
+# make lint             checks every C file; LINT_FILES='a.c b.h' picks some
+# make format           formats them
+
 LINT_FILES ?= $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h')
-TIDY_CFLAGS = -std=c11 -Iext -I$(BUILD)/gen
+TIDY_CFLAGS = -std=c11 -Iext -I$(BUILD)/gen -DCOPYEXT_DEBUG $(TCL_CFLAGS)
+CHECK_SYNTAX = $(CC) $(COPYEXT_CFLAGS) -Werror -fsyntax-only $(filter ext/%.c,$(LINT_FILES)) ext/copyext.h
 
 .PHONY: lint format
 lint: $(GENERATED)
 	clang-format --dry-run --Werror $(LINT_FILES)
-	$(CC) $(COPYEXT_CFLAGS) -Werror -fsyntax-only $(filter ext/%.c,$(LINT_FILES)) ext/copyext.h
+	$(CHECK_SYNTAX)
+	$(CHECK_SYNTAX) -DCOPYEXT_DEBUG
 	printf '%s\n' $(filter %.c,$(LINT_FILES)) | xargs -r -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY_CFLAGS)
 
 format:

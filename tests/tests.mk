@@ -1,32 +1,69 @@
-# T picks test files by glob pattern, as in: make test T='deep_copy* hooks'
+# make test             runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
+# make test-long        the same, with every fault point in place of a sample, and longer random runs
+# make test-sanitized   the same, under AddressSanitizer and UBSan
+# make test-newest      the same, on the SQLite under NEWEST
+# make coverage         the same, and fails if they reach too little of ext/
+
 T ?=
 DATA ?= ../shared/data
 JOBS ?= 2
 TEST_ENV = COPYEXT=$(abspath $(BUILD))/copyext COPYEXT_DATA=$(abspath $(DATA)) SQLITE3=$(SQLITE3)
 
-# Other makefiles add the programs that tests need as prerequisites of test-programs.
-.PHONY: test test-programs
-test-programs: $(EXTENSION)
+# A make that is given this needs a BUILD of its own, so that no object with asserts is ever shipped.
+WITH_ASSERTS = CPPFLAGS='$(CPPFLAGS) -DCOPYEXT_DEBUG'
+DEBUG_BUILD = $(BUILD)/debug
 
-test: test-programs
-	@$(TEST_ENV) $(TEST_WRAPPER) $(TCLSH) tests/all.tcl $(JOBS) $(foreach pattern,$(T),'$(pattern)')
+.PHONY: test test-programs test-long test-sanitized test-newest coverage run-tests programs-for-tests
 
-# The same tests, with the extension built under AddressSanitizer and UBSan. Tcl and the shell are
-# not, so the runtime is preloaded.
+test:
+	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) $(WITH_ASSERTS)
+
+# Builds what `make test` needs, and runs nothing.
+test-programs:
+	@$(MAKE) programs-for-tests BUILD=$(DEBUG_BUILD) $(WITH_ASSERTS)
+
+test-long:
+	@COPYEXT_LONG=1 $(MAKE) test
+
+# Tcl and the shell are not built with the sanitizers, so their runtime is preloaded.
 SANITIZE_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_ENV = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) COPYEXT_SANITIZED=1 \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 
-# The same tests on another SQLite: NEWEST is a prefix that has bin/sqlite3 and lib/libsqlite3.so.0.
-NEWEST ?= $(BUILD)/newest
-
-.PHONY: test-sanitized test-newest
 test-sanitized:
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_CFLAGS)' \
+	@$(MAKE) test DEBUG_BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_CFLAGS)' \
 	  TEST_WRAPPER='$(SANITIZE_ENV)'
+
+# NEWEST is a prefix that has bin/sqlite3 and lib/libsqlite3.so.0.
+NEWEST ?= $(BUILD)/newest
 
 test-newest:
 	@mkdir -p $(BUILD)/newest-lib
 	@ln -sf $(abspath $(NEWEST))/lib/libsqlite3.so.0 $(BUILD)/newest-lib/
-	@$(MAKE) --no-print-directory test SQLITE3=$(abspath $(NEWEST))/bin/sqlite3 \
+	@$(MAKE) test SQLITE3=$(abspath $(NEWEST))/bin/sqlite3 \
 	  TEST_WRAPPER='LD_LIBRARY_PATH=$(abspath $(BUILD))/newest-lib:$(abspath $(NEWEST))/lib'
+
+COVERAGE_BUILD = $(BUILD)/coverage
+
+coverage:
+	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
+	@$(MAKE) test DEBUG_BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
+	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 85
+
+# The rest is for the make that `make test` starts, whose BUILD is the folder with asserts.
+run-tests: programs-for-tests
+	@$(TEST_ENV) $(TEST_WRAPPER) $(TCLSH) tests/all.tcl $(JOBS) $(foreach pattern,$(T),'$(pattern)')
+
+programs-for-tests: $(EXTENSION) $(BUILD)/fault_shim.so $(BUILD)/handover
+
+# The fault shim takes Tcl's symbols from the tclsh that loads it.
+TCL_CFLAGS ?= -isystem /usr/include/tcl
+
+$(BUILD)/fault_shim.so: tests/support/fault_shim.c
+	@mkdir -p $(@D)
+	$(CC) -shared -std=c11 -fPIC $(WARNINGS) $(TCL_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsqlite3
+
+# Two threads pass graphs between their connections, for export.test.
+$(BUILD)/handover: tests/pool/graph/handover.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $< -lsqlite3

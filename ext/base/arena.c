@@ -10,6 +10,7 @@ void *arena_own(Arena *arena, void *memory) {
     arena->failed = true;
     return NULL;
   }
+  assert(arena->count < arena->capacity);
   arena->at[arena->count++] = memory;
   return memory;
 }

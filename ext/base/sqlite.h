@@ -2,6 +2,13 @@
 #ifndef COPYEXT_BASE_SQLITE_H
 #define COPYEXT_BASE_SQLITE_H
 
+/* assert() does nothing unless COPYEXT_DEBUG is defined, as it is for the tests. */
+#undef NDEBUG
+#ifndef COPYEXT_DEBUG
+#define NDEBUG
+#endif
+
+#include <assert.h>
 #include <sqlite3ext.h>
 #include <stdbool.h>
 #include <stddef.h>

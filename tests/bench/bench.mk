@@ -1,15 +1,31 @@
-# make bench runs every benchmark. BENCH passes options to that of pools, as in:
+# make bench            prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
+
+# BENCH passes options to the benchmark of pools, as in:
 #   make bench-pools BENCH='--measure copy --shape tree --size 100000'
 BENCH ?=
+# The number of elements in the largest container.
+DYNAMIC_SIZE ?= 1000000
+
 POOL_BENCH := $(BUILD)/bench-pools
 POOL_BENCH_SOURCES := $(wildcard tests/bench/pools/*.c)
+DYNAMIC_BENCH := $(BUILD)/bench-dynamic
 
-.PHONY: bench bench-pools
-bench: bench-pools
+.PHONY: bench bench-pools bench-dynamic bench-rows
+bench: bench-pools bench-dynamic bench-rows
 
 bench-pools: $(POOL_BENCH) $(EXTENSION)
 	@$(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(BENCH)
 
+bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
+	@$(DYNAMIC_BENCH) $(abspath $(EXTENSION)) $(DYNAMIC_SIZE)
+
+bench-rows: $(EXTENSION)
+	@COPYEXT=$(abspath $(BUILD))/copyext $(TCLSH) tests/bench/rows.tcl
+
 $(POOL_BENCH): $(POOL_BENCH_SOURCES) $(wildcard tests/bench/pools/*.h)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(POOL_BENCH_SOURCES) -lsqlite3
+
+$(DYNAMIC_BENCH): tests/bench/dynamic.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lsqlite3

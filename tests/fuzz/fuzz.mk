@@ -1,5 +1,7 @@
-# make fuzz runs each libFuzzer target for FUZZ_SECONDS; FUZZ='import damage' picks some. What a
-# target learns stays in $(BUILD)/fuzz/corpus, and an input that fails in $(BUILD)/fuzz/findings.
+# make fuzz             runs each libFuzzer target for FUZZ_SECONDS; FUZZ='import damage' picks some
+# make fuzzers          only builds them
+
+# What a target learns stays in $(BUILD)/fuzz/corpus, and an input that fails in $(BUILD)/fuzz/findings.
 FUZZ ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
@@ -16,11 +18,13 @@ fuzz-%: fuzzers
 	  $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(FUZZ_BUILD)/corpus/$* tests/fuzz/seeds/$*
 
 fuzzers:
-	@$(MAKE) --no-print-directory fuzz-programs BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)'
+	@$(MAKE) fuzz-programs BUILD=$(FUZZ_BUILD) $(WITH_ASSERTS) CC=$(FUZZ_CC) \
+	  CFLAGS='$(FUZZ_CFLAGS)'
 
 fuzz-programs: $(FUZZ:%=$(BUILD)/%-fuzzer)
 
 $(foreach name,options row_options import,$(BUILD)/$(name)-fuzzer): tests/fuzz/json_mutator.c
 
 $(BUILD)/%-fuzzer: tests/fuzz/%.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h $(OBJECTS)
-	$(CC) $(COPYEXT_CFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) -lsqlite3 -lutf8proc
+	$(CC) $(COPYEXT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) \
+	  -lsqlite3 -lutf8proc

@@ -17,7 +17,7 @@ proc setting {name default} {
 }
 
 set project [file normalize [file dirname [info script]]/../..]
-set extension [setting COPYEXT $project/build/copyext]
+set extension [setting COPYEXT $project/build/debug/copyext]
 set shell [setting SQLITE3 sqlite3]
 set data [setting COPYEXT_DATA [file normalize $project/../shared/data]]
 set scratch [exec mktemp -d]
@@ -95,6 +95,11 @@ proc run_shell {input {path :memory:} {prefix :}} {
   set command [list sh -c "$prefix; exec \"\$@\"" sh $::shell -cmd ".load $::extension" $path]
   catch { exec {*}$command << $input 2>@1 } output
   return [regsub {\n?child process exited abnormally$} $output ""]
+}
+
+# Whether a library or an object file was built with asserts on.
+proc has_asserts {binary} {
+  expr {[string first __assert_fail [exec readelf --wide --syms $binary]] >= 0}
 }
 
 proc begin_test {} {
