@@ -112,6 +112,19 @@ int json_visit(Connection *connection, const Value *document, JsonKind kind, con
   return statement_close(stmt, rc);
 }
 
+int json_visit_member(Connection *connection, const JsonMember *member, JsonKind kind,
+                      const char *what, JsonVisitor *visitor, void *context) {
+  if (member->value.type == VALUE_ABSENT) return fail(connection, "%s is missing", what);
+  if (member->kind != kind) return json_refuse(connection, &member->value, kind, what);
+  return json_visit(connection, &member->value, kind, what, visitor, context);
+}
+
+int json_visit_list(Connection *connection, const JsonMember *list, JsonVisitor *visitor,
+                    void *context) {
+  if (list->kind != JSON_ARRAY) return visitor(context, list);
+  return json_visit(connection, &list->value, JSON_ARRAY, "a list", visitor, context);
+}
+
 static int hex_digit(char c) {
   return (c & 0xf) + (c > '9' ? 9 : 0);
 }

@@ -32,6 +32,20 @@ int json_scalar(Connection *connection, const Value *document, Value *value);
 int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
                JsonVisitor *visitor, void *context);
 
+/* The same for a MEMBER of a document, where a string is never taken for the JSON that it spells.
+ */
+int json_visit_member(Connection *connection, const JsonMember *member, JsonKind kind,
+                      const char *what, JsonVisitor *visitor, void *context);
+
+/* Visits the items of LIST if it is an array, and otherwise LIST itself, as a list of one. */
+int json_visit_list(Connection *connection, const JsonMember *list, JsonVisitor *visitor,
+                    void *context);
+
+/* A view of a function's ARGUMENT as a member, whose text is to be read as a JSON object. */
+static inline JsonMember json_object_argument(const Value *argument) {
+  return (JsonMember){.value = value_borrow(argument), .kind = JSON_OBJECT};
+}
+
 /* A member at any depth. The value of an array or object is NULL. */
 typedef struct JsonNode {
   JsonMember member;

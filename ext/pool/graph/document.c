@@ -4,49 +4,15 @@
 */
 #include "pool/graph/document.h"
 
+#include "base/json_keys.h"
 #include "base/memory.h"
 #include "base/name.h"
 #include "pool/graph/format.h"
 #include "pool/graph/invariants.h"
 
-enum { ENVELOPE_MOST_MEMBERS = 5 };
-
-/* The members of one JSON object, by their place among NAMES. */
-typedef struct Envelope {
-  const char *const *names;
-  JsonMember members[ENVELOPE_MOST_MEMBERS];
-  Value stray; /* the first key that is unknown or repeated */
-} Envelope;
-
 static bool is_text(const Value *value, const char *text) {
   Value expected = value_text(text);
   return value_identical(value, &expected);
-}
-
-static int envelope_add(void *context, const JsonMember *member) {
-  Envelope *envelope = context;
-  for (int i = 0; envelope->names[i]; i++) {
-    JsonMember *kept = &envelope->members[i];
-    if (!is_text(&member->key, envelope->names[i]) || kept->value.type != VALUE_ABSENT) continue;
-    *kept = (JsonMember){.value = value_borrow(&member->value), .kind = member->kind};
-    return value_keep(&kept->value);
-  }
-  if (envelope->stray.type != VALUE_ABSENT) return SQLITE_OK;
-  envelope->stray = value_borrow(&member->key);
-  return value_keep(&envelope->stray);
-}
-
-static int envelope_check(Connection *connection, const Envelope *envelope) {
-  if (envelope->stray.type == VALUE_ABSENT) return SQLITE_OK;
-  ValueLabel label;
-  return fail(connection, "the member %s is unknown, or is given twice",
-              value_label(&envelope->stray, &label));
-}
-
-static void envelope_clear(Envelope *envelope) {
-  for (int i = 0; i < ENVELOPE_MOST_MEMBERS; i++)
-    value_clear(&envelope->members[i].value);
-  value_clear(&envelope->stray);
 }
 
 typedef struct DocumentReader {
@@ -66,16 +32,6 @@ typedef struct DocumentReader {
   int parts; /* of the element at hand, so far */
 } DocumentReader;
 
-/* As json_visit, but a string is never taken for the JSON that it may spell. */
-static int read_members(DocumentReader *reader, const JsonMember *container, JsonKind kind,
-                        const char *what, JsonVisitor *visitor, void *context) {
-  if (container->kind == kind) {
-    return json_visit(reader->connection, &container->value, kind, what, visitor, context);
-  }
-  if (container->value.type == VALUE_ABSENT) return fail(reader->connection, "%s is missing", what);
-  return json_refuse(reader->connection, &container->value, kind, what);
-}
-
 static int read_element_part(void *context, const JsonMember *member) {
   DocumentReader *reader = context;
   Item *item = &reader->item;
@@ -93,7 +49,8 @@ static int read_item(void *context, const JsonMember *member) {
   reader->parts = 0;
   int rc;
   if (reader->pool->dynamic) {
-    rc = read_members(reader, member, JSON_ARRAY, "an element", read_element_part, reader);
+    rc = json_visit_member(reader->connection, member, JSON_ARRAY, "an element", read_element_part,
+                           reader);
     if (rc == SQLITE_OK && reader->parts != 2) {
       rc = fail(reader->connection, "an element must be a key and a ref");
     }
@@ -117,7 +74,7 @@ static int read_cell(DocumentReader *reader, const Field *field, const JsonMembe
   cell->value = value_null();
   if (field->list) {
     reader->items = &cell->items;
-    return read_members(reader, member, JSON_ARRAY, "a list", read_item, reader);
+    return json_visit_member(reader->connection, member, JSON_ARRAY, "a list", read_item, reader);
   }
   Ref ref;
   TRY(ref_from_value(reader->connection, &member->value, &ref));
@@ -160,7 +117,8 @@ static int read_object(void *context, const JsonMember *member) {
   reader->next_field = 0;
   int rc = record_init(&reader->record, reader->pool);
   if (rc == SQLITE_OK) {
-    rc = read_members(reader, member, JSON_OBJECT, "an object", read_object_member, reader);
+    rc = json_visit_member(reader->connection, member, JSON_OBJECT, "an object", read_object_member,
+                           reader);
   }
   const char *fault = NULL;
   if (rc == SQLITE_OK && reader->pool->dynamic) fault = invariants_of_value(&reader->record);
@@ -201,8 +159,8 @@ enum { GROUP_NAME, GROUP_FIELDS, GROUP_DYNAMIC, GROUP_OBJECTS, GROUP_OUTSIDE };
 
 static int read_group_contents(DocumentReader *reader, const JsonMember *members) {
   if (members[GROUP_OUTSIDE].value.type != VALUE_ABSENT) {
-    TRY(read_members(reader, &members[GROUP_OUTSIDE], JSON_ARRAY, "\"outside\"", read_outsider,
-                     reader));
+    TRY(json_visit_member(reader->connection, &members[GROUP_OUTSIDE], JSON_ARRAY, "\"outside\"",
+                          read_outsider, reader));
     if (members[GROUP_OBJECTS].value.type == VALUE_ABSENT) return SQLITE_OK;
   }
   const JsonMember *flag = &members[GROUP_DYNAMIC];
@@ -212,32 +170,32 @@ static int read_group_contents(DocumentReader *reader, const JsonMember *members
                 is_dynamic ? "in the document, and not here" : "here, and not in the document");
   }
   if (!is_dynamic) {
-    TRY(read_members(reader, &members[GROUP_FIELDS], JSON_OBJECT, "\"fields\"", read_field_kind,
-                     reader));
+    TRY(json_visit_member(reader->connection, &members[GROUP_FIELDS], JSON_OBJECT, "\"fields\"",
+                          read_field_kind, reader));
   }
-  return read_members(reader, &members[GROUP_OBJECTS], JSON_ARRAY, "\"objects\"", read_object,
-                      reader);
+  return json_visit_member(reader->connection, &members[GROUP_OBJECTS], JSON_ARRAY, "\"objects\"",
+                           read_object, reader);
 }
 
-static int read_group_members(DocumentReader *reader, const Envelope *envelope) {
-  TRY(envelope_check(reader->connection, envelope));
-  const Value *name = &envelope->members[GROUP_NAME].value;
+static int read_group_members(DocumentReader *reader, const JsonKeyValues *given) {
+  const Value *name = &given->at[GROUP_NAME].value;
   if (value_is_null(name)) return fail(reader->connection, "a pool has no \"name\"");
   TRY(catalog_pool(reader->catalog, name, &reader->pool));
   reader->declared = memory_zeroed(reader->pool->field_count, sizeof *reader->declared);
   if (!reader->declared) return SQLITE_NOMEM;
-  int rc = read_group_contents(reader, envelope->members);
+  int rc = read_group_contents(reader, given->at);
   sqlite3_free(reader->declared);
   if (rc == SQLITE_ERROR) error_prefix(reader->connection, rc, "pool %s", reader->pool->name);
   return rc;
 }
 
 static int read_group(void *context, const JsonMember *member) {
-  static const char *const names[] = {"name", "fields", "dynamic", "objects", "outside", NULL};
-  Envelope envelope = {names};
-  int rc = read_members(context, member, JSON_OBJECT, "a pool", envelope_add, &envelope);
-  if (rc == SQLITE_OK) rc = read_group_members(context, &envelope);
-  envelope_clear(&envelope);
+  static const JsonKey keys[] = {{"name"}, {"fields"}, {"dynamic"}, {"objects"}, {"outside"}, {0}};
+  DocumentReader *reader = context;
+  JsonKeyValues given = {keys, .is_document = true};
+  int rc = json_keys_read(reader->connection, member, "a pool", &given);
+  if (rc == SQLITE_OK) rc = read_group_members(reader, &given);
+  json_keys_clear(&given);
   return rc;
 }
 
@@ -252,9 +210,9 @@ static int read_document_root(void *context, const JsonMember *member) {
 enum { TOP_FORMAT, TOP_VERSION, TOP_ROOT, TOP_POOLS };
 
 /* The version comes before all else, since a later one may change all else. */
-static int read_top_members(DocumentReader *reader, const Envelope *envelope) {
+static int read_top_members(DocumentReader *reader, const JsonKeyValues *given) {
   Connection *connection = reader->connection;
-  const JsonMember *members = envelope->members, *root = &members[TOP_ROOT];
+  const JsonMember *members = given->at, *root = &members[TOP_ROOT];
   i64 version;
   if (!is_text(&members[TOP_FORMAT].value, EXPORT_FORMAT_NAME)) {
     return fail(connection, "the document is not from graph_export: it lacks \"format\": \"%s\"",
@@ -270,23 +228,22 @@ static int read_top_members(DocumentReader *reader, const Envelope *envelope) {
                 "load a newer copyext",
                 version, EXPORT_FORMAT);
   }
-  TRY(envelope_check(connection, envelope));
+  TRY(json_keys_check(connection, given));
   if (value_is_null(&root->value)) return fail(connection, "\"root\" is missing");
   reader->document->is_array = root->kind == JSON_ARRAY;
-  TRY(root->kind == JSON_ARRAY
-          ? read_members(reader, root, JSON_ARRAY, "\"root\"", read_document_root, reader)
-          : read_document_root(reader, root));
-  return read_members(reader, &members[TOP_POOLS], JSON_ARRAY, "\"pools\"", read_group, reader);
+  TRY(json_visit_list(connection, root, read_document_root, reader));
+  return json_visit_member(reader->connection, &members[TOP_POOLS], JSON_ARRAY, "\"pools\"",
+                           read_group, reader);
 }
 
 int document_read(const Catalog *catalog, const Value *json, Document *document) {
-  static const char *const names[] = {"format", "version", "root", "pools", NULL};
+  static const JsonKey keys[] = {{"format"}, {"version"}, {"root"}, {"pools"}, {0}};
   DocumentReader reader = {catalog->connection, catalog, document};
-  Envelope envelope = {names};
-  int rc =
-      json_visit(reader.connection, json, JSON_OBJECT, "the document", envelope_add, &envelope);
-  if (rc == SQLITE_OK) rc = read_top_members(&reader, &envelope);
-  envelope_clear(&envelope);
+  JsonMember object = json_object_argument(json);
+  JsonKeyValues given = {keys, .is_document = true};
+  int rc = json_keys_collect(reader.connection, &object, "the document", &given);
+  if (rc == SQLITE_OK) rc = read_top_members(&reader, &given);
+  json_keys_clear(&given);
   return rc;
 }
 
