@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/rollback_guard.h"
+#include "base/sqlite_message.h"
 #include "pool/schema/token.h"
 
 /* Splits SQL, if it is CREATE VIRTUAL TABLE name USING module [(declaration)] for our module. */
@@ -141,17 +142,13 @@ static int refuse_users_of_dropped(Connection *connection, const Field *field) {
 }
 
 static int rename_in_stand_in(const Redeclaration *plan, const Pool *pool) {
-  static const char occasion[] = " after rename";
   Connection *connection = plan->catalog->connection;
   const Field *before = plan->change.field, *after = redeclaration_field(plan);
   Token name = token_first(after ? after->span.text : DROPPED_COLUMN);
   int rc = statement_execute(connection, "ALTER TABLE \"%w\".\"%w\" RENAME COLUMN %s TO %.*s",
                              pool->schema, pool->name, before->column, name.size, name.text);
-  const char *message = connection->error;
-  const char *found = rc == SQLITE_ERROR && message && !after ? strstr(message, occasion) : NULL;
-  if (!found) return rc;
-  return fail(connection, "%.*s without %s%s", (int)(found - message), message, before->label,
-              found + strlen(occasion));
+  if (!after) sqlite_message_reword_rename_as_drop(connection, rc, before->label);
+  return rc;
 }
 
 /*

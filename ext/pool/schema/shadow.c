@@ -1,6 +1,7 @@
 #include "pool/schema/shadow.h"
 
 #include "base/memory.h"
+#include "base/sqlite_message.h"
 #include "pool/schema/trust.h"
 
 static const char *const catalog_statements[] = {
@@ -93,7 +94,7 @@ static int create_rows_table(Connection *connection, const Pool *pool) {
     rc = statement_execute(connection, "CREATE TABLE %s%s", pool->shadow[SHADOW_ROWS], columns);
   }
   sqlite3_free(columns);
-  if (rc == SQLITE_ERROR && connection->error && strstr(connection->error, "no such column")) {
+  if (sqlite_message_says(connection, rc, FAILURE_NO_SUCH_COLUMN)) {
     error_set(connection, "%s; a CHECK can read the fields that its own pool declares, lists aside",
               connection->error);
   }
@@ -178,12 +179,6 @@ int shadow_rename(const Pool *pool, const char *name) {
 }
 
 int shadow_reword_error(Connection *connection, int rc) {
-  if ((rc & 0xff) != SQLITE_CONSTRAINT || !connection->error) return rc;
-  const char *suffix = shadow_suffix(SHADOW_ROWS);
-  size_t size = strlen(suffix);
-  for (char *c = connection->error; (c = strchr(c, '_')) != NULL; c++) {
-    if (strncmp(c + 1, suffix, size) != 0 || c[1 + size] != '.') continue;
-    memmove(c, c + 1 + size, strlen(c + 1 + size) + 1);
-  }
+  sqlite_message_drop_table_suffix(connection, rc, shadow_suffix(SHADOW_ROWS));
   return rc;
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/name.h"
+#include "base/sqlite_message.h"
 #include "pool/schema/trust.h"
 
 /* Where a column's value comes from, if not from the field of that index. */
@@ -126,13 +127,11 @@ static void write_hook_insert(sqlite3_str *sql, const void *owner, const char *s
 
 /* Adds the remedy to those of SQLite's refusals to compile a hook that have one. */
 static int explain_refusal(Connection *connection, int rc) {
-  const char *message = connection->error;
-  if (rc != SQLITE_ERROR || !message) return rc;
-  if (strstr(message, "because it is a view")) {
+  if (sqlite_message_says(connection, rc, FAILURE_VIEW_NOT_WRITABLE)) {
     return fail(connection, "the view has no INSTEAD OF INSERT trigger");
   }
-  if (!strstr(message, "unsafe use of")) return rc;
-  return fail(connection, "%s; %s", message,
+  if (!sqlite_message_says(connection, rc, FAILURE_UNSAFE_USE)) return rc;
+  return fail(connection, "%s; %s", connection->error,
               trust_schema_is_trusted(connection)
                   ? "no stored trigger or view may use what is DIRECTONLY, though a TEMP one may"
                   : "a stored trigger may call a writing function only after PRAGMA "

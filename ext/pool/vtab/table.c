@@ -2,6 +2,7 @@
 #include "pool/vtab/table.h"
 
 #include "base/memory.h"
+#include "base/sqlite_message.h"
 #include "pool/graph/check.h"
 #include "pool/store/access.h"
 #include "pool/store/pools.h"
@@ -64,10 +65,7 @@ static int declare_columns(PoolTable *table, const Pool *pool) {
   TRY(memory_finish_text(text, &sql));
   int rc = sqlite3_declare_vtab(connection->db, sql);
   /* It gives SQLITE_ERROR for whatever stops its parser. */
-  if (rc == SQLITE_ERROR &&
-      strcmp(sqlite3_errmsg(connection->db), sqlite3_errstr(SQLITE_INTERRUPT)) == 0) {
-    rc = SQLITE_INTERRUPT;
-  }
+  if (rc == SQLITE_ERROR && sqlite_message_is_interrupt(connection->db)) rc = SQLITE_INTERRUPT;
   if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
   sqlite3_free(sql);
   TRY(rc);
