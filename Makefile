@@ -5,7 +5,8 @@
 # make clean            removes build/
 
 BUILD ?= build
-CFLAGS ?= -O2 -g -flto=auto
+DEFAULT_CFLAGS := -O2 -g -flto=auto
+CFLAGS ?= $(DEFAULT_CFLAGS)
 SQLITE3 ?= sqlite3
 TCLSH ?= tclsh
 
@@ -64,6 +65,6 @@ include packaging/install.mk packaging/packages.mk docs/picture.mk
 # Python's source package has neither examples nor tests.
 ifneq ($(wildcard tests),)
 include examples/demo.mk examples/replication/replication.mk
-include tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk tests/packages/packages.mk
-include tests/bench/bench.mk
+include tests/tests.mk tests/compat/compat.mk tests/lint.mk tests/fuzz/fuzz.mk
+include tests/packages/packages.mk tests/bench/bench.mk
 endif

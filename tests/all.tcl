@@ -2,14 +2,17 @@
 # Usage: tclsh all.tcl JOBS [PATTERN...]
 #
 # A pattern picks a folder (rows, pool/copy) or a file (hooks, faults/disk, deep_*). With none, every
-# file runs except those of packages/, which need more than the extension.
+# file runs. But the folders in `apart` need more than the extension, so a pattern must name them.
 
 set patterns [lassign $argv jobs]
 set here [file dirname [file normalize [info script]]]
 
+set apart {packages compat/release}
+
 proc is_picked {file} {
-  if {$::patterns eq ""} { return [expr {![string match packages/* $file]}] }
-  foreach pattern $::patterns {
+  set folder [file dirname $file]
+  foreach pattern [expr {$::patterns eq "" ? "*" : $::patterns}] {
+    if {$folder in $::apart && ![string match $folder* $pattern]} continue
     foreach form [list $pattern/* $pattern.test */$pattern.test] {
       if {[string match $form $file]} { return 1 }
     }

@@ -7,7 +7,10 @@
 T ?=
 DATA ?= ../shared/data
 JOBS ?= 2
-TEST_ENV = COPYEXT=$(abspath $(BUILD))/copyext COPYEXT_DATA=$(abspath $(DATA)) SQLITE3=$(SQLITE3)
+# Where tests/compat/compat.mk unpacks and builds the release.
+RELEASE ?= $(BUILD)/release
+TEST_ENV = COPYEXT=$(abspath $(BUILD))/copyext COPYEXT_DATA=$(abspath $(DATA)) SQLITE3=$(SQLITE3) \
+  COPYEXT_RELEASE=$(abspath $(RELEASE))
 
 # A make that is given this needs a BUILD of its own, so that no object with asserts is ever shipped.
 WITH_ASSERTS = CPPFLAGS='$(CPPFLAGS) -DCOPYEXT_DEBUG'
@@ -16,7 +19,7 @@ DEBUG_BUILD = $(BUILD)/debug
 .PHONY: test test-programs test-long test-sanitized test-newest coverage run-tests programs-for-tests
 
 test:
-	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) $(WITH_ASSERTS)
+	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) RELEASE=$(RELEASE) $(WITH_ASSERTS)
 
 # Builds what `make test` needs, and runs nothing.
 test-programs:

@@ -9,11 +9,6 @@ unset -nocomplain env(LD_LIBRARY_PATH)
 # For the builds that tests start from scratch. The packages in $dist are the optimized ones.
 set env(CFLAGS) -O0
 
-proc read_text {path} {
-  set channel [open $path]
-  try { return [read $channel] } finally { close $channel }
-}
-
 proc write_text {path text} {
   file mkdir [file dirname $path]
   set channel [open $path w]
@@ -31,9 +26,9 @@ proc verify {name script result args} {
 }
 
 # The LANGUAGE blocks of a page of the manual as one program, and the output that the page shows.
-proc page_example {page language} {
+proc page_example {tree page language} {
   set fence [format {```%s\n((?:(?!```).)*)```(?:\s*```text\n((?:(?!```).)*)```)?} $language]
-  foreach {block code output} [regexp -all -inline $fence [read_text $::project/docs/$page]] {
+  foreach {block code output} [regexp -all -inline $fence [read_text $tree/docs/$page]] {
     append program $code
     append expected $output
   }
@@ -51,11 +46,15 @@ proc needs {library} {
   lmap {line name} $found { if {[string match libc.so* $name]} continue; set name }
 }
 
+# The examples of both trees must work with today's packages.
+set trees [list today $project released $release]
+
 regexp {COPYEXT_VERSION "(.*?)"} [read_text $project/ext/copyext.h] -> version
 
 # What examples/scene.sql prints in the shell, and what its counterparts in each language print.
 set shell_scene [string trim [read_text $project/tests/docs/expected/scene.txt]]
 set scene_files {sql/gltf.sql examples/scene.gltf}
+set released_scene_files [lmap path $scene_files { file join $release $path }]
 set host_scene "spawned 3: nodes 18, meshes 1
 despawned 1: objects 8
 its node refs: 6, slots reused 6, alive 0"

@@ -31,13 +31,13 @@ $(BETTER_SQLITE3): $(NODE_TOOLS)/.package-lock.json
 	  --nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" >build.log 2>&1 || \
 	  { cat build.log; exit 1; }
 
-test-packages: packages amalgamation $(BETTER_SQLITE3)
+test-packages: packages amalgamation $(BETTER_SQLITE3) $(RELEASE_SOURCE)
 	@$(RUN_PACKAGE_TESTS) $(foreach name,$(or $(T),amalgamation c install node python),'packages/$(name)')
 
-test-litestream: $(EXTENSION) $(filter $(BUILD)/%,$(LITESTREAM))
+test-litestream: $(EXTENSION) $(RELEASE_SOURCE) $(filter $(BUILD)/%,$(LITESTREAM))
 	@$(RUN_PACKAGE_TESTS) packages/litestream
 
-test-dqlite: $(DQLITE_NODE)
+test-dqlite: $(DQLITE_NODE) $(RELEASE_SOURCE)
 	@$(RUN_PACKAGE_TESTS) packages/dqlite
 
 lint-packages: $(NODE_TOOLS)/.package-lock.json

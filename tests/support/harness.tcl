@@ -20,17 +20,26 @@ set project [file normalize [file dirname [info script]]/../..]
 set extension [setting COPYEXT $project/build/debug/copyext]
 set shell [setting SQLITE3 sqlite3]
 set data [setting COPYEXT_DATA [file normalize $project/../shared/data]]
+set release [setting COPYEXT_RELEASE $project/build/release]
 set scratch [exec mktemp -d]
 set schema ""
 testConstraint realData [file exists $data/chinook.sqlite]
 
+proc read_text {path} {
+  set channel [open $path]
+  try { return [read $channel] } finally { close $channel }
+}
+
 # Opens a connection with the extension loaded. It is defensive, as careful applications are.
 proc connect {name {path :memory:} args} {
+  connect_with $::extension $name $path {*}$args
+}
+
+proc connect_with {library name path args} {
   sqlite3 $name $path {*}$args
   $name config defensive 1
   $name config trusted_schema 1
   $name enable_load_extension 1
-  set library $::extension
   $name eval {SELECT load_extension($library)}
   $name nullvalue NULL
   return $name
