@@ -16,27 +16,71 @@ int rebuild_check_possible(Connection *connection, const char *schema) {
   return rollback_guard_execute(connection, "DROP TABLE " SCRATCH_TABLE, schema);
 }
 
+/* STMT's row, if it has one, names something that TABLE cannot be dropped without harming. */
+static int refuse_dependent(Connection *connection, sqlite3_stmt *stmt, int rc, const char *table) {
+  if (statement_next(connection, stmt, &rc)) {
+    rc = fail(connection, "%s depends on %s, which must be made anew; drop it first",
+              sqlite3_column_text(stmt, 0), table);
+  }
+  sqlite3_finalize(stmt);
+  return rc;
+}
+
 /* Dropping a table takes its indexes and triggers with it, and fires ON DELETE actions. */
-static int refuse_dependents(Connection *connection, const Pool *pool, Shadow shadow) {
-  char *table;
-  TRY(memory_format(&table, "%s_%s", pool->name, shadow_suffix(shadow)));
+static int refuse_stored_dependents(Connection *connection, const char *schema, const char *table) {
   sqlite3_stmt *stmt;
   int rc = statement_prepare(
       connection, &stmt,
       "SELECT type || ' ' || name FROM \"%w\".sqlite_schema AS s WHERE"
       " type IN ('index', 'trigger') AND tbl_name = %Q COLLATE NOCASE AND sql NOTNULL"
       "   AND name NOT GLOB 'copyext_index_*'"
+      "   AND (type = 'index' OR %Q <> 'temp')"
       " OR type = 'table' AND rootpage > 0 AND EXISTS(SELECT 1 FROM"
       "   pragma_foreign_key_list(s.name, %Q) WHERE \"table\" = %Q COLLATE NOCASE"
       "   AND on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT'))",
-      pool->schema, table, pool->schema, table);
-  if (statement_next(connection, stmt, &rc)) {
-    rc = fail(connection, "%s depends on %s, which must be made anew; drop it first",
-              sqlite3_column_text(stmt, 0), table);
+      schema, table, schema, schema, table);
+  return refuse_dependent(connection, stmt, rc, table);
+}
+
+/* The names of the TEMP triggers on a table called TABLE, in any schema, as rows for VALUES. */
+static int list_temp_triggers(Connection *connection, const char *table, Arena *arena,
+                              const char **rows) {
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt,
+                             "SELECT name FROM temp.sqlite_schema"
+                             " WHERE type = 'trigger' AND tbl_name = %Q COLLATE NOCASE",
+                             table);
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendall(text, "(NULL)"); /* VALUES needs a row */
+  while (statement_next(connection, stmt, &rc)) {
+    Value name;
+    rc = value_view_column(stmt, 0, &name);
+    if (name.type == SQLITE_TEXT) sqlite3_str_appendf(text, ", (%Q)", name.bytes);
   }
   sqlite3_finalize(stmt);
-  sqlite3_free(table);
-  return rc;
+  *rows = arena_own(arena, sqlite3_str_finish(text));
+  return rc == SQLITE_OK ? arena_status(arena) : rc;
+}
+
+/*
+** Drops a shadow table, unless something of the user's would go with it. temp.sqlite_schema does
+** not say which schema a trigger's table is in, so TEMP triggers are looked for again after the
+** DROP. If one has gone, the failure undoes the alteration and so brings it back.
+*/
+static int drop_shadow_table(const Pool *pool, Shadow shadow, Arena *arena) {
+  Connection *connection = statements_connection(pool->statements);
+  const char *table = arena_format(arena, "%s_%s", pool->name, shadow_suffix(shadow)), *triggers;
+  TRY(arena_status(arena));
+  TRY(refuse_stored_dependents(connection, pool->schema, table));
+  TRY(list_temp_triggers(connection, table, arena, &triggers));
+  TRY(rollback_guard_execute(connection, "DROP TABLE %s", pool->shadow[shadow]));
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt,
+                             "SELECT 'trigger ' || column1 FROM (VALUES %s) WHERE column1 NOTNULL"
+                             " AND column1 NOT IN"
+                             " (SELECT name FROM temp.sqlite_schema WHERE type = 'trigger')",
+                             triggers);
+  return refuse_dependent(connection, stmt, rc, table);
 }
 
 /* The columns of POOL's rows table, but for that of OMITTED. */
@@ -75,24 +119,20 @@ static int rebuild_rows(const Redeclaration *plan, Arena *arena) {
   const char *new_columns =
       list_columns(arena, after, kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL);
   TRY(arena_status(arena));
-  TRY(refuse_dependents(connection, before, SHADOW_ROWS));
   TRY(statement_execute(connection, "CREATE TABLE " SCRATCH_TABLE "(%s)", before->schema,
                         old_columns));
   TRY(statement_execute(connection, "INSERT INTO " SCRATCH_TABLE " SELECT %s FROM %s",
                         before->schema, old_columns, rows));
-  TRY(rollback_guard_execute(connection, "DROP TABLE %s", rows));
+  TRY(drop_shadow_table(before, SHADOW_ROWS, arena));
   TRY(shadow_create_table(after, SHADOW_ROWS));
   TRY(refill_rows(connection, after, new_columns));
   return rollback_guard_execute(connection, "DROP TABLE " SCRATCH_TABLE, before->schema);
 }
 
-static int drop_list(Connection *connection, const Field *field) {
+static int drop_list(Connection *connection, const Field *field, Arena *arena) {
   const Pool *pool = field->owner;
   const char *items = pool->shadow[SHADOW_ITEMS];
-  if (pool->own_lists == 1) {
-    TRY(refuse_dependents(connection, pool, SHADOW_ITEMS));
-    return rollback_guard_execute(connection, "DROP TABLE %s", items);
-  }
+  if (pool->own_lists == 1) return drop_shadow_table(pool, SHADOW_ITEMS, arena);
   TRY(statement_execute(connection, "DELETE FROM %s WHERE field = %d", items, field->list_number));
   /* A list at a time, so that each moves to a number that is free. */
   for (int number = field->list_number + 1; number < pool->own_lists; number++) {
@@ -102,18 +142,21 @@ static int drop_list(Connection *connection, const Field *field) {
   return SQLITE_OK;
 }
 
-int rebuild_storage(const Redeclaration *plan) {
+static int rebuild_tables(const Redeclaration *plan, Arena *arena) {
   const Pool *before = plan->at->before, *after = plan->at->after;
   if (after->own_lists < before->own_lists) {
-    TRY(drop_list(plan->catalog->connection, plan->change.field));
+    TRY(drop_list(plan->catalog->connection, plan->change.field, arena));
   } else if (after->own_lists > 0 && before->own_lists == 0) {
     TRY(shadow_create_table(after, SHADOW_ITEMS));
   }
   bool same;
   TRY(shadow_same_rows_table(before, after, &same));
-  if (same) return SQLITE_OK;
+  return same ? SQLITE_OK : rebuild_rows(plan, arena);
+}
+
+int rebuild_storage(const Redeclaration *plan) {
   Arena arena = {0};
-  int rc = rebuild_rows(plan, &arena);
+  int rc = rebuild_tables(plan, &arena);
   arena_clear(&arena);
   return rc;
 }
