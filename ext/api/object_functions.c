@@ -105,12 +105,23 @@ static int find_list(Call *call, Path *path) {
   return SQLITE_OK;
 }
 
+/* The item that pool_insert is to add. */
+static int read_new_item(Call *call, Ref *item) {
+  int rc = ref_from_value(call->connection, &call->argv[2], item);
+  if (rc == SQLITE_OK || call->argv[1].type != SQLITE_TEXT) return rc;
+  Object holder;
+  const Field *field;
+  TRY(call_object(call, 0, &holder));
+  TRY(pool_find_field(holder.type, &call->argv[1], &field));
+  return field ? field_explain_target(field, rc) : rc;
+}
+
 static int sql_pool_insert(Call *call) {
   Path list;
   Ref item;
   i64 index;
   TRY(find_list(call, &list));
-  TRY(ref_from_value(call->connection, &call->argv[2], &item));
+  TRY(read_new_item(call, &item));
   call->result = ref_value(list.root);
   bool appends = value_is_null(&call->argv[3]);
   if (!appends && !value_whole_number(&call->argv[3], &index)) {

@@ -10,15 +10,6 @@ static void earlier_copies_free(void *earlier) {
   sqlite3_free(earlier);
 }
 
-/* Each level of a trigger's recursion would otherwise add the function's name once more. */
-static void drop_repeated_name(Call *call) {
-  const char *name = call->function->name, *message = call->connection->error;
-  size_t size = strlen(name);
-  if (message && strncmp(message, name, size) == 0 && strncmp(message + size, ": ", 2) == 0) {
-    error_set(call->connection, "%s", message + size + 2);
-  }
-}
-
 static int sql_deep_copy_row(Call *call) {
   if (call->extension->calls > MOST_NESTED_ROW_COPIES) {
     return fail(call->connection, "triggers have nested copies more than %d deep",
@@ -31,7 +22,6 @@ static int sql_deep_copy_row(Call *call) {
   RowRequest request = {&call->argv[0], &call->argv[1], &call->argv[2]};
   int rc = row_copy(call->connection, &request, earlier, &call->result);
   if (!kept) sqlite3_set_auxdata(call->context, 0, earlier, earlier_copies_free);
-  if (rc != SQLITE_OK) drop_repeated_name(call);
   return rc;
 }
 

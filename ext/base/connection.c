@@ -29,9 +29,23 @@ void error_from_sqlite(Connection *connection, int rc) {
   error_set(connection, "%s", current ? sqlite3_errmsg(connection->db) : sqlite3_errstr(rc));
 }
 
+/* Where MESSAGE goes on after prefixes that it repeats at once: "f: g: f: g: x" has "f: g: x". */
+static const char *skip_repeated_prefixes(const char *message) {
+  for (const char *end = message; (end = strstr(end, ": ")) != NULL;) {
+    end += strlen(": ");
+    if (strncmp(message, end, (size_t)(end - message)) == 0) return end;
+  }
+  return message;
+}
+
 char *error_take(Connection *connection, int rc, const char *who) {
   const char *text = error_text(connection, rc);
   char *message = who ? sqlite3_mprintf("%s: %s", who, text) : sqlite3_mprintf("%s", text);
+  if (message && who) {
+    /* Each level of a recursion through SQL would otherwise add the same names once more. */
+    const char *rest = skip_repeated_prefixes(message);
+    memmove(message, rest, strlen(rest) + 1);
+  }
   error_clear(connection);
   return message;
 }

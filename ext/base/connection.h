@@ -34,7 +34,10 @@ void error_prefix(Connection *connection, int rc, const char *format, ...);
 /* Records the message of the SQLite call that just returned RC. */
 void error_from_sqlite(Connection *connection, int rc);
 
-/* Hands over the message for RC, after "WHO: " unless WHO is NULL. NULL if out of memory. */
+/*
+** Hands over the message for RC, after "WHO: " unless WHO is NULL. The callers in a recursion are
+** named once. NULL if out of memory.
+*/
 char *error_take(Connection *connection, int rc, const char *who);
 
 void error_clear(Connection *connection);

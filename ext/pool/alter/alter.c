@@ -39,7 +39,7 @@ static int tally_field(Connection *connection, const Field *field, RefMap *tally
   }
   sqlite3_finalize(stmt);
   if (rc == SQLITE_ERROR) error_prefix(connection, rc, "%s", field->label);
-  return rc;
+  return field_explain_target(field, rc);
 }
 
 static bool fields_link_alike(const Field *before, const Field *after) {

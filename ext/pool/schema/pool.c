@@ -187,6 +187,22 @@ int pool_field(const Pool *pool, const Value *name, const Field **field) {
   return fail(connection, "pool %s has no field %s", pool->name, value_label(name, &label));
 }
 
+int field_explain_target(const Field *field, int rc) {
+  if (rc != SQLITE_ERROR || !field->target_name || field->target) return rc;
+  Connection *connection = statements_connection(field->owner->statements);
+  sqlite3_stmt *stmt;
+  int lookup_rc = statement_prepare(connection, &stmt,
+                                    "SELECT type FROM \"%w\".sqlite_schema"
+                                    " WHERE type IN ('table', 'view') AND name = %Q COLLATE NOCASE",
+                                    field->owner->schema, field->target_name);
+  if (statement_next(connection, stmt, &lookup_rc) && connection->error) {
+    error_set(connection, "%s; %s is a %s, not a pool, so keep its keys in a plain field",
+              connection->error, field->target_name, sqlite3_column_text(stmt, 0));
+  }
+  sqlite3_finalize(stmt);
+  return lookup_rc == SQLITE_OK ? rc : lookup_rc;
+}
+
 bool key_has_field(const UniqueKey *key, const Field *field) {
   for (int i = 0; i < key->count; i++) {
     if (key->at[i].field == field) return true;

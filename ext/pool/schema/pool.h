@@ -96,6 +96,12 @@ static inline bool field_accepts(const Field *field, const Pool *type) {
   return !field->target_name || (field->target && pool_is_a(type, field->target));
 }
 
+/*
+** For RC from a value that FIELD could not take. If the field names a table or a view where a pool
+** must be, the message gains that cause. Passes RC on.
+*/
+int field_explain_target(const Field *field, int rc);
+
 static inline bool field_is_single_ref(const Field *field) {
   return field->kind != FIELD_VALUE && !field->list;
 }

@@ -171,15 +171,17 @@ static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref orig
 }
 
 /*
-** If MESSAGE is a nested call passing on "caller: on_copy hook ...", the part after the caller.
+** If MESSAGE is a nested call passing on "caller: on_copy hook ...", the part after the callers.
 ** Only the innermost hook is named, or a message would grow with each level.
 */
 static const char *inner_hook_message(const char *message) {
-  const char *rest = message ? strstr(message, ": ") : NULL;
-  for (Option hook = OPTION_ON_COPY; rest && hook <= OPTION_ON_REMOVE; hook++) {
-    size_t size = strlen(option_name(hook));
-    if (strncmp(rest + 2, option_name(hook), size) != 0) continue;
-    if (strncmp(rest + 2 + size, " hook ", strlen(" hook ")) == 0) return rest + 2;
+  for (const char *rest = message; rest && (rest = strstr(rest, ": ")) != NULL;) {
+    rest += strlen(": ");
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+      size_t size = strlen(option_name(hook));
+      if (strncmp(rest, option_name(hook), size) != 0) continue;
+      if (strncmp(rest + size, " hook ", strlen(" hook ")) == 0) return rest;
+    }
   }
   return NULL;
 }

@@ -5,8 +5,9 @@
 
 static int refuse_type(Store *store, const Field *field, Ref ref, const Pool *type) {
   if (!field->target) {
-    return fail(store->connection, "%s takes refs of pool %s, which does not exist", field->label,
-                field->target_name);
+    error_set(store->connection, "%s takes refs of pool %s, which does not exist", field->label,
+              field->target_name);
+    return field_explain_target(field, SQLITE_ERROR);
   }
   return fail(store->connection, "%s takes refs of pool %s, and %lld is of pool %s", field->label,
               field->target_name, ref, type->name);
@@ -31,7 +32,7 @@ int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allow
   int rc = object_refuse_missing(store, ref);
   if (rc == SQLITE_ERROR)
     error_prefix(store->connection, rc, "%s needs a live object", field->label);
-  return rc;
+  return field_explain_target(field, rc);
 }
 
 int link_detach(Store *store, const Field *field, Ref target) {

@@ -126,7 +126,7 @@ int object_adopt_default(Store *store, Ref ref, const Field *field) {
   value_clear(&value);
   if (rc == SQLITE_OK) return link_attach(store, field, target, 1, false);
   error_prefix(store->connection, rc, "the DEFAULT of %s", field->label);
-  return rc;
+  return field_explain_target(field, rc);
 }
 
 static int remove_duplicate(Store *store, Ref ref) {

@@ -109,7 +109,7 @@ int record_set(Record *record, const Field *field, const Value *value) {
   cell_clear(cell);
   int rc = cell_set(record_connection(record), cell, field, value);
   if (rc == SQLITE_ERROR) error_prefix(record_connection(record), rc, "%s", field->label);
-  return rc;
+  return field_explain_target(field, rc);
 }
 
 static int record_set_once(Record *record, const Value *name, const Value *value,
