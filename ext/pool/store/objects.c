@@ -118,15 +118,34 @@ int object_check_addable(Store *store, const Pool *type) {
   return access_check_family(store, type->root);
 }
 
+/* The ref in VALUE, which is the DEFAULT of FIELD. */
+static int ref_from_default(Store *store, const Field *field, const Value *value, Ref *ref) {
+  int rc = ref_from_value(store->connection, value, ref);
+  if (rc != SQLITE_OK) error_prefix(store->connection, rc, "the DEFAULT of %s", field->label);
+  return field_explain_target(field, rc);
+}
+
 int object_adopt_default(Store *store, Ref ref, const Field *field) {
   Value value;
   Ref target;
   TRY(rows_read(field, ref, &value));
-  int rc = ref_from_value(store->connection, &value, &target);
+  int rc = ref_from_default(store, field, &value, &target);
   value_clear(&value);
-  if (rc == SQLITE_OK) return link_attach(store, field, target, 1, false);
-  error_prefix(store->connection, rc, "the DEFAULT of %s", field->label);
-  return field_explain_target(field, rc);
+  return rc == SQLITE_OK ? link_attach(store, field, target, 1, false) : rc;
+}
+
+int object_default_nulls(Store *store, const Object *object, Record *record) {
+  const Pool *type = record->type;
+  for (int i = 0; i < type->level_count; i++)
+    TRY(rows_default_nulls(type->levels[i], object->ref, record));
+  for (int i = 0; i < type->field_count; i++) {
+    const Field *field = type->fields[i];
+    if (!field_is_single_ref(field) || value_is_null(&record->cells[i].value)) continue;
+    Ref target;
+    TRY(ref_from_default(store, field, &record->cells[i].value, &target));
+    cell_set_ref_at(&record->cells[i], field, 0, target);
+  }
+  return SQLITE_OK;
 }
 
 static int remove_duplicate(Store *store, Ref ref) {

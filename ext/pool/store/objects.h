@@ -52,4 +52,7 @@ int object_remove_level(Store *store, const Pool *level, Ref ref);
 /* Checks and counts the ref that FIELD of a new object got from its DEFAULT. */
 int object_adopt_default(Store *store, Ref ref, const Field *field);
 
+/* For UPDATE OR REPLACE: each NULL that RECORD gives a NOT NULL field becomes the field's DEFAULT. */
+int object_default_nulls(Store *store, const Object *object, Record *record);
+
 #endif

@@ -1,12 +1,14 @@
 #include "pool/store/rows.h"
 
+#include "base/callback.h"
 #include "pool/schema/shadow.h"
 
 /* A statement's shape has one of these for each field that the level declares. */
-enum { COLUMN_GIVEN = '1', COLUMN_OMITTED = '0' };
+enum { COLUMN_GIVEN = '1', COLUMN_OMITTED = '0', COLUMN_DEFAULTED = 'd' };
 
 /* Parameters of INSERT and UPDATE. The given fields follow. */
 enum { PARAMETER_REF = 1, PARAMETER_TYPE, PARAMETER_HELD, PARAMETER_FIELDS };
+enum { PARAMETER_DEFAULT_READER = 2 };
 
 static const Field *own_field(const Pool *level, int i) {
   return &level->declaration.fields.at[i];
@@ -44,8 +46,45 @@ static void write_update(sqlite3_str *sql, const void *owner, const char *shape)
   sqlite3_str_appendall(sql, " WHERE ref = ?1");
 }
 
+/*
+** An INSERT of the row as an UPDATE would leave it, but without the COLUMN_DEFAULTED fields. It
+** collides with the row itself and changes nothing, and a callback gets each DEFAULT on the way.
+** Only SQLite may work out a DEFAULT: as SQL of ours, its text could call a DIRECTONLY function.
+*/
+static void write_read_defaults(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  sqlite3_str_appendf(sql, "INSERT INTO %s(ref", level->shadow[SHADOW_ROWS]);
+  for (int i = 0; shape[i]; i++) {
+    if (shape[i] == COLUMN_DEFAULTED || own_field(level, i)->list) continue;
+    sqlite3_str_appendf(sql, ", %s", own_field(level, i)->column);
+  }
+  sqlite3_str_appendall(sql, ") SELECT ref");
+  for (int i = 0, parameter = PARAMETER_FIELDS; shape[i]; i++) {
+    if (shape[i] == COLUMN_GIVEN) {
+      sqlite3_str_appendf(sql, ", ?%d", parameter++);
+    } else if (shape[i] == COLUMN_OMITTED && !own_field(level, i)->list) {
+      sqlite3_str_appendf(sql, ", r.%s", own_field(level, i)->column);
+    }
+  }
+  sqlite3_str_appendf(sql,
+                      " FROM %s AS r WHERE ref = ?1"
+                      " ON CONFLICT(ref) DO UPDATE SET ref = ref WHERE 1 IN (0",
+                      level->shadow[SHADOW_ROWS]);
+  for (int i = 0; shape[i]; i++) {
+    if (shape[i] != COLUMN_DEFAULTED) continue;
+    const Field *field = own_field(level, i);
+    sqlite3_str_appendf(sql, ", copyext_call(?2, %d, excluded.%s)", i, field->column);
+  }
+  sqlite3_str_appendall(sql, ")");
+}
+
 static bool gives_column(const Record *record, const Field *field) {
   return !field->list && cell_is_given(&record->cells[field->index]);
+}
+
+static bool gives_null_for_default(const Record *record, const Field *field) {
+  return field->not_null && field->has_default &&
+         record->cells[field->index].value.type == SQLITE_NULL;
 }
 
 /* Apart from its caller so that SHAPE is off the stack before a DEFAULT can call back in. */
@@ -55,10 +94,14 @@ __attribute__((noinline)) static int open_write(SqlWriter *writer, const Pool *l
   int count = level->declaration.fields.count;
   for (int i = 0; i < count; i++) {
     shape[i] = gives_column(record, own_field(level, i)) ? COLUMN_GIVEN : COLUMN_OMITTED;
+    if (writer == write_read_defaults && gives_null_for_default(record, own_field(level, i))) {
+      shape[i] = COLUMN_DEFAULTED;
+    }
   }
   shape[count] = 0;
   *stmt = NULL;
   if (writer == write_update && !strchr(shape, COLUMN_GIVEN)) return SQLITE_OK;
+  if (writer == write_read_defaults && !strchr(shape, COLUMN_DEFAULTED)) return SQLITE_OK;
   return statement_open_shaped(level->statements, writer, level, shape, stmt);
 }
 
@@ -98,6 +141,46 @@ int rows_insert_unless_duplicate(const Pool *level, Ref ref, const Record *recor
 
 int rows_update(const Pool *level, Ref ref, const Record *record) {
   return rows_write(write_update, level, ref, record, false, NULL);
+}
+
+typedef struct DefaultReader {
+  Callback callback;
+  const Pool *level;
+  Record *record; /* takes the values */
+} DefaultReader;
+
+/* The arguments are a field's number within the level, and its DEFAULT. */
+static void read_default(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
+  const DefaultReader *reader = CONTAINER_OF(self, DefaultReader, callback);
+  const Field *field = own_field(reader->level, sqlite3_value_int(argv[0]));
+  Value *value = &reader->record->cells[field->index].value;
+  if (value_view(argv[1], value) == SQLITE_OK && value_keep(value) == SQLITE_OK) {
+    sqlite3_result_int(context, 0);
+  } else {
+    sqlite3_result_error_nomem(context);
+  }
+}
+
+int rows_default_nulls(const Pool *level, Ref ref, Record *record) {
+  Connection *connection = statements_connection(level->statements);
+  DefaultReader reader = {{read_default}, level, record};
+  sqlite3_stmt *stmt;
+  int rc = open_write(write_read_defaults, level, record, &stmt);
+  if (!stmt) return rc;
+  sqlite3_bind_int64(stmt, PARAMETER_REF, ref);
+  callback_bind(stmt, PARAMETER_DEFAULT_READER, &reader.callback);
+  int parameter = PARAMETER_FIELDS;
+  for (int i = 0; i < level->declaration.fields.count && rc == SQLITE_OK; i++) {
+    const Field *field = own_field(level, i);
+    if (!gives_column(record, field) || gives_null_for_default(record, field)) continue;
+    rc = value_bind(stmt, parameter++, &record->cells[field->index].value);
+  }
+  if (rc == SQLITE_OK) rc = statement_step(connection, stmt, NULL);
+  if (rc == SQLITE_OK && sqlite3_changes(connection->db) > 0) {
+    rc = fail(connection, "a DEFAULT or CHECK removed %s %lld while it was being updated",
+              level->name, ref);
+  }
+  return statement_close(stmt, shadow_reword_error(connection, rc));
 }
 
 int rows_delete(const Pool *level, Ref ref) {

@@ -14,6 +14,12 @@ int rows_insert(const Pool *level, Ref ref, const Record *record, bool held);
 int rows_update(const Pool *level, Ref ref, const Record *record);
 int rows_delete(const Pool *level, Ref ref);
 
+/*
+** RECORD is an update of REF. Where it gives NULL to a field of LEVEL that is NOT NULL and has a
+** DEFAULT, it gets that DEFAULT instead. Nothing is written.
+*/
+int rows_default_nulls(const Pool *level, Ref ref, Record *record);
+
 /* Reads into RECORD all that LEVEL declares. */
 int rows_load(const Pool *level, Ref ref, Record *record);
 
