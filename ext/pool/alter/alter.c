@@ -130,7 +130,7 @@ static int alter_under_old_catalog(Alteration *alteration, const Value *name, co
   const Pool *pool;
   store_release_snapshot(store);
   TRY(catalog_pool(store->catalog, name, &pool));
-  TRY(access_check_none(store, pool));
+  TRY(access_prepare_drop(store, pool));
   TRY(redeclaration_plan(plan, store->catalog, pool, request));
   const Field *before = plan->change.field;
   alteration->relinks = !fields_link_alike(before, redeclaration_field(plan));

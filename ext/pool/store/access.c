@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/objects.h"
+#include "pool/store/set_aside.h"
 
 #define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
 enum { COLUMN_ID, COLUMN_REF, COLUMN_PLACE, COLUMN_KIND };
@@ -48,6 +49,8 @@ static bool access_allows(const Store *store, sqlite3_stmt *row, const Value *pl
 
 static int open_accesses(Store *store, const char *format, i64 number, const Value *place,
                          sqlite3_stmt **stmt) {
+  *stmt = NULL;
+  TRY(set_aside_put_back(store));
   TRY(statement_open(store->statements, SQL(format, store->schema, store->schema), stmt));
   sqlite3_bind_int64(*stmt, 1, number);
   return place ? value_bind(*stmt, 2, place) : SQLITE_OK;
@@ -118,9 +121,13 @@ int access_check_family(Store *store, const Pool *root) {
 }
 
 int access_check_none(Store *store, const Pool *pool) {
-  if (store->was_guarded) TRY(commit_guard_enlist(store));
   return refuse_any(store, SELECT_ACCESS " WHERE family = ?1", pool->family,
                     "overlapping access to");
+}
+
+int access_prepare_drop(Store *store, const Pool *pool) {
+  if (store->was_guarded) TRY(commit_guard_enlist(store));
+  return access_check_none(store, pool);
 }
 
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id) {
@@ -195,6 +202,7 @@ int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
 
 int access_visit(Store *store, AccessVisitor *visitor, void *context) {
   if (!store->guarded) return SQLITE_OK;
+  TRY(set_aside_put_back(store));
   sqlite3_stmt *stmt;
   int rc =
       statement_open(store->statements, SQL(SELECT_ACCESS " ORDER BY id", store->schema), &stmt);
@@ -210,9 +218,10 @@ int access_visit(Store *store, AccessVisitor *visitor, void *context) {
 }
 
 /* The object of LOAN if that is open in STORE, or else 0. */
-static int read_loan(const Store *store, i64 loan, Ref *ref) {
+static int read_loan(Store *store, i64 loan, Ref *ref) {
   Ints row = {{0}};
   if (store->guarded) {
+    TRY(set_aside_put_back(store));
     TRY(statement_run(
         store->statements,
         SQL("SELECT ref FROM \"%w\".copyext_accesses WHERE id = ?1 AND kind <> ?2", store->schema),
@@ -223,7 +232,7 @@ static int read_loan(const Store *store, i64 loan, Ref *ref) {
 }
 
 static int refuse_absent_loan(const Store *store, i64 loan) {
-  for (const Store *other = store->stores->first; other; other = other->next) {
+  for (Store *other = store->stores->first; other; other = other->next) {
     Ref ref;
     TRY(read_loan(other, loan, &ref));
     if (!ref) continue;
@@ -260,19 +269,26 @@ int access_resolve(Store *store, const Value *value, Ref *ref) {
 
 int access_prepare_commit(Store *store) {
   if (!store->guarded) return SQLITE_OK;
+  /* Each pool that was written asks, and nothing can be opened without putting the loans back. */
+  if (store->set_aside.count > 0) return set_aside_take(store);
   TRY(store_enter(store));
   int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = ?1 ORDER BY id", ACCESS_CONSUMED,
                       "missing reinitialization of");
   store_leave(store);
   TRY(rc);
-  return statement_run(store->statements, SQL("DELETE FROM \"%w\".copyext_accesses", store->schema),
-                       NULL, NULL);
+  return set_aside_take(store);
 }
 
-void access_note_rollback(Store *store) {
+int access_begin_savepoint(Store *store, int savepoint) {
+  return set_aside_begin_savepoint(store, savepoint);
+}
+
+void access_note_rollback(Store *store, int savepoint) {
   store->guarded = store->was_guarded;
+  set_aside_roll_back_to(store, savepoint);
 }
 
 void access_end_transaction(Store *store) {
   store->guarded = store->was_guarded = false;
+  set_aside_clear(store);
 }

@@ -50,8 +50,11 @@ int access_check_column(Store *store, const Pool *pool, const Field *field, bool
 /* Before an object is added to or removed from ROOT's family. */
 int access_check_family(Store *store, const Pool *root);
 
-/* Before POOL is dropped or altered: nothing may be open on an object of its family. */
+/* Before POOL is renamed: nothing may be open on an object of its family. */
 int access_check_none(Store *store, const Pool *pool);
+
+/* The same before POOL's virtual table is dropped, as pool_alter does too: see commit_guard.h. */
+int access_prepare_drop(Store *store, const Pool *pool);
 
 /* Opens an access or a loan, if nothing overlaps it. A loan is the negative of *ID. */
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id);
@@ -78,11 +81,14 @@ int access_return_loan(Store *store, i64 loan);
 /* As ref_from_value, but a loan gives its object, and lets the current call use what it guards. */
 int access_resolve(Store *store, const Value *value, Ref *ref);
 
-/* For xSync: refuses the commit while an access is open, and ends the loans. */
+/* For xSync: refuses the commit while an access is open, and sets the loans aside. */
 int access_prepare_commit(Store *store);
 
+/* For xSavepoint. */
+int access_begin_savepoint(Store *store, int savepoint);
+
 /* For xRollbackTo, which may bring back accesses that had ended. */
-void access_note_rollback(Store *store);
+void access_note_rollback(Store *store, int savepoint);
 
 /* For xCommit and xRollback. */
 void access_end_transaction(Store *store);

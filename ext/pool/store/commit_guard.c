@@ -42,12 +42,15 @@ static int commit_guard_begin(sqlite3_vtab *vtab) {
 }
 
 static int commit_guard_savepoint(sqlite3_vtab *vtab, int savepoint) {
+  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+    TRY(access_begin_savepoint(store, savepoint));
+  }
   return SQLITE_OK;
 }
 
 static int commit_guard_rollback_to(sqlite3_vtab *vtab, int savepoint) {
   for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
-    access_note_rollback(store);
+    access_note_rollback(store, savepoint);
   }
   return SQLITE_OK;
 }

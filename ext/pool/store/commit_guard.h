@@ -1,7 +1,7 @@
 /*
 ** A pool's own table asks about open accesses at COMMIT, but not once it has been dropped, even if
-** ROLLBACK TO brings it back with its accesses. copyext_commit_guard, which is never dropped, then
-*asks.
+** ROLLBACK TO brings it back with its accesses. Then copyext_commit_guard asks, which is never
+** dropped.
 */
 #ifndef COPYEXT_POOL_STORE_COMMIT_GUARD_H
 #define COPYEXT_POOL_STORE_COMMIT_GUARD_H

@@ -46,6 +46,7 @@ int pools_rename(Store *store, const Pool *pool, const char *name) {
     return fail(store->connection, "it cannot be renamed, since the declaration of %s names it",
                 other->name);
   }
+  TRY(access_check_none(store, pool));
   return shadow_rename(pool, name);
 }
 
@@ -74,7 +75,7 @@ int pools_drop(Store *store, const Pool *pool) {
   if (pool->has_subtypes) {
     return fail_with(store->connection, SQLITE_CONSTRAINT, "it has subtypes; drop them first");
   }
-  TRY(access_check_none(store, pool));
+  TRY(access_prepare_drop(store, pool));
   if (removal_has_effects(pool)) {
     sqlite3 *db = store->connection->db;
     i64 last_rowid = sqlite3_last_insert_rowid(db);

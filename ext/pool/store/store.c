@@ -4,6 +4,7 @@
 #include "base/name.h"
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
+#include "pool/store/set_aside.h"
 
 static void store_free(Store *store) {
   hooks_forget_targets(store);
@@ -11,6 +12,7 @@ static void store_free(Store *store) {
   statements_free(store->statements);
   sqlite3_free(store->finalizers.at);
   ref_list_clear(&store->presented);
+  set_aside_clear(store);
   sqlite3_free(store->atomic_target);
   sqlite3_free(store->schema);
   sqlite3_free(store);

@@ -57,6 +57,11 @@ struct Store {
   bool guarded;      /* an access or a loan may be open: see access.h */
   bool was_guarded;  /* at any time in this transaction */
   RefList presented; /* the loans that the calls under way were given */
+  struct {
+    struct SetAsideLoan *at;
+    int count, capacity;
+    int newer_savepoint; /* the last that began since they were set aside, or INT_MAX */
+  } set_aside;           /* see set_aside.h */
 
   struct Scan *scans;
   CopyMap *copy;        /* the running deep copy */

@@ -183,13 +183,14 @@ static int pool_begin(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
-/* Having this method is what gets the table the next, for savepoints older than its xBegin too. */
+/* Having this method also gets the table the next, for savepoints older than its xBegin too. */
 static int pool_savepoint(sqlite3_vtab *vtab, int savepoint) {
-  return SQLITE_OK;
+  PoolTable *table = (PoolTable *)vtab;
+  return pool_table_result(table, access_begin_savepoint(table->store, savepoint));
 }
 
 static int pool_rollback_to(sqlite3_vtab *vtab, int savepoint) {
-  access_note_rollback(((PoolTable *)vtab)->store);
+  access_note_rollback(((PoolTable *)vtab)->store, savepoint);
   return SQLITE_OK;
 }
 
