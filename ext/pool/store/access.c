@@ -8,6 +8,10 @@
 #define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
 enum { COLUMN_ID, COLUMN_REF, COLUMN_PLACE, COLUMN_KIND };
 
+/* An index can seek for this, as it cannot for <>. */
+#define IS_NOT_SHARED "kind IN (0, 2)"
+static_assert(ACCESS_CONSUMED == 0 && ACCESS_MUTABLE == 2, "IS_NOT_SHARED spells these out");
+
 static AccessKind access_kind(sqlite3_stmt *row) {
   int kind = sqlite3_column_int(row, COLUMN_KIND);
   return kind == ACCESS_CONSUMED || kind == ACCESS_SHARED ? kind : ACCESS_MUTABLE;
@@ -56,24 +60,54 @@ static int open_accesses(Store *store, const char *format, i64 number, const Val
   return place ? value_bind(*stmt, 2, place) : SQLITE_OK;
 }
 
-static int check_accesses(Store *store, const char *format, i64 number, const Value *place,
-                          Intent intent) {
+/*
+** The accesses to the place that CONDITION picks, as far as they can differ. A place has any number
+** of shared loans and nothing else, or at most a mutable loan and a consumption made through it.
+*/
+#define ACCESSES_AT(condition)                                                                     \
+  "SELECT * FROM (" SELECT_ACCESS " WHERE ref = ?1 AND " condition " LIMIT 2)"
+
+static int check_access(Store *store, sqlite3_stmt *row, const Value *place, Intent intent) {
+  return access_allows(store, row, place, intent) ? SQLITE_OK
+                                                  : refuse_for(store, "overlapping access to", row);
+}
+
+/* Checks the accesses to the whole of REF and, unless it is NULL, to PLACE. */
+static int check_place(Store *store, Ref ref, const Value *place, Intent intent) {
+  const char *format = place ? ACCESSES_AT("field = ?2") " UNION ALL " ACCESSES_AT("field ISNULL")
+                             : ACCESSES_AT("field ISNULL");
   sqlite3_stmt *stmt;
-  int rc = open_accesses(store, format, number, place, &stmt);
+  int rc = open_accesses(store, format, ref, place, &stmt);
+  while (statement_next(store->connection, stmt, &rc))
+    rc = check_access(store, stmt, place, intent);
+  return statement_close(stmt, rc);
+}
+
+/* Makes STMT, which is at a row and has `field > ?2`, go on from the next place. */
+static int skip_rest_of_place(sqlite3_stmt *stmt) {
+  sqlite3_value *place = sqlite3_value_dup(sqlite3_column_value(stmt, COLUMN_PLACE));
+  sqlite3_reset(stmt);
+  int rc = place ? sqlite3_bind_value(stmt, 2, place) : SQLITE_NOMEM;
+  sqlite3_value_free(place);
+  return rc;
+}
+
+/* Checks the accesses to every place within REF. One shared loan of a place stands for them all. */
+static int check_every_place(Store *store, Ref ref, Intent intent) {
+  Value before_all = value_integer(INT64_MIN);
+  sqlite3_stmt *stmt;
+  int rc = open_accesses(store, SELECT_ACCESS " WHERE ref = ?1 AND field > ?2 ORDER BY field", ref,
+                         &before_all, &stmt);
   while (statement_next(store->connection, stmt, &rc)) {
-    if (!access_allows(store, stmt, place, intent)) {
-      rc = refuse_for(store, "overlapping access to", stmt);
-    }
+    rc = check_access(store, stmt, NULL, intent);
+    if (rc == SQLITE_OK && access_kind(stmt) == ACCESS_SHARED) rc = skip_rest_of_place(stmt);
   }
   return statement_close(stmt, rc);
 }
 
 int access_check_guarded(Store *store, const Object *object, const Value *place, Intent intent) {
-  const char *format = place ? SELECT_ACCESS
-                           " WHERE ref = ?1 AND field = ?2 UNION ALL " SELECT_ACCESS
-                           " WHERE ref = ?1 AND field ISNULL"
-                             : SELECT_ACCESS " WHERE ref = ?1";
-  return check_accesses(store, format, object->ref, place, intent);
+  TRY(check_place(store, object->ref, place, intent));
+  return place ? SQLITE_OK : check_every_place(store, object->ref, intent);
 }
 
 int access_check_field(Store *store, const Object *object, const Field *field, Intent intent) {
@@ -88,8 +122,9 @@ int access_check_column(Store *store, const Pool *pool, const Field *field, bool
   Value place = access_place(field);
   sqlite3_stmt *stmt;
   int rc = open_accesses(store,
-                         SELECT_ACCESS " WHERE family = ?1 AND field = ?2 UNION ALL " SELECT_ACCESS
-                                       " WHERE family = ?1 AND field ISNULL",
+                         SELECT_ACCESS " WHERE family = ?1 AND field = ?2 AND " IS_NOT_SHARED
+                                       " UNION ALL " SELECT_ACCESS
+                                       " WHERE family = ?1 AND field ISNULL AND " IS_NOT_SHARED,
                          pool->family, &place, &stmt);
   while (statement_next(store->connection, stmt, &rc)) {
     if (access_allows(store, stmt, &place, INTENT_READ)) continue;
@@ -156,7 +191,7 @@ int access_open(Store *store, const Object *object, const Value *place, AccessKi
 static int find_consumed(Store *store, Ref ref, const Value *place, i64 *id) {
   sqlite3_stmt *stmt;
   *id = 0;
-  int rc = open_accesses(store, SELECT_ACCESS " WHERE ref = ?1 AND field = ?2", ref, place, &stmt);
+  int rc = open_accesses(store, ACCESSES_AT("field = ?2"), ref, place, &stmt);
   while (statement_next(store->connection, stmt, &rc)) {
     if (access_kind(stmt) != ACCESS_CONSUMED) continue;
     *id = sqlite3_column_int64(stmt, COLUMN_ID);
