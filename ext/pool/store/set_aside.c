@@ -56,12 +56,14 @@ static int put_back_last_loan(Store *store) {
 }
 
 int set_aside_put_back(Store *store) {
-  if (store->set_aside.count == 0) return SQLITE_OK;
+  if (store->set_aside.count == 0 || store->set_aside.putting_back) return SQLITE_OK;
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   int rc = SQLITE_OK;
+  store->set_aside.putting_back = true;
   while (rc == SQLITE_OK && store->set_aside.count > 0)
     rc = put_back_last_loan(store);
+  store->set_aside.putting_back = false;
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
 }

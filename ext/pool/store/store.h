@@ -61,6 +61,7 @@ struct Store {
     struct SetAsideLoan *at;
     int count, capacity;
     int newer_savepoint; /* the last that began since they were set aside, or INT_MAX */
+    bool putting_back;   /* a trigger on copyext_accesses must not start that again */
   } set_aside;           /* see set_aside.h */
 
   struct Scan *scans;
