@@ -52,7 +52,10 @@ int report_register(Extension *extension, const Function *function);
 /* Runs CALL, which has its function and extension, on ARGV. */
 int call_run(Call *call, int argc, sqlite3_value **argv);
 
-/* Appends to a table-valued function's result a copy of ROW, which has a value for each column. */
+/*
+** Appends to a table-valued function's result a copy of ROW, which has a value for each column.
+** Gives SQLITE_DONE once the statement's LIMIT is met, which the function passes up like an error.
+*/
 int report_add(Report *report, const Value *row);
 
 /* Argument number INDEX as a ref, 0 for NULL, or as the object that it must find. Takes loans. */

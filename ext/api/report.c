@@ -1,4 +1,17 @@
-/* The virtual table behind each table-valued function: it runs it, and keeps its rows. */
+/*
+** The virtual table behind each table-valued function. It runs the function and keeps the rows, so
+** that the statement which reads them may write.
+**
+** Under OR, SQLite runs the function once for each side, and drops a row whose key it has seen. A
+** rowid cannot tell the rows of one call from those of another, so the table has none. Its key is
+** the arguments and the row's number, in HIDDEN columns that follow the function's own:
+**
+**     results..., arguments..., "$1", "$2", ..., rowid, _rowid_
+**
+** "$1" repeats the first argument, since a key column is NOT NULL and an argument is not.
+*/
+#include <assert.h>
+
 #include "api/call.h"
 #include "base/memory.h"
 
@@ -8,6 +21,7 @@ struct Report {
   Value *at;
   int count, capacity;
   int width;
+  i64 most_rows; /* that the statement will read, or 0 if that is not known */
 };
 
 typedef struct ReportModule {
@@ -35,18 +49,31 @@ int report_add(Report *report, const Value *row) {
     TRY(value_keep(&value));
     report->at[report->count++] = value;
   }
-  return SQLITE_OK;
+  return report->count / report->width == report->most_rows ? SQLITE_DONE : SQLITE_OK;
+}
+
+static int report_declare(sqlite3 *db, const Function *function) {
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
+  for (int i = 1; i <= REPORT_MOST_ARGUMENTS; i++)
+    sqlite3_str_appendf(text, ", \"$%d\" HIDDEN", i);
+  sqlite3_str_appendall(text, ", rowid INTEGER HIDDEN, _rowid_ INTEGER HIDDEN, PRIMARY KEY(");
+  for (int i = 1; i <= function->most; i++)
+    sqlite3_str_appendf(text, "\"$%d\", ", i);
+  sqlite3_str_appendall(text, "rowid)) WITHOUT ROWID");
+  char *sql;
+  TRY(memory_finish_text(text, &sql));
+  int rc = sqlite3_declare_vtab(db, sql);
+  sqlite3_free(sql);
+  return rc;
 }
 
 static int report_connect(sqlite3 *db, void *data, int argc, const char *const *argv,
                           sqlite3_vtab **vtab, char **error) {
   const ReportModule *module = data;
   const Function *function = module->function;
-  char *sql;
-  TRY(memory_format(&sql, "CREATE TABLE x(%s)", function->columns));
-  int rc = sqlite3_declare_vtab(db, sql);
-  sqlite3_free(sql);
-  TRY(rc);
+  assert(function->most <= REPORT_MOST_ARGUMENTS);
+  TRY(report_declare(db, function));
   if (function->flags & INNOCUOUS) sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
   ReportTable *table = memory_zeroed(1, sizeof *table);
   if (!table) return SQLITE_NOMEM;
@@ -63,27 +90,107 @@ static int report_disconnect(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
-/* The arguments are the leading HIDDEN columns that have an equality. */
+/* The place of an equality on COLUMN among INFO's constraints, a usable one if any is; or -1. */
+static int find_equality(const sqlite3_index_info *info, int column) {
+  int found = -1;
+  for (int i = 0; i < info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
+    if (constraint->usable) return i;
+    found = i;
+  }
+  return found;
+}
+
+/*
+** True if the WHERE clause has a term that is no constraint, such as an OR or `depth = holder`.
+** iTermOffset is a constraint's place among the terms, so a term after the last one goes unseen.
+*/
+static bool has_unshown_term(const sqlite3_index_info *info) {
+  for (int i = 0; i < info->nConstraint; i++) {
+    if (info->aConstraint[i].iTermOffset >= info->nConstraint) return true;
+  }
+  return false;
+}
+
+/*
+** Passes LIMIT and OFFSET after the GIVEN arguments, if SQLite will neither sort nor drop any row.
+** SQLite still applies them itself, which keeps compound selects right. They are the last terms,
+** and SQLite 3.40 offers them even after an unshown one.
+*/
+static void ask_for_limit(sqlite3_index_info *info, int given) {
+  int limit = -1, offset = -1;
+  for (int i = 0; i < info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (!constraint->usable) return;
+    if (constraint->op == SQLITE_INDEX_CONSTRAINT_LIMIT) {
+      limit = i;
+    } else if (constraint->op == SQLITE_INDEX_CONSTRAINT_OFFSET) {
+      offset = i;
+    } else if (!info->aConstraintUsage[i].omit) {
+      return;
+    }
+  }
+  if (limit < 0 || info->nOrderBy > 0 || has_unshown_term(info)) return;
+  info->aConstraintUsage[limit].argvIndex = given + 1;
+  if (offset >= 0) info->aConstraintUsage[offset].argvIndex = given + 2;
+}
+
+/*
+** Each run starts from nothing, so the planner should want few of them. But if the statement names
+** an argument that is not among the GIVEN ones, each side of an OR may give it, and a run for each
+** side must look cheaper than one run without it. A side that leaves the argument out is known by
+** having more constraints than the whole, or in SQLite 3.40 by having no OR among its terms.
+*/
+static double report_cost(const ReportTable *table, const sqlite3_index_info *info, int given) {
+  const Function *function = table->module.function;
+  if (given < function->least) return 1e30;
+  for (int column = table->width + given; column < table->width + function->most; column++) {
+    if (!(info->colUsed >> column & 1)) continue;
+    int constraints = info->nConstraint < 8 ? info->nConstraint : 8;
+    return (has_unshown_term(info) ? 1e28 : 1e20) / (1 << 3 * constraints);
+  }
+  return 1e5 - given;
+}
+
+/*
+** In `f(a) WHERE (second = 1 AND ...) OR (second = 2 AND ...)`, SQLite 3.40 prices each side
+*without
+** the first argument, and takes only a plan that uses a constraint. It adds that argument later.
+*/
+static void offer_side_of_or(const ReportTable *table, sqlite3_index_info *info) {
+  for (int i = 1; i < table->module.function->most; i++) {
+    int found = find_equality(info, table->width + i);
+    if (found < 0 || !info->aConstraint[found].usable) continue;
+    info->aConstraintUsage[found].argvIndex = 1;
+    info->estimatedCost = 1e12;
+    return;
+  }
+}
+
+/* The arguments are the leading HIDDEN columns that have an equality. idxNum counts them. */
 static int report_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   const ReportTable *table = (ReportTable *)vtab;
-  for (int argument = 0; argument < table->module.function->most; argument++) {
-    int usable = -1, given = 0;
-    for (int i = 0; i < info->nConstraint; i++) {
-      const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-      if (constraint->iColumn != table->width + argument) continue;
-      if (constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
-      given++;
-      if (constraint->usable && usable < 0) usable = i;
-    }
-    if (given == 0) break;
-    if (usable < 0) return SQLITE_CONSTRAINT;
-    info->aConstraintUsage[usable].argvIndex = argument + 1;
-    info->aConstraintUsage[usable].omit = 1;
-    info->idxNum = argument + 1;
+  const Function *function = table->module.function;
+  if (find_equality(info, table->width + function->most) >= 0) {
+    sqlite3_free(vtab->zErrMsg);
+    vtab->zErrMsg =
+        sqlite3_mprintf("too many arguments on %s() - max %d", function->name, function->most);
+    return SQLITE_ERROR;
   }
-  /* Each run starts from nothing, so the planner should want few of them. */
-  info->estimatedCost = info->idxNum < table->module.function->least ? 1e30 : 1e5 - info->idxNum;
+  int given = 0;
+  while (given < function->most) {
+    int found = find_equality(info, table->width + given);
+    if (found < 0) break;
+    if (!info->aConstraint[found].usable) return SQLITE_CONSTRAINT;
+    info->aConstraintUsage[found].argvIndex = ++given;
+    info->aConstraintUsage[found].omit = 1;
+  }
+  if (given >= function->least) ask_for_limit(info, given);
+  info->idxNum = given;
+  info->estimatedCost = report_cost(table, info, given);
   info->estimatedRows = 100;
+  if (given == 0) offer_side_of_or(table, info);
   return SQLITE_OK;
 }
 
@@ -107,18 +214,28 @@ static int report_close(sqlite3_vtab_cursor *cursor) {
   return SQLITE_OK;
 }
 
-static int report_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
+/* Report.most_rows, from COUNT VALUES: none, a LIMIT, or a LIMIT and an OFFSET. */
+static i64 rows_within_limit(int count, sqlite3_value **values) {
+  i64 limit = count > 0 ? sqlite3_value_int64(values[0]) : 0;
+  i64 offset = count > 1 ? sqlite3_value_int64(values[1]) : 0;
+  if (limit <= 0 || offset > INT64_MAX - limit) return 0;
+  return offset > 0 ? limit + offset : limit;
+}
+
+static int report_filter(sqlite3_vtab_cursor *base, int given, const char *plan_text, int argc,
                          sqlite3_value **argv) {
   ReportCursor *cursor = (ReportCursor *)base;
   ReportTable *table = (ReportTable *)base->pVtab;
   report_cursor_reset(cursor);
-  for (int i = 0; i < argc; i++) {
+  for (int i = 0; i < given; i++) {
     cursor->arguments[i] = sqlite3_value_dup(argv[i]);
     if (!cursor->arguments[i]) return SQLITE_NOMEM;
   }
   cursor->report.width = table->width;
+  cursor->report.most_rows = rows_within_limit(argc - given, argv + given);
   Call call = {table->module.function, table->module.extension, .report = &cursor->report};
-  int rc = call_run(&call, argc, argv);
+  int rc = call_run(&call, given, argv);
+  if (rc == SQLITE_DONE) return SQLITE_OK;
   return error_to_vtab(call.connection, rc, call.function->name, &table->base);
 }
 
@@ -135,19 +252,24 @@ static int report_eof(sqlite3_vtab_cursor *base) {
 
 static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   const ReportCursor *cursor = (ReportCursor *)base;
-  int argument = column - cursor->report.width;
-  if (argument < 0) {
+  int width = cursor->report.width;
+  int first_key = width + ((ReportTable *)base->pVtab)->module.function->most;
+  if (column < width) {
     Value value = value_borrow(&cursor->report.at[cursor->first_value + column]);
     value_result(context, &value);
-  } else if (cursor->arguments[argument]) {
-    sqlite3_result_value(context, cursor->arguments[argument]);
+  } else if (column < first_key) {
+    sqlite3_value *argument = cursor->arguments[column - width];
+    if (argument) sqlite3_result_value(context, argument);
+  } else if (column < first_key + REPORT_MOST_ARGUMENTS) {
+    sqlite3_value *argument = cursor->arguments[column - first_key];
+    if (argument && sqlite3_value_type(argument) != SQLITE_NULL) {
+      sqlite3_result_value(context, argument);
+    } else {
+      sqlite3_result_zeroblob(context, 0);
+    }
+  } else {
+    sqlite3_result_int(context, cursor->first_value / width + 1);
   }
-  return SQLITE_OK;
-}
-
-static int report_rowid(sqlite3_vtab_cursor *base, i64 *rowid) {
-  const ReportCursor *cursor = (ReportCursor *)base;
-  *rowid = cursor->first_value / cursor->report.width + 1;
   return SQLITE_OK;
 }
 
@@ -165,8 +287,7 @@ int report_register(Extension *extension, const Function *function) {
                                          .xFilter = report_filter,
                                          .xNext = report_next,
                                          .xEof = report_eof,
-                                         .xColumn = report_column,
-                                         .xRowid = report_rowid};
+                                         .xColumn = report_column};
   ReportModule *module = memory_zeroed(1, sizeof *module);
   if (!module) return SQLITE_NOMEM;
   *module = (ReportModule){extension_retain(extension), function};

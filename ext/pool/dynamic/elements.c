@@ -5,8 +5,11 @@
 
 typedef struct ElementLister {
   Store *store;
+  const Dynamic *container;
   ElementVisitor *visitor;
   void *context;
+  i64 next_index; /* in an array, the first that has not been listed */
+  i64 holes;      /* listed so far */
 } ElementLister;
 
 /* Only a scalar is read here, so an access to a part of a container is not in the way. */
@@ -23,22 +26,29 @@ static int list_element(const ElementLister *lister, const Value *key, Ref ref) 
   return rc;
 }
 
-static int list_elements(const ElementLister *lister, const Dynamic *container,
-                         const ItemList *items) {
-  if (container->length - items->count > DYNAMIC_MOST_LISTED_HOLES) {
+static int list_holes_before(ElementLister *lister, i64 end) {
+  const Object *array = &lister->container->object;
+  if (end > lister->next_index) lister->holes += end - lister->next_index;
+  if (lister->holes > DYNAMIC_MOST_LISTED_HOLES) {
     return fail(lister->store->connection,
                 "%s %lld has more than %d holes to list; for sparse keys use a hash",
-                container->object.type->name, container->object.ref, DYNAMIC_MOST_LISTED_HOLES);
+                array->type->name, array->ref, DYNAMIC_MOST_LISTED_HOLES);
   }
-  int next = 0;
-  for (i64 index = 0; index < container->length; index++) {
-    bool is_hole = next == items->count || items->at[next].position != index;
-    Value key = value_integer(index);
-    TRY(list_element(lister, &key, is_hole ? 0 : items->at[next++].ref));
+  while (lister->next_index < end) {
+    Value key = value_integer(lister->next_index++);
+    TRY(list_element(lister, &key, 0));
   }
-  for (; container->kind == KIND_HASH && next < items->count; next++)
-    TRY(list_element(lister, &items->at[next].key, items->at[next].ref));
   return SQLITE_OK;
+}
+
+static int list_item(void *context, const Item *item) {
+  ElementLister *lister = context;
+  if (lister->container->kind == KIND_HASH) return list_element(lister, &item->key, item->ref);
+  /* Only a damaged file has an item outside its array. */
+  if (item->position < 0 || item->position >= lister->container->length) return SQLITE_OK;
+  TRY(list_holes_before(lister, item->position));
+  Value key = value_integer(lister->next_index++);
+  return list_element(lister, &key, item->ref);
 }
 
 int elements_visit(Store *store, Ref ref, ElementVisitor *visitor, void *context) {
@@ -51,11 +61,7 @@ int elements_visit(Store *store, Ref ref, ElementVisitor *visitor, void *context
                 pool->dynamic ? "its type is " : "its pool is typed",
                 pool->dynamic ? dynamic_kind_name(container.kind) : "");
   }
-  Cell elements = {0};
-  int rc = items_load(dynamic_elements(pool), ref, &elements.items);
-  if (rc == SQLITE_OK) {
-    rc = list_elements(&(ElementLister){store, visitor, context}, &container, &elements.items);
-  }
-  cell_clear(&elements);
-  return rc;
+  ElementLister lister = {store, &container, visitor, context};
+  TRY(items_visit(dynamic_elements(pool), ref, list_item, &lister));
+  return list_holes_before(&lister, container.length);
 }

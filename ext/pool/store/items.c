@@ -20,7 +20,7 @@ static int items_open(const Field *field, const Sql *sql, Ref holder, sqlite3_st
   return sqlite3_bind_int(*stmt, 2, field->list_number);
 }
 
-int items_load(const Field *field, Ref holder, ItemList *items) {
+int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context) {
   Connection *connection = statements_connection(field->owner->statements);
   sqlite3_stmt *stmt;
   int rc = items_open(field,
@@ -32,10 +32,19 @@ int items_load(const Field *field, Ref holder, ItemList *items) {
     if (field->owner->dynamic && sqlite3_column_type(stmt, 2) == SQLITE_TEXT) {
       rc = value_view_column(stmt, 2, &item.key);
     }
-    if (rc == SQLITE_OK) rc = value_keep(&item.key);
-    if (rc == SQLITE_OK) rc = item_list_add(items, item);
+    if (rc == SQLITE_OK) rc = visitor(context, &item);
   }
   return statement_close(stmt, rc);
+}
+
+static int load_item(void *items, const Item *item) {
+  Item kept = *item;
+  TRY(value_keep(&kept.key));
+  return item_list_add(items, kept);
+}
+
+int items_load(const Field *field, Ref holder, ItemList *items) {
+  return items_visit(field, holder, load_item, items);
 }
 
 /* The message must itself be UTF-8, so it shows the key with its other bytes escaped. */

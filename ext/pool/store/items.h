@@ -7,6 +7,10 @@
 
 #include "pool/store/record.h"
 
+/* Visits the items of the list in order. An item's key is a view. The visitor must not write. */
+typedef int ItemVisitor(void *context, const Item *item);
+int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context);
+
 /* Appends the items of the list to ITEMS, in order. */
 int items_load(const Field *field, Ref holder, ItemList *items);
 
