@@ -79,10 +79,11 @@ static int sql_copy_of(Call *call) {
     }
     TRY(resolve_original(call, &original));
   }
-  if (!map || value_is_null(&original)) return SQLITE_OK;
-  int index;
-  TRY(map->methods->find(map, call->argc == 2 ? source->bytes : NULL, &original, 0, &index));
-  if (index < 0) return SQLITE_OK;
+  int index = -1;
+  if (map && !value_is_null(&original))
+    TRY(map->methods->find(map, call->argc == 2 ? source->bytes : NULL, &original, 0, &index));
+  if (index < 0)
+    return call->argc == 2 ? copy_map_check_source(call->connection, map, source) : SQLITE_OK;
   CopyPair pair;
   TRY(map->methods->read(map, index, &pair));
   value_clear(&pair.original);

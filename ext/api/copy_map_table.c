@@ -1,9 +1,12 @@
-/* copy_map: the pairs of the running copy, else of the last one. It finds an original by hash. */
+/* copy_map: the pairs of the running copy, else of the last one. It finds either side by hash. */
 #include "api/extension.h"
 #include "base/copy_map.h"
 #include "base/memory.h"
 
 enum { COLUMN_SOURCE, COLUMN_ORIGINAL, COLUMN_MADE };
+
+/* How a cursor finds its pairs. */
+typedef enum MapLookup { MAP_SCAN, MAP_BY_ORIGINAL, MAP_BY_MADE } MapLookup;
 
 typedef struct CopyMapTable {
   sqlite3_vtab base;
@@ -12,9 +15,11 @@ typedef struct CopyMapTable {
 
 typedef struct CopyMapCursor {
   sqlite3_vtab_cursor base;
-  CopyMap *map;   /* kept, since the statement may make another copy while it reads this one */
-  Value original; /* the one wanted, or absent for all */
-  int index, end;
+  CopyMap *map; /* kept, since the statement may make another copy while it reads this one */
+  MapLookup lookup;
+  Value wanted; /* the original or the copy, unless the cursor scans */
+  int index;    /* of `pair`; -1 before the first */
+  int end;      /* pairs from here on were added after the cursor started */
   CopyPair pair;
 } CopyMapCursor;
 
@@ -34,19 +39,28 @@ static int map_disconnect(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
+static MapLookup map_lookup_for(sqlite3_index_info *info, int i) {
+  const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+  if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) return MAP_SCAN;
+  if (sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0) return MAP_SCAN;
+  if (constraint->iColumn == COLUMN_ORIGINAL) return MAP_BY_ORIGINAL;
+  /* IN starts the cursor anew for each value, by when the statement may have made another map. */
+  return constraint->iColumn == COLUMN_MADE && !sqlite3_vtab_in(info, i, -1) ? MAP_BY_MADE
+                                                                             : MAP_SCAN;
+}
+
 static int map_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
-  info->estimatedCost = 1000;
-  info->estimatedRows = 1000;
-  for (int i = 0; i < info->nConstraint; i++) {
-    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-    if (!constraint->usable || constraint->iColumn != COLUMN_ORIGINAL) continue;
-    if (constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
-    if (sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0) continue;
-    info->aConstraintUsage[i].argvIndex = 1;
-    info->estimatedCost = 1;
-    info->estimatedRows = 1;
-    break;
+  int chosen = -1;
+  info->idxNum = MAP_SCAN;
+  for (int i = 0; i < info->nConstraint && info->idxNum != MAP_BY_ORIGINAL; i++) {
+    MapLookup lookup = map_lookup_for(info, i);
+    if (lookup == MAP_SCAN) continue;
+    info->idxNum = lookup;
+    chosen = i;
   }
+  if (chosen >= 0) info->aConstraintUsage[chosen].argvIndex = 1;
+  info->estimatedRows = chosen >= 0 ? 1 : 1000;
+  info->estimatedCost = (double)info->estimatedRows;
   return SQLITE_OK;
 }
 
@@ -63,30 +77,41 @@ static void pair_clear(CopyPair *pair) {
 static int map_close(sqlite3_vtab_cursor *base) {
   CopyMapCursor *cursor = (CopyMapCursor *)base;
   pair_clear(&cursor->pair);
-  value_clear(&cursor->original);
+  value_clear(&cursor->wanted);
   copy_map_release(cursor->map);
   sqlite3_free(cursor);
   return SQLITE_OK;
 }
 
-static int map_advance(CopyMapCursor *cursor) {
+/* Moves to the next index that may hold a wanted pair, or to -1. */
+static int map_seek(Connection *connection, CopyMapCursor *cursor) {
   CopyMap *map = cursor->map;
+  int *index = &cursor->index;
+  if (cursor->lookup == MAP_BY_MADE) {
+    if (*index < 0) return copy_map_first_made(connection, map, &cursor->wanted, index);
+    *index = copy_map_next_made(map, *index);
+  } else if (++*index >= cursor->end) {
+    *index = -1;
+  } else if (cursor->lookup == MAP_BY_ORIGINAL) {
+    return map->methods->find(map, NULL, &cursor->wanted, *index, index);
+  }
+  return SQLITE_OK;
+}
+
+static int map_advance(Connection *connection, CopyMapCursor *cursor) {
   do {
     pair_clear(&cursor->pair);
-    if (!map || ++cursor->index >= cursor->end) return SQLITE_OK;
-    if (cursor->original.type != VALUE_ABSENT) {
-      TRY(map->methods->find(map, NULL, &cursor->original, cursor->index, &cursor->index));
-      if (cursor->index < 0) return SQLITE_OK;
-    }
-    TRY(map->methods->read(map, cursor->index, &cursor->pair));
+    TRY(map_seek(connection, cursor));
+    if (cursor->index < 0) return SQLITE_OK;
+    TRY(cursor->map->methods->read(cursor->map, cursor->index, &cursor->pair));
   } while (cursor->pair.made.type == VALUE_ABSENT);
   return SQLITE_OK;
 }
 
 static int map_next(sqlite3_vtab_cursor *base) {
   CopyMapTable *table = (CopyMapTable *)base->pVtab;
-  return error_to_vtab(table->connection, map_advance((CopyMapCursor *)base), "copy_map",
-                       &table->base);
+  int rc = map_advance(table->connection, (CopyMapCursor *)base);
+  return error_to_vtab(table->connection, rc, "copy_map", &table->base);
 }
 
 static int map_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
@@ -94,14 +119,15 @@ static int map_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text
   CopyMapCursor *cursor = (CopyMapCursor *)base;
   CopyMap *map = copy_map_retain(((CopyMapTable *)base->pVtab)->connection->copy_map);
   pair_clear(&cursor->pair);
-  value_clear(&cursor->original);
+  value_clear(&cursor->wanted);
   copy_map_release(cursor->map);
   cursor->map = map;
   cursor->index = -1;
   cursor->end = map ? map->methods->count(map) : 0;
-  if (argc > 0) {
-    TRY(value_view(argv[0], &cursor->original));
-    TRY(value_keep(&cursor->original));
+  cursor->lookup = !map || (plan == MAP_BY_MADE && map->running) ? MAP_SCAN : plan;
+  if (cursor->lookup != MAP_SCAN) {
+    TRY(value_view(argv[0], &cursor->wanted));
+    TRY(value_keep(&cursor->wanted));
   }
   return map_next(base);
 }

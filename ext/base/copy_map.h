@@ -20,6 +20,8 @@ typedef struct CopyMapMethods {
   int (*read)(const CopyMap *map, int index, CopyPair *pair);
   /* The lowest index from FROM on whose original is ORIGINAL, or -1. SOURCE may be NULL: any. */
   int (*find)(CopyMap *map, const char *source, const Value *original, int from, int *index);
+  /* Whether SOURCE, as a user typed it, names a table or pool that the map knows of. */
+  bool (*knows)(const CopyMap *map, const char *source);
   void (*free)(CopyMap *map);
   bool of_rows; /* then an original means nothing without its source */
 } CopyMapMethods;
@@ -27,6 +29,8 @@ typedef struct CopyMapMethods {
 struct CopyMap {
   const CopyMapMethods *methods;
   int references;
+  bool running;              /* the copy is under way, so pairs may yet be added */
+  struct MadeIndex *by_made; /* built by the first copy_map_first_made */
 };
 
 /* Both accept NULL. */
@@ -35,5 +39,15 @@ void copy_map_release(CopyMap *map);
 
 /* Makes MAP the one that the connection shows. A call that then fails puts the old one back. */
 void copy_map_publish(Connection *connection, CopyMap *map);
+
+/*
+** These give, in order, the index of each pair whose copy may equal MADE, and then -1. Whether '7'
+** equals 7 depends on the query, so the caller must compare. MAP must not be running.
+*/
+int copy_map_first_made(Connection *connection, CopyMap *map, const Value *made, int *index);
+int copy_map_next_made(const CopyMap *map, int index);
+
+/* Fails unless MAP, which may be NULL, or some attached database has the table or pool SOURCE. */
+int copy_map_check_source(Connection *connection, const CopyMap *map, const Value *source);
 
 #endif

@@ -16,7 +16,7 @@
 
 #include "base/index_list.h"
 #include "base/statements.h"
-#include "rows/tuples.h"
+#include "base/tuples.h"
 
 typedef struct Table Table;
 typedef struct TableLink TableLink;

@@ -16,7 +16,6 @@ typedef struct KeyMap {
   Connection *connection;
   Arena names;
   const char *schema;
-  bool running;
   int pair_count, section_count;
   KeySection sections[];
 } KeyMap;
@@ -97,6 +96,14 @@ static int key_map_find(CopyMap *base, const char *source, const Value *original
   return SQLITE_OK;
 }
 
+static bool key_map_knows(const CopyMap *base, const char *source) {
+  const KeyMap *map = (const KeyMap *)base;
+  for (int i = 0; i < map->section_count; i++) {
+    if (key_section_is(map, &map->sections[i], source)) return true;
+  }
+  return false;
+}
+
 static void key_map_free(CopyMap *base) {
   KeyMap *map = (KeyMap *)base;
   for (int i = 0; i < map->section_count; i++)
@@ -125,18 +132,17 @@ static int key_map_add_section(KeyMap *map, RowJob *job, Table *table) {
 }
 
 int key_map_new(RowJob *job, CopyMap **result) {
-  static const CopyMapMethods methods = {key_map_count, key_map_read, key_map_find, key_map_free,
-                                         true};
+  static const CopyMapMethods methods = {key_map_count, key_map_read, key_map_find,
+                                         key_map_knows, key_map_free, true};
   size_t tables = 0;
   for (const Table *table = job->root; table; table = table->next_copied)
     tables++;
   KeyMap *map = memory_zeroed(1, sizeof *map + tables * sizeof(KeySection));
   *result = (CopyMap *)map;
   if (!map) return SQLITE_NOMEM;
-  map->map = (CopyMap){&methods, 1};
+  map->map = (CopyMap){&methods, 1, .running = true};
   map->connection = job->connection;
   map->schema = arena_format(&map->names, "%s", job->schema);
-  map->running = true;
   for (Table *table = job->root; table; table = table->next_copied) {
     if (table->order.count > 0) TRY(key_map_add_section(map, job, table));
   }
@@ -155,14 +161,6 @@ int key_map_record(CopyMap *map, const Table *table, int row) {
     TRY(tuples_keep(pairs, &made[i]));
   }
   return SQLITE_OK;
-}
-
-void key_map_finish(CopyMap *map) {
-  ((KeyMap *)map)->running = false;
-}
-
-bool key_map_is_running(const CopyMap *map) {
-  return map && map->methods->of_rows && ((const KeyMap *)map)->running;
 }
 
 int key_map_root(const CopyMap *map, const RowJob *job, Value *key) {

@@ -11,12 +11,6 @@ int key_map_new(RowJob *job, CopyMap **result);
 /* Records ROW's new key, if that is known. */
 int key_map_record(CopyMap *map, const Table *table, int row);
 
-/* Marks MAP as no longer running. */
-void key_map_finish(CopyMap *map);
-
-/* Whether MAP, which may be NULL or of any kind, belongs to a row copy that is under way. */
-bool key_map_is_running(const CopyMap *map);
-
 /* The new key of the root. The caller clears it. */
 int key_map_root(const CopyMap *map, const RowJob *job, Value *key);
 

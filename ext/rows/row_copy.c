@@ -104,8 +104,9 @@ int row_copy(Connection *connection, const RowRequest *request, Tuples *earlier,
              ? atomic_run(copier.job.statements, copier.target, copy_rows_atomically, &copier)
              : SQLITE_NOMEM;
   }
-  if (copier.map) key_map_finish(copier.map);
-  copy_map_publish(connection, rc != SQLITE_OK || key_map_is_running(outer) ? outer : copier.map);
+  if (copier.map) copier.map->running = false;
+  bool is_nested = outer && outer->methods->of_rows && outer->running;
+  copy_map_publish(connection, rc != SQLITE_OK || is_nested ? outer : copier.map);
   copy_map_release(copier.map);
   copy_map_release(outer);
   return row_job_end(&copier.job, rc);

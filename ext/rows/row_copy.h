@@ -3,7 +3,7 @@
 #define COPYEXT_ROWS_ROW_COPY_H
 
 #include "base/connection.h"
-#include "rows/tuples.h"
+#include "base/tuples.h"
 
 typedef struct RowRequest {
   const Value *table, *key, *options;

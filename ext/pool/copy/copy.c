@@ -1,6 +1,7 @@
 #include "pool/copy/copy.h"
 
 #include "base/memory.h"
+#include "base/name.h"
 #include "pool/store/slots.h"
 
 static bool entry_is_pair(const RefEntry *entry) {
@@ -22,6 +23,25 @@ static int pairs_read(const CopyMap *map, int index, CopyPair *pair) {
   return SQLITE_OK;
 }
 
+/* The pool that SOURCE names as a table is named: perhaps quoted, perhaps after its schema. */
+static const Pool *pairs_pool(const CopyMap *map, const char *source) {
+  const Catalog *catalog = ((const Copy *)map)->catalog;
+  const Pool *found = catalog_find(catalog, source);
+  int size = (int)strlen(source);
+  for (int i = 0; !found && i < catalog->count; i++) {
+    const Pool *pool = catalog->at[i];
+    if (name_matches(pool->name, source, size) ||
+        name_matches_qualified(pool->schema, pool->name, source, size)) {
+      found = pool;
+    }
+  }
+  return found;
+}
+
+static bool pairs_know(const CopyMap *map, const char *source) {
+  return pairs_pool(map, source) != NULL;
+}
+
 static int pairs_find(CopyMap *map, const char *source, const Value *original, int from,
                       int *index) {
   const Copy *copy = (const Copy *)map;
@@ -30,7 +50,7 @@ static int pairs_find(CopyMap *map, const char *source, const Value *original, i
   const RefEntry *entry = value_whole_number(original, &ref) ? ref_map_find(met, ref) : NULL;
   *index = -1;
   if (!entry || !entry_is_pair(entry) || entry - met->at < from) return SQLITE_OK;
-  const Pool *pool = source ? catalog_find(copy->catalog, source) : NULL;
+  const Pool *pool = source ? pairs_pool(map, source) : NULL;
   if (!source || (pool && pool_is_a(entry_type(copy->catalog, entry), pool))) {
     *index = (int)(entry - met->at);
   }
@@ -48,7 +68,8 @@ static void pairs_free(CopyMap *map) {
 }
 
 int copy_new(Store *store, Copy **copy) {
-  static const CopyMapMethods methods = {pairs_count, pairs_read, pairs_find, pairs_free, false};
+  static const CopyMapMethods methods = {pairs_count, pairs_read, pairs_find,
+                                         pairs_know,  pairs_free, false};
   *copy = memory_zeroed(1, sizeof **copy);
   if (!*copy) return SQLITE_NOMEM;
   **copy = (Copy){{&methods, 1}, store, catalog_retain(store->catalog), walk_over(store)};

@@ -158,8 +158,10 @@ int deep_copy(Store *store, RefList *roots, const Value *options) {
   Copy *copy;
   TRY(copy_new(store, &copy));
   store->copy = &copy->map;
+  copy->map.running = true;
   copy_map_publish(store->connection, &copy->map);
   int rc = continue_copy(copy, roots, options, true);
+  copy->map.running = false;
   store->copy = NULL;
   copy_map_release(&copy->map);
   return rc;

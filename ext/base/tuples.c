@@ -1,4 +1,4 @@
-#include "rows/tuples.h"
+#include "base/tuples.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* Tuples of values in the order of their arrival, found by their leading values. */
-#ifndef COPYEXT_ROWS_TUPLES_H
-#define COPYEXT_ROWS_TUPLES_H
+#ifndef COPYEXT_BASE_TUPLES_H
+#define COPYEXT_BASE_TUPLES_H
 
 #include "base/arena.h"
 #include "base/value.h"
