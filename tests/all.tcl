@@ -9,21 +9,22 @@ set here [file dirname [file normalize [info script]]]
 
 set apart {packages compat/release}
 
-proc is_picked {file} {
+proc is_picked {file pattern} {
   set folder [file dirname $file]
-  foreach pattern [expr {$::patterns eq "" ? "*" : $::patterns}] {
-    if {$folder in $::apart && ![string match $folder* $pattern]} continue
-    foreach form [list $pattern/* $pattern.test */$pattern.test] {
-      if {[string match $form $file]} { return 1 }
-    }
+  if {$folder in $::apart && ![string match $folder* $pattern]} { return 0 }
+  foreach form [list $pattern/* $pattern.test */$pattern.test] {
+    if {[string match $form $file]} { return 1 }
   }
   return 0
 }
 
-set waiting [lmap file [lsort [glob -tails -directory $here */*.test */*/*.test]] {
-  expr {[is_picked $file] ? $file : [continue]}
-}]
-if {$waiting eq ""} { error "no test file matches: $patterns" }
+set files [glob -tails -directory $here */*.test */*/*.test]
+foreach pattern [expr {$patterns eq "" ? "*" : $patterns}] {
+  set picked [lmap file $files { expr {[is_picked $file $pattern] ? $file : [continue]} }]
+  if {$picked eq ""} { error "no test file matches: $pattern" }
+  lappend waiting {*}$picked
+}
+set waiting [lsort -unique $waiting]
 array set total {passed 0 failed 0 skipped 0}
 set running 0
 
@@ -55,6 +56,8 @@ proc collect {channel file started} {
   set seconds [expr {([clock milliseconds] - $started) / 1000.0}]
   puts [format "%-36s %4d ok %s%.1fs" $file $passed \
     [expr {$failed ? "FAILED $failed " : ""}] $seconds]
+  regsub -all -line {^\+{4} (.*) SKIPPED: } $text "skipped $file \\1, for want of " text
+  regsub {Number of tests skipped for each constraint:\n(\t[^\n]*\n)*} $text "" text
   puts -nonewline [regsub $summary $text ""]
   if {$crashed} { puts $why }
   incr ::running -1

@@ -10,6 +10,7 @@ package require Tcl 8.6
 package require tcltest 2.5
 package require sqlite3
 namespace import ::tcltest::test ::tcltest::testConstraint
+::tcltest::configure -verbose {body error skip}
 encoding system utf-8
 
 proc setting {name default} {
@@ -111,15 +112,31 @@ proc has_asserts {binary} {
   expr {[string first __assert_fail [exec readelf --wide --syms $binary]] >= 0}
 }
 
+# A check that uses no connection and starts no program has tested nothing, and fails.
+proc note_work {args} {
+  set ::worked 1
+}
+trace add execution sqlite3 enter note_work
+trace add execution exec enter note_work
+
 proc begin_test {} {
   connect db
   db eval $::schema
+  trace add execution db enter note_first_use
+  set ::worked 0
+}
+
+proc note_first_use {args} {
+  trace remove execution db enter note_first_use
+  note_work
 }
 
 proc end_test {} {
+  set worked $::worked
   foreach connection {db db2 db3} {
     if {[info commands $connection] ne ""} { $connection close }
   }
+  if {!$worked} { error "this check ran no SQL" }
 }
 
 proc run_test {name script args} {

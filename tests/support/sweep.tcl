@@ -8,6 +8,7 @@
 #   template  the database to start from
 #   warm_up   SQL that runs first on each connection
 #   codes     the result codes that the fault may come back as
+#   reach     the least percentage of the operations that must meet a fault; 90 unless given
 
 source [file dirname [info script]]/world.tcl
 
@@ -143,21 +144,41 @@ proc sweep_ends {name plan samples} {
   }
 }
 
+# Sweeps one operation, and says whether it had an event to fail. If it had none, as a read has no
+# write, there is nothing to test.
+proc sweep_as_test {title sweep name plan samples} {
+  if {![string match [::tcltest::configure -match] $title]} { return 1 }
+  set faults $::faults
+  catch { $sweep $name $plan $samples } problems
+  if {$::faults == $faults && $problems eq ""} { return 0 }
+  test $title "" -body { set problems } -result ""
+  return 1
+}
+
 # A test for each of the operations NAMES under each of VARIANTS, which are labels and changes to
-# PLAN. A quick run gives each operation one variant, in turn.
+# PLAN. A quick run gives each operation one variant: the next in turn under which it meets a fault.
 proc sweep_all {names plan variants samples {sweep sweep_events}} {
   set labels [dict keys $variants]
   set fault [dict get $plan fault]
+  set title $fault-[lindex $labels 0]
   set ::faults 0
+  set unreached {}
   foreach name $names {
-    set next [lindex $labels [expr {[incr turn] % [llength $labels]}]]
-    foreach label [expr {$::long ? $labels : $next}] {
+    set labels [list {*}[lrange $labels 1 end] [lindex $labels 0]]
+    set reached 0
+    foreach label $labels {
       set variant [dict merge $plan [dict get $variants $label]]
-      test $fault-$label-$name "" -body {$sweep $name $variant $samples} -result ""
+      incr reached [sweep_as_test $fault-$label-$name $sweep $name $variant $samples]
+      if {$reached && !$::long} break
     }
+    if {!$reached} { lappend unreached $name }
   }
-  if {$::long} { puts "$fault ([lindex $labels 0] and so on): $::faults faults" }
-  test $fault-[lindex $labels 0]-has-faults "" -body { expr {$::faults > 0} } -result 1
+  if {$::long} { puts "$title and so on: $::faults faults" }
+  set reach [dict get [dict merge {reach 90} $plan] reach]
+  test $title-reaches-the-operations "" -body {
+    set percent [expr {100 - 100.0 * [llength $unreached] / [llength $names]}]
+    if {$percent < $reach} { set unreached }
+  } -result ""
 }
 
 set each_way {
