@@ -1,7 +1,8 @@
 # make test             runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
 # make test-long        the same, with every fault point in place of a sample, and longer random runs
 # make test-sanitized   the same, under AddressSanitizer and UBSan
-# make test-newest      the same, on the SQLite under NEWEST
+# make test-newest      the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
+# make test-newest-shell  the same, with conda-forge's sqlite3 shell
 # make coverage         the same, and fails if they reach too little of ext/
 
 T ?=
@@ -16,7 +17,8 @@ TEST_ENV = COPYEXT=$(abspath $(BUILD))/copyext COPYEXT_DATA=$(abspath $(DATA)) S
 WITH_ASSERTS = CPPFLAGS='$(CPPFLAGS) -DCOPYEXT_DEBUG'
 DEBUG_BUILD = $(BUILD)/debug
 
-.PHONY: test test-programs test-long test-sanitized test-newest coverage run-tests programs-for-tests
+.PHONY: test test-programs test-long test-sanitized test-newest test-newest-shell coverage
+.PHONY: run-tests programs-for-tests
 
 test:
 	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) RELEASE=$(RELEASE) $(WITH_ASSERTS)
@@ -37,14 +39,24 @@ test-sanitized:
 	@$(MAKE) test DEBUG_BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE_CFLAGS)' \
 	  TEST_WRAPPER='$(SANITIZE_ENV)'
 
-# NEWEST is a prefix that has bin/sqlite3 and lib/libsqlite3.so.0.
-NEWEST ?= $(BUILD)/newest
+# NEWEST is a prefix that has bin/sqlite3 and lib/libsqlite3.so.0. version.test checks what ran.
+NEWEST ?= $(BUILD)/sqlite-$(NEWEST_VERSION)
+NEWEST_VERSION ?= 3.54.1
 
-test-newest:
-	@mkdir -p $(BUILD)/newest-lib
-	@ln -sf $(abspath $(NEWEST))/lib/libsqlite3.so.0 $(BUILD)/newest-lib/
-	@$(MAKE) test SQLITE3=$(abspath $(NEWEST))/bin/sqlite3 \
-	  TEST_WRAPPER='LD_LIBRARY_PATH=$(abspath $(BUILD))/newest-lib:$(abspath $(NEWEST))/lib'
+test-newest: $(NEWEST)/bin/sqlite3
+	@$< :memory: "SELECT 'SQLite ' || sqlite_version()"
+	@COPYEXT_LIBRARY_AT_LEAST=$(NEWEST_VERSION) COPYEXT_SHELL_AT_LEAST=$(NEWEST_VERSION) \
+	  $(MAKE) test SQLITE3=$(abspath $<) TEST_WRAPPER='LD_LIBRARY_PATH=$(abspath $(NEWEST))/lib'
+
+$(BUILD)/sqlite-%/bin/sqlite3:
+	.ci/install-newest-sqlite $(BUILD)/sqlite-$* $*
+
+# Newer shells start in defensive mode and distrust the schema, so the manual's examples run in one.
+test-newest-shell: $(BUILD)/newest-shell/bin/sqlite3
+	@COPYEXT_SHELL_AT_LEAST=3.53.0 $(MAKE) test SQLITE3=$(abspath $<)
+
+$(BUILD)/newest-shell/bin/sqlite3:
+	micromamba create -y -q -p $(abspath $(BUILD))/newest-shell --override-channels -c conda-forge sqlite
 
 COVERAGE_BUILD = $(BUILD)/coverage
 
