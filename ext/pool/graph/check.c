@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "pool/graph/invariants.h"
 #include "pool/graph/referrers.h"
+#include "pool/schema/layout.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
 #include "pool/store/pools.h"
@@ -38,11 +39,27 @@ static int check_report(Checker *checker, const char *format, ...) {
   return sqlite3_str_errcode(findings);
 }
 
-/* A table that is missing, misshapen or unreadable is one more finding. */
+/* Whether MESSAGE has been reported of the present subject. */
+static bool check_has_reported(const Checker *checker, const char *message) {
+  size_t subject = strlen(checker->subject), size = strlen(message);
+  for (const char *line = sqlite3_str_value(checker->findings); line; line = strchr(line, '\n')) {
+    line += *line == '\n';
+    if (strncmp(line, checker->subject, subject) != 0) continue;
+    const char *rest = line + subject;
+    if (strncmp(rest, ": ", 2) != 0 || strncmp(rest + 2, message, size) != 0) continue;
+    if (rest[2 + size] == '\n' || rest[2 + size] == 0) return true;
+  }
+  return false;
+}
+
+/* A table that is missing, misshapen or unreadable is a finding, once for all passes. */
 static int check_absorb(Checker *checker, int rc) {
   if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CORRUPT) return rc;
   char *message = error_take(checker->store->connection, rc, NULL);
-  return message ? check_report(checker, "%z", message) : SQLITE_NOMEM;
+  if (!message) return SQLITE_NOMEM;
+  rc = check_has_reported(checker, message) ? SQLITE_OK : check_report(checker, "%s", message);
+  sqlite3_free(message);
+  return rc;
 }
 
 /* Reports each row of QUERY. Its one or two columns fill the %s of FINDING. */
@@ -65,6 +82,8 @@ static int check_none(Checker *checker, const char *finding, const char *query, 
 }
 
 static int check_declared(Checker *checker, const Pool *pool) {
+  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++)
+    TRY(check_absorb(checker, layout_check_shadow(pool, shadow)));
   return check_none(checker, "copyext_pools has it, but there is no such virtual table",
                     "SELECT 1 WHERE NOT EXISTS(SELECT 1 FROM \"%w\".sqlite_schema"
                     " WHERE type = 'table' AND rootpage = 0 AND name = %Q COLLATE NOCASE)",
@@ -365,16 +384,40 @@ static int check_accesses_of(Checker *checker, const Pool *root) {
                     root->schema, root->family, root->shadow[SHADOW_ROWS]);
 }
 
+/* Reports each pool that has a virtual table and no row in the catalog. */
+static int check_unlisted(Checker *checker) {
+  Connection *connection = checker->store->connection;
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt,
+                             "SELECT name, sql FROM \"%w\".sqlite_schema"
+                             " WHERE type = 'table' AND rootpage = 0",
+                             checker->store->schema);
+  while (statement_next(connection, stmt, &rc)) {
+    Value name, sql = {0};
+    rc = value_view_column(stmt, 0, &name);
+    if (rc == SQLITE_OK) rc = value_view_column(stmt, 1, &sql);
+    if (sql.type != SQLITE_TEXT || name.type != SQLITE_TEXT) continue;
+    if (!layout_declares_pool(sql.bytes) || catalog_find(checker->store->catalog, name.bytes)) continue;
+    rc = check_report(checker, "pool %s is missing from copyext_pools", name.bytes);
+  }
+  sqlite3_finalize(stmt);
+  return rc;
+}
+
+/* What belongs to no one pool. */
 static int check_strays(Checker *checker) {
   const char *schema = checker->store->schema;
   checker->subject = schema;
-  if (!checker->store->catalog->installed) return SQLITE_OK;
-  TRY(check_none(
-      checker, "pool %s is missing from copyext_pools",
-      "SELECT v.name FROM \"%w\".sqlite_schema AS v WHERE type = 'table' AND rootpage = 0"
-      " AND v.name || '_%s' IN (SELECT name FROM \"%w\".sqlite_schema)"
-      " AND v.name COLLATE NOCASE NOT IN (SELECT name FROM \"%w\".copyext_pools)",
-      schema, shadow_suffix(SHADOW_ROWS), schema, schema));
+  if (!checker->store->catalog->installed) {
+    TRY(check_none(checker, "the catalog has lost copyext_format, so no pool can be read",
+                   "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table'"
+                   " AND name IN ('copyext_pools', 'copyext_families', 'copyext_accesses') LIMIT 1",
+                   schema));
+    return check_unlisted(checker);
+  }
+  TRY(check_unlisted(checker));
+  for (int table = 0; table < LAYOUT_CATALOG_TABLES; table++)
+    TRY(check_absorb(checker, layout_check_catalog(checker->store->connection, schema, table)));
   return check_none(checker, "an access is open on %s, which is of no pool",
                     "SELECT quote(ref) FROM \"%w\".copyext_accesses"
                     " WHERE family NOT IN (SELECT family FROM \"%w\".copyext_pools)",
@@ -406,6 +449,8 @@ static int check_catalog(Checker *checker) {
 }
 
 static int check_store(Checker *checker, const char *name) {
+  /* Damage to copyext_pools is no DDL, so the catalog in memory may not show it. */
+  if (!name) checker->store->stale = true;
   TRY(store_enter(checker->store));
   int rc = name ? pools_find(checker->store, name, &checker->only) : SQLITE_OK;
   if (rc == SQLITE_OK) rc = check_catalog(checker);

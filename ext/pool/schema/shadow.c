@@ -134,6 +134,16 @@ int shadow_create_table(const Pool *pool, Shadow shadow) {
                            shadow == SHADOW_HOLDERS ? ", holders INTEGER, retains INTEGER" : "");
 }
 
+int shadow_exists(const Pool *pool, Shadow shadow, bool *exists) {
+  char *name;
+  TRY(memory_format(&name, "%s_%s", pool->name, shadow_suffix(shadow)));
+  int rc = sqlite3_table_column_metadata(statements_connection(pool->statements)->db, pool->schema,
+                                         name, NULL, NULL, NULL, NULL, NULL, NULL);
+  sqlite3_free(name);
+  *exists = rc == SQLITE_OK;
+  return rc == SQLITE_ERROR ? SQLITE_OK : rc;
+}
+
 int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration) {
   Connection *connection = catalog->connection;
   if (catalog->count == CATALOG_MOST_POOLS) {

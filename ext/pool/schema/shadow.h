@@ -24,6 +24,9 @@ int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration);
 /* Makes one table of POOL, with its indexes. */
 int shadow_create_table(const Pool *pool, Shadow shadow);
 
+/* Whether the schema has a table of that name, whether or not POOL should have one. */
+int shadow_exists(const Pool *pool, Shadow shadow, bool *exists);
+
 /* Whether the two would be given the same rows table, indexes and all. */
 int shadow_same_rows_table(const Pool *a, const Pool *b, bool *same);
 
