@@ -83,7 +83,6 @@ int shadow_same_rows_table(const Pool *a, const Pool *b, bool *same) {
   return rc;
 }
 
-/* Indexes are named for the pool's id, so that a RENAME leaves no name in another pool's way. */
 static int create_rows_table(Connection *connection, const Pool *pool) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   write_row_columns(text, pool);
@@ -98,32 +97,18 @@ static int create_rows_table(Connection *connection, const Pool *pool) {
     error_set(connection, "%s; a CHECK can read the fields that its own pool declares, lists aside",
               connection->error);
   }
-  for (int i = 0; i < pool->declaration.fields.count && rc == SQLITE_OK; i++) {
-    const Field *field = &pool->declaration.fields.at[i];
-    if (!field->indexed) continue;
-    rc = statement_execute(connection, "CREATE INDEX \"%w\".copyext_index_%lld_%d ON \"%w_%s\"(%s)",
-                           pool->schema, pool->id, i, pool->name, shadow_suffix(SHADOW_ROWS),
-                           field->column);
-  }
   return rc;
 }
 
-static int create_items_table(Connection *connection, const Pool *pool) {
-  TRY(statement_execute(connection,
-                        "CREATE TABLE %s(holder INTEGER, field INTEGER, position INTEGER,"
-                        " item INTEGER%s, PRIMARY KEY(holder, field, position)) WITHOUT ROWID",
-                        pool->shadow[SHADOW_ITEMS], pool->dynamic ? ", key, spelling" : ""));
-  if (!pool->dynamic) return SQLITE_OK;
-  return statement_execute(connection,
-                           "CREATE UNIQUE INDEX \"%w\".copyext_index_%lld_keys"
-                           " ON \"%w_%s\"(holder, key) WHERE key NOTNULL",
-                           pool->schema, pool->id, pool->name, shadow_suffix(SHADOW_ITEMS));
-}
-
-int shadow_create_table(const Pool *pool, Shadow shadow) {
+int shadow_create_unindexed(const Pool *pool, Shadow shadow) {
   Connection *connection = statements_connection(pool->statements);
   if (shadow == SHADOW_ROWS) return create_rows_table(connection, pool);
-  if (shadow == SHADOW_ITEMS) return create_items_table(connection, pool);
+  if (shadow == SHADOW_ITEMS) {
+    return statement_execute(connection,
+                             "CREATE TABLE %s(holder INTEGER, field INTEGER, position INTEGER,"
+                             " item INTEGER%s, PRIMARY KEY(holder, field, position)) WITHOUT ROWID",
+                             pool->shadow[shadow], pool->dynamic ? ", key, spelling" : "");
+  }
   if (shadow == SHADOW_NAMES) {
     return statement_execute(connection,
                              "CREATE TABLE %s(name TEXT PRIMARY KEY, ref INTEGER) WITHOUT ROWID",
@@ -132,6 +117,24 @@ int shadow_create_table(const Pool *pool, Shadow shadow) {
   return statement_execute(connection, "CREATE TABLE %s(ref INTEGER PRIMARY KEY%s)",
                            pool->shadow[shadow],
                            shadow == SHADOW_HOLDERS ? ", holders INTEGER, retains INTEGER" : "");
+}
+
+/* Indexes are named for the pool's id, so that a RENAME leaves no name in another pool's way. */
+int shadow_create_table(const Pool *pool, Shadow shadow) {
+  Connection *connection = statements_connection(pool->statements);
+  TRY(shadow_create_unindexed(pool, shadow));
+  for (int i = 0; shadow == SHADOW_ROWS && i < pool->declaration.fields.count; i++) {
+    const Field *field = &pool->declaration.fields.at[i];
+    if (!field->indexed) continue;
+    TRY(statement_execute(connection, "CREATE INDEX \"%w\".copyext_index_%lld_%d ON \"%w_%s\"(%s)",
+                          pool->schema, pool->id, i, pool->name, shadow_suffix(shadow),
+                          field->column));
+  }
+  if (shadow != SHADOW_ITEMS || !pool->dynamic) return SQLITE_OK;
+  return statement_execute(connection,
+                           "CREATE UNIQUE INDEX \"%w\".copyext_index_%lld_keys"
+                           " ON \"%w_%s\"(holder, key) WHERE key NOTNULL",
+                           pool->schema, pool->id, pool->name, shadow_suffix(shadow));
 }
 
 int shadow_exists(const Pool *pool, Shadow shadow, bool *exists) {

@@ -24,6 +24,9 @@ int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration);
 /* Makes one table of POOL, with its indexes. */
 int shadow_create_table(const Pool *pool, Shadow shadow);
 
+/* The same without the named indexes, which a table that was renamed away may still have. */
+int shadow_create_unindexed(const Pool *pool, Shadow shadow);
+
 /* Whether the schema has a table of that name, whether or not POOL should have one. */
 int shadow_exists(const Pool *pool, Shadow shadow, bool *exists);
 

@@ -279,16 +279,20 @@ static int queue_finalizers(Store *store, const Object *object) {
   return rc;
 }
 
-int object_remove(Store *store, const Object *object) {
+int object_discard(Store *store, const Object *object) {
   const Pool *type = object->type;
-  TRY(access_check(store, object, NULL, INTENT_REMOVE));
-  TRY(access_check_family(store, type->root));
-  if (type->has_finalizer) TRY(queue_finalizers(store, object));
   for (const Pool *level = type; level; level = level->parent) {
     TRY(object_remove_level(store, level, object->ref));
   }
   TRY(holders_delete(object));
   return slots_free(store, type->root, object->ref);
+}
+
+int object_remove(Store *store, const Object *object) {
+  TRY(access_check(store, object, NULL, INTENT_REMOVE));
+  TRY(access_check_family(store, object->type->root));
+  if (object->type->has_finalizer) TRY(queue_finalizers(store, object));
+  return object_discard(store, object);
 }
 
 int object_remove_ref(Store *store, Ref ref, bool *removed) {

@@ -52,6 +52,9 @@ int object_remove_level(Store *store, const Pool *level, Ref ref);
 /* Checks and counts the ref that FIELD of a new object got from its DEFAULT. */
 int object_adopt_default(Store *store, Ref ref, const Field *field);
 
+/* As object_remove, but it minds no access and queues no finalizer. */
+int object_discard(Store *store, const Object *object);
+
 /* For UPDATE OR REPLACE: each NULL that RECORD gives a NOT NULL field becomes the field's DEFAULT. */
 int object_default_nulls(Store *store, const Object *object, Record *record);
 

@@ -3,6 +3,7 @@
 #include "pool/schema/shadow.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
+#include "pool/store/salvage.h"
 #include "pool/store/slots.h"
 
 int pools_find(Store *store, const char *name, const Pool **pool) {
@@ -70,21 +71,26 @@ static int remove_all_objects(void *argument) {
   }
 }
 
+static int empty_pool(Store *store, const Pool *pool) {
+  bool is_damaged;
+  TRY(salvage_is_needed(pool, &is_damaged));
+  if (is_damaged) return salvage_empty_pool(store, pool);
+  if (removal_has_effects(pool)) TRY(store_write_in_place(store, remove_all_objects, store));
+  return pool->parent ? SQLITE_OK : slots_retire_all(store, pool);
+}
+
 int pools_drop(Store *store, const Pool *pool) {
   TRY(pools_begin_change(store));
   if (pool->has_subtypes) {
     return fail_with(store->connection, SQLITE_CONSTRAINT, "it has subtypes; drop them first");
   }
   TRY(access_prepare_drop(store, pool));
-  if (removal_has_effects(pool)) {
-    sqlite3 *db = store->connection->db;
-    i64 last_rowid = sqlite3_last_insert_rowid(db);
-    store->dropping = pool;
-    int rc = store_write_in_place(store, remove_all_objects, store);
-    store->dropping = NULL;
-    sqlite3_set_last_insert_rowid(db, last_rowid);
-    TRY(rc);
-  }
-  if (!pool->parent) TRY(slots_retire_all(store, pool));
+  sqlite3 *db = store->connection->db;
+  i64 last_rowid = sqlite3_last_insert_rowid(db);
+  store->dropping = pool;
+  int rc = empty_pool(store, pool);
+  store->dropping = NULL;
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  TRY(rc);
   return shadow_drop(pool);
 }

@@ -77,3 +77,7 @@ int slots_retire_all(Store *store, const Pool *root) {
                     NULL, &row));
   return slots_raise_watermark(root, ref_slot(row.at[0] > row.at[1] ? row.at[0] : row.at[1]));
 }
+
+int slots_retire_family(const Pool *root) {
+  return slots_raise_watermark(root, REF_LAST_SLOT);
+}

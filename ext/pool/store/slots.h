@@ -19,4 +19,7 @@ int slots_free(Store *store, const Pool *root, Ref ref);
 /* Raises the watermark above every slot of a family that is about to be dropped. */
 int slots_retire_all(Store *store, const Pool *root);
 
+/* The same when it is unknown which slots were issued: no later pool gets any. */
+int slots_retire_family(const Pool *root);
+
 #endif
