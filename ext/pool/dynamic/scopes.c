@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "pool/dynamic/content.h"
 #include "pool/store/holders.h"
+#include "pool/store/namespaces.h"
 #include "pool/store/objects.h"
 
 int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope) {
@@ -19,31 +20,19 @@ int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope) {
   return holders_change(store, &(Object){*scope, pool}, (Holders){1, 1});
 }
 
-/* Runs FORMAT on the names of POOL. *REF goes in as ?2, and comes out as the result if any. */
-static int names_run(const Pool *pool, const char *format, const Value *name, Ref *ref) {
-  sqlite3_stmt *stmt;
-  TRY(statement_open(pool->statements, SQL(format, pool->shadow[SHADOW_NAMES]), &stmt));
-  int rc = value_bind(stmt, 1, name);
-  if (rc == SQLITE_OK && *ref) rc = sqlite3_bind_int64(stmt, 2, *ref);
-  if (statement_next(statements_connection(pool->statements), stmt, &rc)) {
-    *ref = sqlite3_column_int64(stmt, 0);
-  }
-  return statement_close(stmt, rc);
-}
-
 /* A released hash may linger, but it is no place for new globals: it could go at any time. */
 static int namespace_named(Store *store, const Pool *pool, const Value *name, bool creates,
                            Ref *ref) {
   Object object;
   Holders holders = {0};
-  TRY(names_run(pool, "SELECT ref FROM %s WHERE name = ?1", name, ref));
+  TRY(namespaces_find(pool, name, ref));
   TRY(object_find(store, *ref, &object));
   if (object.type) TRY(holders_read(&object, &holders));
   if (holders.retains > 0) return SQLITE_OK;
   *ref = 0;
   if (!creates) return SQLITE_OK;
   TRY(scope_add(store, pool, 0, ref));
-  return names_run(pool, "REPLACE INTO %s VALUES(?1, ?2)", name, ref);
+  return namespaces_put(store, pool, name, *ref);
 }
 
 int namespace_find(Store *store, const Pool *pool, const Value *name, bool creates, Ref *ref) {

@@ -2,6 +2,7 @@
 
 #include "base/callback.h"
 #include "pool/store/hooks.h"
+#include "pool/store/namespaces.h"
 #include "pool/store/objects.h"
 
 int holders_read(const Object *object, Holders *holders) {
@@ -68,12 +69,19 @@ int holders_init(Store *store, const Pool *root, const RefMap *map, const SlotOr
   return statement_close(stmt, statement_step(store->connection, stmt, NULL));
 }
 
-int holders_delete(const Object *object) {
-  const Pool *root = object->type->root;
-  if (!object->held) return SQLITE_OK;
+static int delete_own_row(const Pool *root, Ref ref) {
   return statement_run(root->statements,
                        SQL("DELETE FROM %s WHERE ref = ?1", root->shadow[SHADOW_HOLDERS]),
-                       INTS(object->ref), NULL);
+                       INTS(ref), NULL);
+}
+
+int holders_delete(Store *store, const Object *object) {
+  const Pool *root = object->type->root;
+  Holders holders = {0};
+  if (!object->held) return SQLITE_OK;
+  if (root->dynamic) TRY(holders_read(object, &holders));
+  TRY(delete_own_row(root, object->ref));
+  return holders.retains > 0 ? namespaces_end(store, root, object->ref) : SQLITE_OK;
 }
 
 int holders_change(Store *store, Object *object, Holders change) {
@@ -84,7 +92,10 @@ int holders_change(Store *store, Object *object, Holders change) {
   if (needs_own_row(after)) {
     TRY(holders_write(store, root, object->ref, after));
   } else if (needs_own_row(before)) {
-    TRY(holders_delete(object));
+    TRY(delete_own_row(root, object->ref));
+  }
+  if (root->dynamic && before.retains > 0 && after.retains == 0) {
+    TRY(namespaces_end(store, root, object->ref));
   }
   if (object->held == (after.count > 0)) return SQLITE_OK;
 

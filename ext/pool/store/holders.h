@@ -38,7 +38,7 @@ int holders_init(Store *store, const Pool *root, const RefMap *map, const SlotOr
 int holders_spare(Store *store, Ref ref);
 
 /* Drops what is recorded for an object that is being removed. */
-int holders_delete(const Object *object);
+int holders_delete(Store *store, const Object *object);
 
 /* Frees what has lost its last holder, then refuses a second holder of a unique object. */
 int holders_settle(Store *store);

@@ -284,7 +284,7 @@ int object_discard(Store *store, const Object *object) {
   for (const Pool *level = type; level; level = level->parent) {
     TRY(object_remove_level(store, level, object->ref));
   }
-  TRY(holders_delete(object));
+  TRY(holders_delete(store, object));
   return slots_free(store, type->root, object->ref);
 }
 

@@ -4,10 +4,12 @@
 #include "base/name.h"
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
+#include "pool/store/namespaces.h"
 #include "pool/store/set_aside.h"
 
 static void store_free(Store *store) {
   hooks_forget_targets(store);
+  namespaces_forget(store);
   catalog_release(store->catalog);
   statements_free(store->statements);
   sqlite3_free(store->finalizers.at);
@@ -143,6 +145,7 @@ static int store_refresh(Store *store) {
   Catalog *catalog;
   TRY(catalog_load(store->connection, store->schema, &catalog));
   hooks_forget_targets(store);
+  namespaces_forget(store);
   catalog_release(store->catalog);
   store->catalog = catalog;
   store->stale = false;

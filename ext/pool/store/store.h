@@ -53,6 +53,7 @@ struct Store {
     bool running;
   } finalizers;
   struct HookTarget *hook_targets;
+  struct NameIndex *name_indexes; /* see namespaces.h */
 
   bool guarded;      /* an access or a loan may be open: see access.h */
   bool was_guarded;  /* at any time in this transaction */

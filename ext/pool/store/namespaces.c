@@ -1,0 +1,136 @@
+#include "pool/store/namespaces.h"
+
+#include "base/memory.h"
+
+/*
+** The names of one pool by ref. An ended namespace keeps its entry until after a commit, since a
+** rollback may bring its row back. An entry that has no row does no harm.
+*/
+typedef struct NameIndex {
+  struct NameIndex *next;
+  const Pool *pool;
+  RefMap refs; /* `value` is an index into `names` */
+  struct {
+    Value *at;
+    int count, capacity;
+  } names;
+  int ended;         /* how many of the names were last seen to lose their row */
+  i64 others_commit; /* PRAGMA data_version when the names were read */
+  unsigned commit;   /* SQLITE_FCNTL_DATA_VERSION, which counts ours too, when one last ended */
+} NameIndex;
+
+static void name_index_clear(NameIndex *index) {
+  for (int i = 0; i < index->names.count; i++)
+    value_clear(&index->names.at[i]);
+  sqlite3_free(index->names.at);
+  ref_map_clear(&index->refs);
+  *index = (NameIndex){index->next, index->pool, .others_commit = -1};
+}
+
+void namespaces_forget(Store *store) {
+  while (store->name_indexes) {
+    NameIndex *index = store->name_indexes;
+    store->name_indexes = index->next;
+    name_index_clear(index);
+    sqlite3_free(index);
+  }
+}
+
+static NameIndex *name_index_of(const Store *store, const Pool *pool) {
+  NameIndex *index = store->name_indexes;
+  while (index && index->pool != pool)
+    index = index->next;
+  return index;
+}
+
+static int name_index_add(NameIndex *index, Value name, Ref ref) {
+  RefEntry *entry;
+  bool added;
+  TRY(ARRAY_RESERVE(&index->names));
+  TRY(value_keep(&name));
+  index->names.at[index->names.count++] = name;
+  TRY(ref_map_add(&index->refs, ref, &entry, &added));
+  entry->value = index->names.count - 1;
+  index->ended += !added; /* a rollback has let the ref be issued again */
+  return SQLITE_OK;
+}
+
+static int name_index_read(NameIndex *index) {
+  const Pool *pool = index->pool;
+  sqlite3_stmt *stmt;
+  int rc = statement_open(pool->statements,
+                          SQL("SELECT name, ref FROM %s", pool->shadow[SHADOW_NAMES]), &stmt);
+  while (statement_next(statements_connection(pool->statements), stmt, &rc)) {
+    Value name;
+    rc = value_view_column(stmt, 0, &name);
+    if (rc == SQLITE_OK) rc = name_index_add(index, name, sqlite3_column_int64(stmt, 1));
+  }
+  return statement_close(stmt, rc);
+}
+
+/* The rows of ended namespaces, which storage format 1 allows a file to have. */
+static int delete_ended_names(const Pool *pool) {
+  return statement_run(pool->statements,
+                       SQL("DELETE FROM %s AS n WHERE NOT EXISTS"
+                           "(SELECT 1 FROM %s AS h WHERE h.ref = n.ref AND retains > 0)",
+                           pool->shadow[SHADOW_NAMES], pool->shadow[SHADOW_HOLDERS]),
+                       NULL, NULL);
+}
+
+/* Reads the names again if another connection has committed, or if most of them have ended. */
+static int name_index_refresh(Store *store, NameIndex *index) {
+  Ints others;
+  unsigned commit = 0;
+  TRY(statement_run(store->statements, SQL("PRAGMA \"%w\".data_version", store->schema), NULL,
+                    &others));
+  sqlite3_file_control(store->connection->db, store->schema, SQLITE_FCNTL_DATA_VERSION, &commit);
+  bool is_wasteful = commit != index->commit && index->ended > index->names.count / 2;
+  if (others.at[0] != index->others_commit || is_wasteful) {
+    name_index_clear(index);
+    TRY(name_index_read(index));
+    TRY(delete_ended_names(index->pool));
+    index->others_commit = others.at[0];
+  }
+  index->commit = commit;
+  return SQLITE_OK;
+}
+
+/* Runs FORMAT on the names of POOL. *REF goes in as ?2, and comes out as the result if any. */
+static int names_run(const Pool *pool, const char *format, const Value *name, Ref *ref) {
+  sqlite3_stmt *stmt;
+  TRY(statement_open(pool->statements, SQL(format, pool->shadow[SHADOW_NAMES]), &stmt));
+  int rc = value_bind(stmt, 1, name);
+  if (rc == SQLITE_OK && *ref) rc = sqlite3_bind_int64(stmt, 2, *ref);
+  if (statement_next(statements_connection(pool->statements), stmt, &rc)) {
+    *ref = sqlite3_column_int64(stmt, 0);
+  }
+  return statement_close(stmt, rc);
+}
+
+int namespaces_find(const Pool *pool, const Value *name, Ref *ref) {
+  *ref = 0;
+  return names_run(pool, "SELECT ref FROM %s WHERE name = ?1", name, ref);
+}
+
+int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref) {
+  NameIndex *index = name_index_of(store, pool);
+  if (index) TRY(name_index_add(index, value_borrow(name), ref));
+  return names_run(pool, "REPLACE INTO %s VALUES(?1, ?2)", name, &ref);
+}
+
+int namespaces_end(Store *store, const Pool *pool, Ref ref) {
+  assert(pool->dynamic);
+  NameIndex *index = name_index_of(store, pool);
+  if (!index) {
+    index = memory_zeroed(1, sizeof *index);
+    if (!index) return SQLITE_NOMEM;
+    *index = (NameIndex){store->name_indexes, pool, .others_commit = -1};
+    store->name_indexes = index;
+  }
+  TRY(name_index_refresh(store, index));
+  const RefEntry *entry = ref_map_find(&index->refs, ref);
+  if (!entry) return SQLITE_OK;
+  index->ended++;
+  return names_run(pool, "DELETE FROM %s WHERE name = ?1 AND ref = ?2",
+                   &index->names.at[entry->value], &ref);
+}

@@ -1,0 +1,24 @@
+/*
+** The rows of P_poolnames, which name a dynamic pool's namespaces. A row goes when its namespace
+** loses its last retain, or is removed.
+**
+** The table has no index by ref, and scopes, which have no name, are released all the time. So the
+** first release reads the names into memory, and later ones look there.
+*/
+#ifndef COPYEXT_POOL_STORE_NAMESPACES_H
+#define COPYEXT_POOL_STORE_NAMESPACES_H
+
+#include "pool/store/store.h"
+
+/* NAME is in NFC. *REF is 0 if there is no row. A file may have rows for ended namespaces too. */
+int namespaces_find(const Pool *pool, const Value *name, Ref *ref);
+
+int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref);
+
+/* Deletes the row of REF, which is retained no more, if it has one. */
+int namespaces_end(Store *store, const Pool *pool, Ref ref);
+
+/* Drops the names in memory. Due when the catalog is replaced. */
+void namespaces_forget(Store *store);
+
+#endif
