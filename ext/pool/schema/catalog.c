@@ -33,7 +33,7 @@ int catalog_has_plain_table(Connection *connection, const char *schema, const ch
   int rc =
       statement_prepare(connection, &stmt,
                         "SELECT " IS_VIRTUAL_TABLE " FROM \"%w\".sqlite_schema"
-                        " WHERE " IS_TABLE_OR_VIEW " AND CAST(name AS TEXT) = %Q COLLATE NOCASE",
+                        " WHERE CAST(name AS TEXT) = %Q COLLATE NOCASE AND " IS_TABLE_OR_VIEW,
                         schema, name);
   *exists = statement_next(connection, stmt, &rc);
   if (*exists && sqlite3_column_int(stmt, 0)) {
@@ -89,13 +89,19 @@ static int examine_table(const Catalog *catalog, const char *schema, sqlite3_stm
   return rc;
 }
 
-/* A file could otherwise put a virtual table, or a view that never ends, where our tables go. */
-static int refuse_substitute_tables(const Catalog *catalog, const char *schema) {
+#define EVERY_NAME "1"
+#define NAME_BEGINS_COPYEXT "CAST(name AS TEXT) COLLATE NOCASE BETWEEN 'copyext_' AND 'copyext`'"
+
+/*
+** A file could otherwise put a virtual table, or a view that never ends, where our tables go. The
+** condition NAMES picks the tables to look at.
+*/
+static int refuse_substitute_tables(const Catalog *catalog, const char *schema, const char *names) {
   sqlite3_stmt *stmt;
   int rc = statement_prepare(catalog->connection, &stmt,
                              "SELECT CAST(name AS TEXT), CAST(sql AS TEXT), " IS_NOT_ORDINARY
-                             " FROM \"%w\".sqlite_schema WHERE " IS_TABLE_OR_VIEW,
-                             schema);
+                             " FROM \"%w\".sqlite_schema WHERE %s AND " IS_TABLE_OR_VIEW,
+                             schema, names);
   while (statement_next(catalog->connection, stmt, &rc))
     rc = examine_table(catalog, schema, stmt);
   sqlite3_finalize(stmt);
@@ -143,15 +149,25 @@ static int join_family(Catalog *catalog, Pool *pool, i64 family) {
   return SQLITE_OK;
 }
 
-static int load_pool(Catalog *catalog, const char *schema, sqlite3_stmt *row) {
+/* The rows of copyext_pools that the rest of the statement picks. It takes the schema twice. */
+#define SELECT_POOLS                                                                               \
+  "SELECT coalesce(name, ''), coalesce(module, ''), coalesce(declaration, ''), p.id, family,"      \
+  " first_slot FROM \"%w\".copyext_pools AS p"                                                     \
+  " LEFT JOIN \"%w\".copyext_families AS f ON f.id = p.family"
+
+static int load_ancestors(Catalog *catalog, const Pool *pool, int levels);
+
+/* Adds the pool in ROW, which is of SELECT_POOLS, after loading up to LEVELS of its ancestors. */
+static int load_pool(Catalog *catalog, const char *schema, sqlite3_stmt *row, int levels) {
   Connection *connection = catalog->connection;
   const char *name = (const char *)sqlite3_column_text(row, 0);
   const char *module = (const char *)sqlite3_column_text(row, 1);
   const char *declaration = (const char *)sqlite3_column_text(row, 2);
   if (!name || !module || !declaration) return SQLITE_NOMEM;
-  TRY(ARRAY_RESERVE(catalog));
   Pool *pool;
   int rc = pool_parse(connection, schema, name, module, declaration, &pool);
+  if (rc == SQLITE_OK) rc = load_ancestors(catalog, pool, levels);
+  if (rc == SQLITE_OK) rc = ARRAY_RESERVE(catalog);
   if (rc == SQLITE_OK && (catalog->count == CATALOG_MOST_POOLS || catalog_find(catalog, name))) {
     rc = fail(connection, "it is one too many");
   }
@@ -172,29 +188,28 @@ static int load_pool(Catalog *catalog, const char *schema, sqlite3_stmt *row) {
   return SQLITE_CORRUPT_VTAB;
 }
 
-static int load_pools(Catalog *catalog, const char *schema) {
+/* LEVELS ends a circle of parents in a damaged file. */
+static int load_ancestors(Catalog *catalog, const Pool *pool, int levels) {
+  const char *parent = pool_option(pool, OPTION_EXTENDS), *schema = pool->schema;
+  if (!parent || levels == 0) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  int rc = statement_prepare(
-      catalog->connection, &stmt,
-      "SELECT coalesce(name, ''), coalesce(module, ''), coalesce(declaration, ''), p.id, family,"
-      " first_slot FROM \"%w\".copyext_pools AS p"
-      " LEFT JOIN \"%w\".copyext_families AS f ON f.id = p.family ORDER BY p.id",
-      schema, schema);
-  while (statement_next(catalog->connection, stmt, &rc))
-    rc = load_pool(catalog, schema, stmt);
+  int rc = statement_prepare(catalog->connection, &stmt,
+                             SELECT_POOLS " WHERE name = %Q COLLATE NOCASE", schema, schema, parent);
+  if (statement_next(catalog->connection, stmt, &rc)) {
+    rc = load_pool(catalog, schema, stmt, levels - 1);
+  }
   sqlite3_finalize(stmt);
   return rc;
 }
 
-static int catalog_fill(Catalog *catalog, const char *schema) {
-  Connection *connection = catalog->connection;
-  TRY(statements_new(connection, &catalog->statements));
-  TRY(catalog_has_plain_table(connection, schema, "copyext_format", &catalog->installed));
-  if (!catalog->installed) return SQLITE_OK;
-  TRY(check_format(connection, schema));
-  TRY(refuse_substitute_tables(catalog,
-                               schema)); /* of the catalog's own tables, before they are read */
-  TRY(load_pools(catalog, schema));
+static int load_all_pools(Catalog *catalog, const char *schema) {
+  sqlite3_stmt *stmt;
+  int rc =
+      statement_prepare(catalog->connection, &stmt, SELECT_POOLS " ORDER BY p.id", schema, schema);
+  while (statement_next(catalog->connection, stmt, &rc))
+    rc = load_pool(catalog, schema, stmt, 0);
+  sqlite3_finalize(stmt);
+  TRY(rc);
   for (int i = 0; i < catalog->count; i++) {
     Declaration *declaration = &catalog->at[i]->declaration;
     for (int j = 0; j < declaration->fields.count; j++) {
@@ -202,20 +217,42 @@ static int catalog_fill(Catalog *catalog, const char *schema) {
       if (field->target_name) field->target = catalog_find(catalog, field->target_name);
     }
   }
-  return refuse_substitute_tables(catalog, schema);
+  return refuse_substitute_tables(catalog, schema, EVERY_NAME);
 }
 
-int catalog_load(Connection *connection, const char *schema, Catalog **loaded) {
+/* Loads the ancestors of NEW_POOL or, if that is NULL, every pool. */
+static int catalog_fill(Catalog *catalog, const char *schema, const Pool *new_pool) {
+  Connection *connection = catalog->connection;
+  TRY(statements_new(connection, &catalog->statements));
+  TRY(catalog_has_plain_table(connection, schema, "copyext_format", &catalog->installed));
+  if (!catalog->installed) return SQLITE_OK;
+  TRY(check_format(connection, schema));
+  /* The catalog's own tables, before they are read. */
+  TRY(refuse_substitute_tables(catalog, schema, NAME_BEGINS_COPYEXT));
+  return new_pool ? load_ancestors(catalog, new_pool, POOL_MOST_LEVELS)
+                  : load_all_pools(catalog, schema);
+}
+
+static int catalog_new(Connection *connection, const char *schema, const Pool *new_pool,
+                       Catalog **loaded) {
   Catalog *catalog = *loaded = memory_zeroed(1, sizeof *catalog);
   if (!catalog) return SQLITE_NOMEM;
   catalog->connection = connection;
   catalog->references = 1;
-  int rc = catalog_fill(catalog, schema);
+  int rc = catalog_fill(catalog, schema, new_pool);
   if (rc != SQLITE_OK) {
     catalog_release(catalog);
     *loaded = NULL;
   }
   return rc;
+}
+
+int catalog_load(Connection *connection, const char *schema, Catalog **loaded) {
+  return catalog_new(connection, schema, NULL, loaded);
+}
+
+int catalog_load_ancestors(Connection *connection, const Pool *new_pool, Catalog **loaded) {
+  return catalog_new(connection, new_pool->schema, new_pool, loaded);
 }
 
 const Pool *catalog_find(const Catalog *catalog, const char *name) {

@@ -22,6 +22,13 @@ typedef struct Catalog {
 
 /* The caller holds a transaction open on SCHEMA. */
 int catalog_load(Connection *connection, const char *schema, Catalog **loaded);
+
+/*
+** A catalog of nothing but the ancestors of NEW_POOL, which is parsed. It is all that CREATE needs,
+** and loading every pool for each would make the cost of N pools grow with the square of N.
+*/
+int catalog_load_ancestors(Connection *connection, const Pool *new_pool, Catalog **loaded);
+
 Catalog *catalog_retain(Catalog *catalog);
 void catalog_release(Catalog *catalog);
 

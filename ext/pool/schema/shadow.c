@@ -147,15 +147,26 @@ int shadow_exists(const Pool *pool, Shadow shadow, bool *exists) {
   return rc == SQLITE_ERROR ? SQLITE_OK : rc;
 }
 
-int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration) {
-  Connection *connection = catalog->connection;
-  if (catalog->count == CATALOG_MOST_POOLS) {
-    return fail(connection, "a database holds at most %d pools and subtypes", CATALOG_MOST_POOLS);
+static int check_room_in_catalog(Connection *connection, const Pool *pool) {
+  sqlite3_stmt *stmt;
+  int rc = statement_prepare(connection, &stmt,
+                             "SELECT (SELECT count(*) FROM \"%w\".copyext_pools), EXISTS"
+                             "(SELECT 1 FROM \"%w\".copyext_pools WHERE name = %Q COLLATE NOCASE)",
+                             pool->schema, pool->schema, pool->name);
+  bool has_row = statement_next(connection, stmt, &rc);
+  if (has_row && sqlite3_column_int64(stmt, 0) >= CATALOG_MOST_POOLS) {
+    rc = fail(connection, "a database holds at most %d pools and subtypes", CATALOG_MOST_POOLS);
+  } else if (has_row && sqlite3_column_int(stmt, 1)) {
+    rc = fail_with(connection, SQLITE_CORRUPT_VTAB, "copyext_pools already has a row for it");
   }
-  if (catalog_find(catalog, pool->name)) {
-    return fail_with(connection, SQLITE_CORRUPT_VTAB, "copyext_pools already has a row for it");
-  }
-  if (!catalog->installed) TRY(install_catalog(connection, pool->schema));
+  sqlite3_finalize(stmt);
+  return rc;
+}
+
+int shadow_create(const Catalog *ancestors, Pool *pool, const char *declaration) {
+  Connection *connection = ancestors->connection;
+  TRY(ancestors->installed ? check_room_in_catalog(connection, pool)
+                           : install_catalog(connection, pool->schema));
   if (pool->parent) {
     pool->family = pool->parent->family;
   } else {

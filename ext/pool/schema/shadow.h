@@ -11,15 +11,15 @@
 **       a retain. For the others "$held" is the count: one more holder of a large shared object
 **       then rewrites no large row.
 **   P_poolnames(name, ref)                        a dynamic pool's namespaces, by name in NFC. A
-**       ref here holds nothing, and may have died.
+**       ref here holds nothing: see store/namespaces.h.
 */
 #ifndef COPYEXT_POOL_SCHEMA_SHADOW_H
 #define COPYEXT_POOL_SCHEMA_SHADOW_H
 
 #include "pool/schema/catalog.h"
 
-/* Records the derived POOL, which has DECLARATION, in CATALOG's schema and makes its tables. */
-int shadow_create(const Catalog *catalog, Pool *pool, const char *declaration);
+/* Records the derived POOL, which has DECLARATION, in its schema and makes its tables. */
+int shadow_create(const Catalog *ancestors, Pool *pool, const char *declaration);
 
 /* Makes one table of POOL, with its indexes. */
 int shadow_create_table(const Pool *pool, Shadow shadow);

@@ -14,8 +14,9 @@ int pools_find(Store *store, const char *name, const Pool **pool) {
                    store->schema);
 }
 
-static int pools_begin_change(Store *store) {
-  if (store->depth > 1) {
+/* OWN_DEPTH is how often the statement that makes the change has itself entered STORE. */
+static int pools_begin_change(Store *store, int own_depth) {
+  if (store->depth > own_depth) {
     return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
   }
   store_release_snapshot(store);
@@ -23,11 +24,11 @@ static int pools_begin_change(Store *store) {
   return SQLITE_OK;
 }
 
-int pools_create(Store *store, Pool *pool, const char *declaration) {
-  TRY(pools_begin_change(store));
+int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char *declaration) {
+  TRY(pools_begin_change(store, 0));
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
-  int rc = shadow_create(store->catalog, pool, declaration);
+  int rc = shadow_create(ancestors, pool, declaration);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
 }
@@ -40,7 +41,7 @@ static bool declaration_names(const Pool *other, const Pool *pool) {
 }
 
 int pools_rename(Store *store, const Pool *pool, const char *name) {
-  TRY(pools_begin_change(store));
+  TRY(pools_begin_change(store, 1));
   for (int i = 0; i < store->catalog->count; i++) {
     const Pool *other = store->catalog->at[i];
     if (!declaration_names(other, pool)) continue;
@@ -80,7 +81,7 @@ static int empty_pool(Store *store, const Pool *pool) {
 }
 
 int pools_drop(Store *store, const Pool *pool) {
-  TRY(pools_begin_change(store));
+  TRY(pools_begin_change(store, 1));
   if (pool->has_subtypes) {
     return fail_with(store->connection, SQLITE_CONSTRAINT, "it has subtypes; drop them first");
   }

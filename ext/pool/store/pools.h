@@ -7,8 +7,8 @@
 /* The pool behind the virtual table NAME. */
 int pools_find(Store *store, const char *name, const Pool **pool);
 
-/* POOL is parsed from DECLARATION, and derived. */
-int pools_create(Store *store, Pool *pool, const char *declaration);
+/* POOL is parsed from DECLARATION, and derived from ANCESTORS. STORE has not been entered. */
+int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char *declaration);
 
 int pools_rename(Store *store, const Pool *pool, const char *name);
 

@@ -74,17 +74,26 @@ static int declare_columns(PoolTable *table, const Pool *pool) {
   return arena_status(&table->arena);
 }
 
+static int create_parsed(PoolTable *table, Pool *pool, const char *declaration) {
+  Catalog *ancestors;
+  TRY(catalog_load_ancestors(table->store->connection, pool, &ancestors));
+  int rc = catalog_derive(ancestors, pool);
+  if (rc == SQLITE_OK) rc = declare_columns(table, pool);
+  if (rc == SQLITE_OK) rc = pools_create(table->store, ancestors, pool, declaration);
+  catalog_release(ancestors);
+  return rc;
+}
+
 /* Only a subtype needs the catalog in order to connect. */
-static int connect_parsed(PoolTable *table, Pool *pool, const char *declaration, bool creating) {
+static int connect_parsed(PoolTable *table, Pool *pool) {
   Store *store = table->store;
-  if (!creating && !pool_option(pool, OPTION_EXTENDS)) {
+  if (!pool_option(pool, OPTION_EXTENDS)) {
     TRY(pool_derive(store->connection, pool, NULL));
     return declare_columns(table, pool);
   }
   TRY(store_enter(store));
   int rc = catalog_derive(store->catalog, pool);
   if (rc == SQLITE_OK) rc = declare_columns(table, pool);
-  if (rc == SQLITE_OK && creating) rc = pools_create(store, pool, declaration);
   store_leave(store);
   return rc;
 }
@@ -106,7 +115,8 @@ static int connect_table(PoolTable *table, int argc, const char *const *argv, bo
   int rc = pool_parse(&extension->connection, table->store->schema, table->name,
                       argv[ARGUMENT_MODULE], declaration, &pool);
   if (rc == SQLITE_OK) {
-    rc = connect_parsed(table, pool, declaration, creating && !table->store->redeclaring);
+    rc = creating && !table->store->redeclaring ? create_parsed(table, pool, declaration)
+                                                : connect_parsed(table, pool);
   }
   pool_free(pool);
   sqlite3_free(declaration);
