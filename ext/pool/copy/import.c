@@ -12,10 +12,10 @@
 #include "pool/copy/markers.h"
 #include "pool/graph/format.h"
 #include "pool/graph/invariants.h"
+#include "pool/store/counters.h"
 #include "pool/store/items.h"
 #include "pool/store/links.h"
 #include "pool/store/objects.h"
-#include "pool/store/rows.h"
 
 /* The step's entries are the mapped originals, then the other roots, then all that is reached. */
 typedef struct Import {
@@ -134,7 +134,7 @@ static int import_write_object(Import *import, int index) {
   }
   TRY(markers_apply(record, &import->options, set));
   for (int i = 0; i < type->level_count; i++)
-    TRY(rows_insert(type->levels[i], made, record, false));
+    TRY(counters_insert_row(type->levels[i], made, record, false));
   int rc = SQLITE_OK;
   for (int i = 0; i < type->field_count && rc == SQLITE_OK; i++)
     rc = items_put_all(type->fields[i], made, &record->cells[i].items);

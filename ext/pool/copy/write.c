@@ -2,11 +2,11 @@
 #include "base/memory.h"
 #include "pool/copy/bulk.h"
 #include "pool/copy/markers.h"
+#include "pool/store/counters.h"
 #include "pool/store/holders.h"
 #include "pool/store/items.h"
 #include "pool/store/links.h"
 #include "pool/store/objects.h"
-#include "pool/store/rows.h"
 
 typedef struct Writer {
   CopyStep *step;
@@ -119,7 +119,7 @@ static int write_record(Writer *writer, const RefEntry *entry, Record *record) {
   }
   TRY(markers_apply(record, options, set));
   for (int i = 0; i < type->level_count; i++) {
-    TRY(rows_insert(type->levels[i], entry->value, record, entry->count > 0));
+    TRY(counters_insert_row(type->levels[i], entry->value, record, entry->count > 0));
   }
   for (int i = 0; i < type->field_count; i++) {
     TRY(items_put_all(type->fields[i], entry->value, &record->cells[i].items));

@@ -1,6 +1,7 @@
 #include "pool/store/objects.h"
 
 #include "pool/store/access.h"
+#include "pool/store/counters.h"
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
 #include "pool/store/items.h"
@@ -156,7 +157,7 @@ static int remove_duplicate(Store *store, Ref ref) {
 
 static int insert_row(Store *store, const Pool *level, Ref ref, const Record *record) {
   if (!record->replaces || level->declaration.keys.count == 0) {
-    return rows_insert(level, ref, record, false);
+    return counters_insert_row(level, ref, record, false);
   }
   for (;;) {
     Ref duplicate;

@@ -2,6 +2,7 @@
 #ifndef COPYEXT_POOL_STORE_RECORD_H
 #define COPYEXT_POOL_STORE_RECORD_H
 
+#include "base/index_list.h"
 #include "base/ref.h"
 #include "pool/schema/pool.h"
 
@@ -24,9 +25,10 @@ typedef struct Cell {
 
 typedef struct Record {
   const Pool *type;
-  Cell *cells;      /* by Field.index */
-  bool allows_dead; /* its strong refs come from another object, and may have died there */
-  bool replaces;    /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
+  Cell *cells;       /* by Field.index */
+  bool allows_dead;  /* its strong refs come from another object, and may have died there */
+  bool replaces;     /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
+  IndexList counted; /* the Field.index of each TEXT that gets a counter if it is taken */
 } Record;
 
 int record_init(Record *record, const Pool *type);

@@ -34,6 +34,20 @@ static void write_upsert(sqlite3_str *sql, const void *owner, const char *shape)
   sqlite3_str_appendall(sql, " ON CONFLICT DO UPDATE SET ref = ref RETURNING ref");
 }
 
+/* Where the row collides, nothing changes, and a callback gets each DEFAULT that it would have had.
+ */
+static void write_insert_or_read_defaults(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *level = owner;
+  write_insert(sql, owner, shape);
+  sqlite3_str_appendall(sql, " ON CONFLICT DO UPDATE SET ref = ref WHERE 1 IN (0");
+  for (int i = 0; shape[i]; i++) {
+    const Field *field = own_field(level, i);
+    if (shape[i] == COLUMN_GIVEN || !field->has_default) continue;
+    sqlite3_str_appendf(sql, ", copyext_call(:reader, %d, excluded.%s)", i, field->column);
+  }
+  sqlite3_str_appendall(sql, ") RETURNING ref");
+}
+
 static void write_update(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(sql, "UPDATE %s SET ", level->shadow[SHADOW_ROWS]);
@@ -105,8 +119,9 @@ __attribute__((noinline)) static int open_write(SqlWriter *writer, const Pool *l
   return statement_open_shaped(level->statements, writer, level, shape, stmt);
 }
 
+/* READER, if it is given, is the statement's last parameter. */
 static int rows_write(SqlWriter *writer, const Pool *level, Ref ref, const Record *record,
-                      bool held, Ref *returned) {
+                      bool held, Callback *reader, Ref *returned) {
   Connection *connection = statements_connection(level->statements);
   sqlite3_stmt *stmt;
   int rc = open_write(writer, level, record, &stmt);
@@ -122,6 +137,7 @@ static int rows_write(SqlWriter *writer, const Pool *level, Ref ref, const Recor
     if (!gives_column(record, field)) continue;
     rc = value_bind(stmt, parameter++, &record->cells[field->index].value);
   }
+  if (reader) callback_bind(stmt, sqlite3_bind_parameter_count(stmt), reader);
   while (statement_next(connection, stmt, &rc)) {
     if (returned) *returned = sqlite3_column_int64(stmt, 0);
   }
@@ -129,18 +145,18 @@ static int rows_write(SqlWriter *writer, const Pool *level, Ref ref, const Recor
 }
 
 int rows_insert(const Pool *level, Ref ref, const Record *record, bool held) {
-  return rows_write(write_insert, level, ref, record, held, NULL);
+  return rows_write(write_insert, level, ref, record, held, NULL, NULL);
 }
 
 int rows_insert_unless_duplicate(const Pool *level, Ref ref, const Record *record, Ref *duplicate) {
   *duplicate = 0;
-  TRY(rows_write(write_upsert, level, ref, record, false, duplicate));
+  TRY(rows_write(write_upsert, level, ref, record, false, NULL, duplicate));
   if (*duplicate == ref) *duplicate = 0;
   return SQLITE_OK;
 }
 
 int rows_update(const Pool *level, Ref ref, const Record *record) {
-  return rows_write(write_update, level, ref, record, false, NULL);
+  return rows_write(write_update, level, ref, record, false, NULL, NULL);
 }
 
 typedef struct DefaultReader {
@@ -159,6 +175,16 @@ static void read_default(Callback *self, sqlite3_context *context, int argc, sql
   } else {
     sqlite3_result_error_nomem(context);
   }
+}
+
+int rows_insert_or_read_defaults(const Pool *level, Ref ref, Record *record, bool held,
+                                 bool *inserted) {
+  DefaultReader reader = {{read_default}, level, record};
+  Ref returned = 0;
+  TRY(rows_write(write_insert_or_read_defaults, level, ref, record, held, &reader.callback,
+                 &returned));
+  *inserted = returned != 0;
+  return SQLITE_OK;
 }
 
 int rows_default_nulls(const Pool *level, Ref ref, Record *record) {

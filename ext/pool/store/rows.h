@@ -41,4 +41,11 @@ int rows_find_duplicate(const UniqueKey *key, const Record *record, Ref self, Re
 /* As rows_insert, but where a UNIQUE value is taken, inserts nothing and finds who has it. */
 int rows_insert_unless_duplicate(const Pool *level, Ref ref, const Record *record, Ref *duplicate);
 
+/*
+** As rows_insert, but where a UNIQUE value is taken, inserts nothing and gives RECORD the DEFAULTs
+** that SQLite worked out, so that the next try does not run them again. There must be at least one.
+*/
+int rows_insert_or_read_defaults(const Pool *level, Ref ref, Record *record, bool held,
+                                 bool *inserted);
+
 #endif
