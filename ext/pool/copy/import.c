@@ -24,6 +24,7 @@ typedef struct Import {
   CopyOptions options;
   CopyStep step;
   RefMap *met;
+  RefMap local; /* live objects here that "keep" refers to; STATE_SHARED if weak refs to it stay */
 } Import;
 
 /* WAY says what refers to REF. */
@@ -64,6 +65,12 @@ static bool takes_document_refs(const Field *field, OnCopy rule, const Record *s
   return rule == ON_COPY_FOLLOW || rule == ON_COPY_KEEP;
 }
 
+/* The option "keep" leaves a ref as it is. The marker ON COPY KEEP brings its target along. */
+static bool keeps_local_refs(const Import *import, const Pool *type, const Field *field) {
+  const RuleOverride *override = copy_override(&import->options, type, field);
+  return override && override->rule == ON_COPY_KEEP;
+}
+
 static int import_mark_object(Import *import, int index) {
   const Record *record = import_record(import, index), *set;
   TRY(import_set(import, index, &set));
@@ -71,6 +78,7 @@ static int import_mark_object(Import *import, int index) {
     const Field *field = record->type->fields[i];
     OnCopy rule = copy_rule(&import->options, record->type, field);
     if (!takes_document_refs(field, rule, set)) continue;
+    if (keeps_local_refs(import, record->type, field)) continue;
     bool is_weak = field->kind == FIELD_WEAK;
     if (is_weak && rule != ON_COPY_KEEP) continue;
     for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++) {
@@ -90,6 +98,38 @@ static int import_mark(Import *import) {
   import->step.first_reached = import->met->count;
   for (int i = import->step.first; i < import->met->count; i++)
     TRY(import_mark_object(import, i));
+  return SQLITE_OK;
+}
+
+static int import_keep_ref(Import *import, const Field *field, Ref ref) {
+  if (!ref || ref_map_find(import->met, ref)) return SQLITE_OK;
+  Object found;
+  TRY(object_find(import->store, ref, &found));
+  if (!found.type && !field->not_null) return SQLITE_OK;
+  const Record *listed = document_find(&import->document, ref);
+  if (!found.type || (listed && !pool_is_a(found.type, listed->type))) {
+    return fail(import->store->connection,
+                "%s keeps %lld, which is no %s here; name an object to stand for it, as in "
+                "{\"map\": {\"%lld\": ref}}",
+                field->label, ref, listed ? listed->type->name : "object", ref);
+  }
+  RefEntry *entry;
+  TRY(ref_map_add(&import->local, ref, &entry, NULL));
+  if (field->kind == FIELD_STRONG && found.type->copy == COPY_SHARE) entry->state = STATE_SHARED;
+  return SQLITE_OK;
+}
+
+/* Runs before anything is written, since a new object may get the very ref that is looked for. */
+static int import_find_kept(Import *import, int index) {
+  const Record *record = import_record(import, index), *set;
+  TRY(import_set(import, index, &set));
+  for (int i = 0; i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    if (!keeps_local_refs(import, record->type, field)) continue;
+    if (!takes_document_refs(field, ON_COPY_KEEP, set)) continue;
+    for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++)
+      TRY(import_keep_ref(import, field, cell_ref_at(&record->cells[i], field, j)));
+  }
   return SQLITE_OK;
 }
 
@@ -116,6 +156,12 @@ static Ref import_copy_of(const Import *import, Ref original) {
   return entry ? entry->value : 0;
 }
 
+/* What a field of a copy gets for the document's REF. KEEPS says that the field is in "keep". */
+static Ref import_target(const Import *import, Ref ref, bool keeps) {
+  const RefEntry *local = ref ? ref_map_find(&import->local, ref) : NULL;
+  return local && (keeps || local->state == STATE_SHARED) ? ref : import_copy_of(import, ref);
+}
+
 /* Turns the document's record into that of its copy, and writes it. No holder is counted yet. */
 static int import_write_object(Import *import, int index) {
   Connection *connection = import->store->connection;
@@ -129,8 +175,9 @@ static int import_write_object(Import *import, int index) {
     const Field *field = type->fields[i];
     Cell *cell = &record->cells[i];
     if (field->kind == FIELD_VALUE || !cell_is_given(cell)) continue;
+    bool keeps = keeps_local_refs(import, type, field);
     for (int j = 0; j < cell_ref_count(cell, field); j++)
-      cell_set_ref_at(cell, field, j, import_copy_of(import, cell_ref_at(cell, field, j)));
+      cell_set_ref_at(cell, field, j, import_target(import, cell_ref_at(cell, field, j), keeps));
   }
   TRY(markers_apply(record, &import->options, set));
   for (int i = 0; i < type->level_count; i++)
@@ -200,6 +247,7 @@ static int import_run(Import *import, const Value *json, const Value *options, R
   TRY(document_read(catalog, json, &import->document));
   TRY(copy_add_mapped(import->step.copy, &import->document));
   TRY(import_mark(import));
+  if (import->options.count > 0) TRY(import_each(import, import_find_kept));
   TRY(import_place(import));
   TRY(import_each(import, import_write_object));
   TRY(import_each(import, import_link_object));
@@ -216,6 +264,7 @@ int import_graph(Store *store, const Value *json, const Value *options, RefList 
   *is_array = import.document.is_array;
   copy->options = NULL;
   document_clear(&import.document);
+  ref_map_clear(&import.local);
   copy_step_clear(&import.step);
   copy_options_clear(&import.options);
   copy_map_release(&copy->map);

@@ -60,7 +60,8 @@ void copy_options_clear(CopyOptions *options) {
   sqlite3_free(options->at);
 }
 
-OnCopy copy_rule(const CopyOptions *options, const Pool *type, const Field *field) {
+const RuleOverride *copy_override(const CopyOptions *options, const Pool *type,
+                                  const Field *field) {
   for (; options; options = options->outer) {
     const RuleOverride *nearest = NULL;
     for (int i = 0; i < options->count; i++) {
@@ -68,7 +69,12 @@ OnCopy copy_rule(const CopyOptions *options, const Pool *type, const Field *fiel
       if (override->field != field || !pool_is_a(type, override->pool)) continue;
       if (!nearest || pool_is_a(override->pool, nearest->pool)) nearest = override;
     }
-    if (nearest) return nearest->rule;
+    if (nearest) return nearest;
   }
-  return field->on_copy;
+  return NULL;
+}
+
+OnCopy copy_rule(const CopyOptions *options, const Pool *type, const Field *field) {
+  const RuleOverride *override = copy_override(options, type, field);
+  return override ? override->rule : field->on_copy;
 }

@@ -22,6 +22,9 @@ typedef struct CopyOptions {
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options);
 void copy_options_clear(CopyOptions *options);
 
+/* The option that replaces the marker of FIELD in an object of TYPE, or NULL. */
+const RuleOverride *copy_override(const CopyOptions *options, const Pool *type, const Field *field);
+
 /* What a copy does with FIELD in an object of TYPE. OPTIONS may be NULL. */
 OnCopy copy_rule(const CopyOptions *options, const Pool *type, const Field *field);
 
