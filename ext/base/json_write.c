@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { REAL_TEXT_SIZE = 40 };
+
 void json_write_comma(sqlite3_str *json) {
   int length = sqlite3_str_length(json);
   if (length > 0 && !strchr("[{", sqlite3_str_value(json)[length - 1])) {
@@ -42,10 +44,24 @@ static int json_write_string(Connection *connection, sqlite3_str *json, const Va
   return statement_close(stmt, rc);
 }
 
+/* The nearest double to DIGITS. strtod takes the locale's decimal point, so it gets 1.5e3 as 15e2.
+ */
+static double nearest_double(const char *digits) {
+  int whole = (int)strcspn(digits, ".");
+  assert(digits[whole] == '.'); /* the flag "!" always writes one */
+  const char *fraction = digits + whole + 1;
+  int places = (int)strcspn(fraction, "e");
+  long exponent = fraction[places] ? strtol(fraction + places + 1, NULL, 10) : 0;
+  char plain[REAL_TEXT_SIZE];
+  sqlite3_snprintf(sizeof plain, plain, "%.*s%.*se%ld", whole, digits, places, fraction,
+                   exponent - places);
+  return strtod(plain, NULL);
+}
+
 /* Whether DIGITS mean REAL both to SQLite's parser and to one that rounds correctly. */
 static int json_reads_back(Connection *connection, const char *digits, double real, bool *exact) {
   *exact = false;
-  if (strtod(digits, NULL) != real) return SQLITE_OK;
+  if (nearest_double(digits) != real) return SQLITE_OK;
   sqlite3_stmt *stmt;
   TRY(statement_open(connection->statements, SQL("SELECT json_extract(?1, '$')"), &stmt));
   int rc = sqlite3_bind_text(stmt, 1, digits, -1, SQLITE_STATIC);
@@ -63,7 +79,7 @@ static int json_write_real(Connection *connection, sqlite3_str *json, double rea
     sqlite3_str_appendall(json, signbit(real) ? "-0.0" : "0.0");
     return SQLITE_OK;
   }
-  char digits[40];
+  char digits[REAL_TEXT_SIZE];
   bool exact = false;
   for (int precision = 15; precision <= 17 && !exact; precision++) {
     sqlite3_snprintf(sizeof digits, digits, "%!.*g", precision, real);

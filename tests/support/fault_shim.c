@@ -5,11 +5,13 @@
 **   fault_disarm DB               ends that, and gives the number of events that there were
 **   memory_used                   sqlite3_memory_used
 **   set_limit DB NAME VALUE       sqlite3_limit
+**   set_locale NAME               setlocale(LC_ALL); gives the decimal point
 **   in_child SCRIPT               runs SCRIPT in a forked process; gives 1 if that was killed
 */
 #define _POSIX_C_SOURCE 200809L /* NOLINT: for pread and pwrite */
 
 #include <errno.h>
+#include <locale.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdbool.h>
@@ -134,6 +136,13 @@ static int set_limit(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *ar
   return answer(tcl, sqlite3_limit(db, limit, value));
 }
 
+static int set_locale(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *argv) {
+  if (argc != 2) return refuse(tcl, "use set_locale NAME");
+  if (!setlocale(LC_ALL, Tcl_GetString(argv[1]))) return refuse(tcl, "no such locale");
+  Tcl_SetObjResult(tcl, Tcl_NewStringObj(localeconv()->decimal_point, -1));
+  return TCL_OK;
+}
+
 static int in_child(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *argv) {
   if (argc != 2) return refuse(tcl, "use in_child SCRIPT");
   pid_t child = fork();
@@ -172,6 +181,7 @@ int Fault_Init(Tcl_Interp *tcl) {
   Tcl_CreateObjCommand(tcl, "fault_disarm", fault_disarm, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "memory_used", memory_used, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "set_limit", set_limit, NULL, NULL);
+  Tcl_CreateObjCommand(tcl, "set_locale", set_locale, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "in_child", in_child, NULL, NULL);
   return TCL_OK;
 }
