@@ -10,8 +10,6 @@
 **
 ** "$1" repeats the first argument, since a key column is NOT NULL and an argument is not.
 */
-#include <assert.h>
-
 #include "api/call.h"
 #include "base/memory.h"
 

@@ -1,7 +1,5 @@
 #include "base/json_keys.h"
 
-#include <assert.h>
-
 #include "base/memory.h"
 #include "base/name.h"
 

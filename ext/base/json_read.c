@@ -1,6 +1,34 @@
 #include "base/json_read.h"
 
+#include <locale.h>
+#ifdef __linux__
+#include <langinfo.h>
+#endif
+
 #include "base/memory.h"
+
+/*
+** As statement_next. Where SQLite 3.40 is not built from its amalgamation, as in Debian 12, its
+*JSON
+** functions use strtod, which reads 0.1 as 0 in a German locale. So this thread steps in locale C.
+*/
+static bool json_next(Connection *connection, sqlite3_stmt *stmt, int *rc) {
+#if defined(__linux__) && defined(LC_NUMERIC_MASK)
+  if (*rc == SQLITE_OK && *nl_langinfo(RADIXCHAR) != '.') {
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
+    if (!plain) {
+      *rc = SQLITE_NOMEM;
+      return false;
+    }
+    locale_t before = uselocale(plain);
+    bool has_row = statement_next(connection, stmt, rc);
+    uselocale(before);
+    freelocale(plain);
+    return has_row;
+  }
+#endif
+  return statement_next(connection, stmt, rc);
+}
 
 static JsonKind json_kind_named(const char *type) {
   if (strcmp(type, "array") == 0) return JSON_ARRAY;
@@ -29,7 +57,7 @@ int json_kind(Connection *connection, const Value *document, const char *what, J
   TRY(statement_open(connection->statements, SQL("SELECT coalesce(json_type(?1), '')"), &stmt));
   int rc = value_bind(stmt, 1, document);
   Value type = {0};
-  if (statement_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, &type);
+  if (json_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, &type);
   if (type.type == SQLITE_TEXT) *kind = json_kind_named(type.bytes);
   if (rc == SQLITE_ERROR) {
     ValueLabel label;
@@ -66,7 +94,7 @@ static int json_select(Connection *connection, const Sql *sql, const Value *docu
   *value = (Value){0};
   TRY(statement_open(connection->statements, sql, &stmt));
   int rc = value_bind(stmt, 1, document);
-  if (statement_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, value);
+  if (json_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, value);
   value->json = false;
   if (rc == SQLITE_OK) rc = value_keep(value);
   return statement_close(stmt, rc);
@@ -89,7 +117,7 @@ int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisit
   TRY(statement_open(connection->statements,
                      SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"), &stmt));
   int rc = value_bind(stmt, 1, document);
-  while (statement_next(connection, stmt, &rc)) {
+  while (json_next(connection, stmt, &rc)) {
     JsonNode node = {.id = sqlite3_column_int64(stmt, 3), .parent = sqlite3_column_int64(stmt, 4)};
     rc = json_member(stmt, &node.member);
     if (rc == SQLITE_OK) rc = visitor(context, &node);
@@ -104,7 +132,7 @@ int json_visit(Connection *connection, const Value *document, JsonKind kind, con
   TRY(statement_open(connection->statements, SQL("SELECT key, value, type FROM json_each(?1)"),
                      &stmt));
   int rc = value_bind(stmt, 1, document);
-  while (statement_next(connection, stmt, &rc)) {
+  while (json_next(connection, stmt, &rc)) {
     JsonMember member;
     rc = json_member(stmt, &member);
     if (rc == SQLITE_OK) rc = visitor(context, &member);
@@ -153,7 +181,7 @@ int json_unwrap_blob(Connection *connection, Value *value) {
                      &stmt));
   Value hex, blob = {0};
   int rc = value_bind(stmt, 1, value);
-  if (statement_next(connection, stmt, &rc)) {
+  if (json_next(connection, stmt, &rc)) {
     rc = value_view_column(stmt, 0, &hex);
     if (rc == SQLITE_OK) rc = json_decode_hex(connection, &hex, &blob);
   }

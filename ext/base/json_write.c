@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json_read.h"
+
 enum { REAL_TEXT_SIZE = 40 };
 
 void json_write_comma(sqlite3_str *json) {
@@ -62,11 +64,10 @@ static double nearest_double(const char *digits) {
 static int json_reads_back(Connection *connection, const char *digits, double real, bool *exact) {
   *exact = false;
   if (nearest_double(digits) != real) return SQLITE_OK;
-  sqlite3_stmt *stmt;
-  TRY(statement_open(connection->statements, SQL("SELECT json_extract(?1, '$')"), &stmt));
-  int rc = sqlite3_bind_text(stmt, 1, digits, -1, SQLITE_STATIC);
-  if (statement_next(connection, stmt, &rc)) *exact = sqlite3_column_double(stmt, 0) == real;
-  return statement_close(stmt, rc);
+  Value text = value_text(digits), read;
+  TRY(json_scalar(connection, &text, &read));
+  *exact = read.type == SQLITE_FLOAT && read.real == real;
+  return SQLITE_OK;
 }
 
 /* SQLite's own JSON keeps 15 digits. This takes as many as the number needs. */

@@ -8,6 +8,11 @@
 #define NDEBUG
 #endif
 
+/* Under -std=c11 the C library would hide uselocale, which json_read.c needs. */
+#if defined(__linux__) && defined(__STRICT_ANSI__) && !defined(_POSIX_C_SOURCE)
+#define _POSIX_C_SOURCE 200809L /* NOLINT: the name is POSIX's */
+#endif
+
 #include <assert.h>
 #include <sqlite3ext.h>
 #include <stdbool.h>
