@@ -262,6 +262,14 @@ SELECT graph_import(graph_export($dragon));
 -- import-values
 SELECT graph_import(graph_export($config), json_object('map', json_object($sword || '', $axe)));
 
+-- import-keeping
+SELECT graph_import(graph_export($dragon), '{"keep": ["boss.minions"]}');
+
+-- copy-with-counter-and-default
+CREATE VIRTUAL TABLE draft USING pool(name ON COPY SUFFIX '+', state DEFAULT 'new' ON COPY DEFAULT, UNIQUE(name, state));
+INSERT INTO draft(name) VALUES('a'), ('a+');
+SELECT deep_copy((SELECT min(ref) FROM draft));
+
 -- refuse-import
 SELECT graph_import(replace(graph_export($head), '"back"', '"lost"'));
 
@@ -273,6 +281,10 @@ SELECT graph_dot(json_array($root, $config));
 
 -- read-walk
 SELECT * FROM graph_walk($root) UNION ALL SELECT * FROM graph_walk($root, 'node.children');
+
+-- read-with-or-and-limit
+SELECT ref FROM graph_walk WHERE (root = $root AND depth = 1) OR (root = $head AND depth = 1)
+UNION ALL SELECT * FROM (SELECT ref FROM pool_each($config) LIMIT 2);
 
 -- read-referrers
 SELECT * FROM graph_referrers($hand) UNION ALL SELECT * FROM graph_referrers($elf);
