@@ -4,91 +4,14 @@
 */
 #include "pool/graph/check.h"
 
-#include <stdarg.h>
-
 #include "base/memory.h"
 #include "base/text.h"
+#include "pool/graph/check_schema.h"
 #include "pool/graph/invariants.h"
 #include "pool/graph/referrers.h"
-#include "pool/schema/layout.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
 #include "pool/store/pools.h"
-
-typedef struct Checker {
-  Store *store;
-  const Pool *only; /* or NULL for all */
-  const char *subject;
-  sqlite3_str *findings;
-  int count;
-  RefMap tally; /* `value` counts the strong refs to each object */
-} Checker;
-
-/* SQLITE_DONE ends the check, once there are findings enough. */
-static int check_report(Checker *checker, const char *format, ...) {
-  sqlite3_str *findings = checker->findings;
-  if (checker->count++ == CHECK_MOST_FINDINGS) {
-    sqlite3_str_appendall(findings, "\nand more");
-    return SQLITE_DONE;
-  }
-  sqlite3_str_appendf(findings, "%s%s: ", checker->count > 1 ? "\n" : "", checker->subject);
-  va_list arguments;
-  va_start(arguments, format);
-  sqlite3_str_vappendf(findings, format, arguments);
-  va_end(arguments);
-  return sqlite3_str_errcode(findings);
-}
-
-/* Whether MESSAGE has been reported of the present subject. */
-static bool check_has_reported(const Checker *checker, const char *message) {
-  size_t subject = strlen(checker->subject), size = strlen(message);
-  for (const char *line = sqlite3_str_value(checker->findings); line; line = strchr(line, '\n')) {
-    line += *line == '\n';
-    if (strncmp(line, checker->subject, subject) != 0) continue;
-    const char *rest = line + subject;
-    if (strncmp(rest, ": ", 2) != 0 || strncmp(rest + 2, message, size) != 0) continue;
-    if (rest[2 + size] == '\n' || rest[2 + size] == 0) return true;
-  }
-  return false;
-}
-
-/* A table that is missing, misshapen or unreadable is a finding, once for all passes. */
-static int check_absorb(Checker *checker, int rc) {
-  if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CORRUPT) return rc;
-  char *message = error_take(checker->store->connection, rc, NULL);
-  if (!message) return SQLITE_NOMEM;
-  rc = check_has_reported(checker, message) ? SQLITE_OK : check_report(checker, "%s", message);
-  sqlite3_free(message);
-  return rc;
-}
-
-/* Reports each row of QUERY. Its one or two columns fill the %s of FINDING. */
-static int check_none(Checker *checker, const char *finding, const char *query, ...) {
-  Connection *connection = checker->store->connection;
-  va_list arguments;
-  va_start(arguments, query);
-  char *sql = sqlite3_vmprintf(query, arguments);
-  va_end(arguments);
-  if (!sql) return SQLITE_NOMEM;
-  sqlite3_stmt *stmt;
-  int rc = statement_prepare(connection, &stmt, "%z", sql);
-  while (statement_next(connection, stmt, &rc)) {
-    const unsigned char *first = sqlite3_column_text(stmt, 0);
-    const unsigned char *last = sqlite3_column_text(stmt, sqlite3_column_count(stmt) - 1);
-    rc = first && last ? check_report(checker, finding, first, last) : SQLITE_NOMEM;
-  }
-  sqlite3_finalize(stmt);
-  return rc;
-}
-
-static int check_declared(Checker *checker, const Pool *pool) {
-  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++)
-    TRY(check_absorb(checker, layout_check_shadow(pool, shadow)));
-  return check_none(checker, "copyext_pools has it, but there is no such virtual table",
-                    "SELECT 1 WHERE NOT EXISTS(SELECT 1 FROM \"%w\".sqlite_schema"
-                    " WHERE type = 'table' AND rootpage = 0 AND name = %Q COLLATE NOCASE)",
-                    pool->schema, pool->name);
-}
 
 static int read_watermark(Checker *checker, const Pool *root, i64 *watermark) {
   Ints row;
@@ -382,46 +305,6 @@ static int check_accesses_of(Checker *checker, const Pool *root) {
                     "SELECT quote(ref) FROM \"%w\".copyext_accesses AS a WHERE family = %d"
                     " AND NOT EXISTS(SELECT 1 FROM %s AS r WHERE r.ref = a.ref)",
                     root->schema, root->family, root->shadow[SHADOW_ROWS]);
-}
-
-/* Reports each pool that has a virtual table and no row in the catalog. */
-static int check_unlisted(Checker *checker) {
-  Connection *connection = checker->store->connection;
-  sqlite3_stmt *stmt;
-  int rc = statement_prepare(connection, &stmt,
-                             "SELECT name, sql FROM \"%w\".sqlite_schema"
-                             " WHERE type = 'table' AND rootpage = 0",
-                             checker->store->schema);
-  while (statement_next(connection, stmt, &rc)) {
-    Value name, sql = {0};
-    rc = value_view_column(stmt, 0, &name);
-    if (rc == SQLITE_OK) rc = value_view_column(stmt, 1, &sql);
-    if (sql.type != SQLITE_TEXT || name.type != SQLITE_TEXT) continue;
-    if (!layout_declares_pool(sql.bytes) || catalog_find(checker->store->catalog, name.bytes)) continue;
-    rc = check_report(checker, "pool %s is missing from copyext_pools", name.bytes);
-  }
-  sqlite3_finalize(stmt);
-  return rc;
-}
-
-/* What belongs to no one pool. */
-static int check_strays(Checker *checker) {
-  const char *schema = checker->store->schema;
-  checker->subject = schema;
-  if (!checker->store->catalog->installed) {
-    TRY(check_none(checker, "the catalog has lost copyext_format, so no pool can be read",
-                   "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table'"
-                   " AND name IN ('copyext_pools', 'copyext_families', 'copyext_accesses') LIMIT 1",
-                   schema));
-    return check_unlisted(checker);
-  }
-  TRY(check_unlisted(checker));
-  for (int table = 0; table < LAYOUT_CATALOG_TABLES; table++)
-    TRY(check_absorb(checker, layout_check_catalog(checker->store->connection, schema, table)));
-  return check_none(checker, "an access is open on %s, which is of no pool",
-                    "SELECT quote(ref) FROM \"%w\".copyext_accesses"
-                    " WHERE family NOT IN (SELECT family FROM \"%w\".copyext_pools)",
-                    schema, schema);
 }
 
 typedef enum CheckScope { SCOPE_EACH_POOL, SCOPE_EACH_ROOT, SCOPE_WHOLE_SCHEMA } CheckScope;

@@ -4,8 +4,6 @@
 
 #include "pool/store/store.h"
 
-enum { CHECK_MOST_FINDINGS = 100 };
-
 /*
 ** Checks the pool NAME or, given NULL, every pool of STORE, which need not have been entered.
 ** *FINDINGS has a line for each, or is NULL if all is well; the caller frees it. Damage is a

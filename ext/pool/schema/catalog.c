@@ -30,11 +30,10 @@ void catalog_release(Catalog *catalog) {
 int catalog_has_plain_table(Connection *connection, const char *schema, const char *name,
                             bool *exists) {
   sqlite3_stmt *stmt;
-  int rc =
-      statement_prepare(connection, &stmt,
-                        "SELECT " IS_VIRTUAL_TABLE " FROM \"%w\".sqlite_schema"
-                        " WHERE CAST(name AS TEXT) = %Q COLLATE NOCASE AND " IS_TABLE_OR_VIEW,
-                        schema, name);
+  int rc = statement_prepare(connection, &stmt,
+                             "SELECT " IS_VIRTUAL_TABLE " FROM \"%w\".sqlite_schema"
+                             " WHERE CAST(name AS TEXT) = %Q COLLATE NOCASE AND " IS_TABLE_OR_VIEW,
+                             schema, name);
   *exists = statement_next(connection, stmt, &rc);
   if (*exists && sqlite3_column_int(stmt, 0)) {
     rc = fail(connection, "%s is a virtual table, where an ordinary table or a view must be", name);
@@ -193,8 +192,9 @@ static int load_ancestors(Catalog *catalog, const Pool *pool, int levels) {
   const char *parent = pool_option(pool, OPTION_EXTENDS), *schema = pool->schema;
   if (!parent || levels == 0) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  int rc = statement_prepare(catalog->connection, &stmt,
-                             SELECT_POOLS " WHERE name = %Q COLLATE NOCASE", schema, schema, parent);
+  int rc =
+      statement_prepare(catalog->connection, &stmt, SELECT_POOLS " WHERE name = %Q COLLATE NOCASE",
+                        schema, schema, parent);
   if (statement_next(catalog->connection, stmt, &rc)) {
     rc = load_pool(catalog, schema, stmt, levels - 1);
   }

@@ -55,7 +55,8 @@ int object_adopt_default(Store *store, Ref ref, const Field *field);
 /* As object_remove, but it minds no access and queues no finalizer. */
 int object_discard(Store *store, const Object *object);
 
-/* For UPDATE OR REPLACE: each NULL that RECORD gives a NOT NULL field becomes the field's DEFAULT. */
+/* For UPDATE OR REPLACE: each NULL that RECORD gives a NOT NULL field becomes the field's DEFAULT.
+ */
 int object_default_nulls(Store *store, const Object *object, Record *record);
 
 #endif

@@ -74,14 +74,13 @@ static int count_field(Salvage *salvage, const Field *field) {
   const Pool *level = field->owner;
   const char *live = level->root->shadow[SHADOW_ROWS];
   sqlite3_stmt *stmt;
-  TRY(field->list
-          ? statement_prepare(connection, &stmt,
-                              "SELECT item FROM %s WHERE field = %d"
-                              " AND +holder IN (SELECT ref FROM %s)",
-                              level->shadow[SHADOW_ITEMS], field->list_number, live)
-          : statement_prepare(connection, &stmt,
-                              "SELECT r.%s FROM %s AS r WHERE ref IN (SELECT ref FROM %s)",
-                              field->column, level->shadow[SHADOW_ROWS], live));
+  TRY(field->list ? statement_prepare(connection, &stmt,
+                                      "SELECT item FROM %s WHERE field = %d"
+                                      " AND +holder IN (SELECT ref FROM %s)",
+                                      level->shadow[SHADOW_ITEMS], field->list_number, live)
+                  : statement_prepare(connection, &stmt,
+                                      "SELECT r.%s FROM %s AS r WHERE ref IN (SELECT ref FROM %s)",
+                                      field->column, level->shadow[SHADOW_ROWS], live));
   return count_rows(salvage, stmt, 1);
 }
 
