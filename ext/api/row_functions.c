@@ -10,6 +10,21 @@ static void earlier_copies_free(void *earlier) {
   sqlite3_free(earlier);
 }
 
+static int find_pool_claim(void *stores, const char *schema, const char *table, PoolClaim *claim) {
+  Store *store;
+  TRY(stores_find(stores, schema, &store));
+  TRY(store_enter(store));
+  *claim = catalog_find(store->catalog, table) ? POOLS_CLAIM_POOL : POOLS_CLAIM_NOTHING;
+  if (catalog_is_storage(store->catalog, table)) *claim = POOLS_CLAIM_STORAGE;
+  store_leave(store);
+  return SQLITE_OK;
+}
+
+static RowRequest row_request_of(Call *call) {
+  return (RowRequest){&call->argv[0], &call->argv[1], &call->argv[2], find_pool_claim,
+                      &call->extension->stores};
+}
+
 static int sql_deep_copy_row(Call *call) {
   if (call->extension->calls > MOST_NESTED_ROW_COPIES) {
     return fail(call->connection, "triggers have nested copies more than %d deep",
@@ -19,7 +34,7 @@ static int sql_deep_copy_row(Call *call) {
   Tuples *kept = sqlite3_get_auxdata(call->context, 0);
   Tuples *earlier = kept ? kept : memory_zeroed(1, sizeof *earlier);
   if (!earlier) return SQLITE_NOMEM;
-  RowRequest request = {&call->argv[0], &call->argv[1], &call->argv[2]};
+  RowRequest request = row_request_of(call);
   int rc = row_copy(call->connection, &request, earlier, &call->result);
   if (!kept) sqlite3_set_auxdata(call->context, 0, earlier, earlier_copies_free);
   return rc;
@@ -31,7 +46,7 @@ static int report_row_step(void *report, const RowStep *step) {
 }
 
 static int sql_copy_row_plan(Call *call) {
-  RowRequest request = {&call->argv[0], &call->argv[1], &call->argv[2]};
+  RowRequest request = row_request_of(call);
   return row_copy_plan(call->connection, &request, report_row_step, call->report);
 }
 

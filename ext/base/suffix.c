@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-enum { COUNTERS_TRIED_IN_TURN = 16 };
 static const i64 highest_counter = (i64)1 << 40;
 
 int suffix_join(const Value *stem, const Value *suffix, i64 counter, Value *joined) {

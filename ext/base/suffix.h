@@ -10,6 +10,8 @@
 */
 int suffix_join(const Value *stem, const Value *suffix, i64 counter, Value *joined);
 
+enum { COUNTERS_TRIED_IN_TURN = 16 };
+
 /* Sets *TAKEN if the name that COUNTER gives is in use. */
 typedef int CounterTest(void *argument, i64 counter, bool *taken);
 

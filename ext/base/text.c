@@ -60,6 +60,10 @@ int text_character_size(const char *text, int size) {
   return width > 0 ? width : 0;
 }
 
+int text_encode(uint32_t point, char *bytes) {
+  return (int)utf8proc_encode_char((utf8proc_int32_t)point, (utf8proc_uint8_t *)bytes);
+}
+
 bool text_is_visible(const char *text, int size) {
   utf8proc_int32_t code_point;
   return text_decode(text, size, &code_point) > 0 &&

@@ -16,6 +16,9 @@ bool text_is_utf8(const char *text, int size);
 /* The size of the character with which TEXT starts, or 0 if that is not UTF-8. */
 int text_character_size(const char *text, int size);
 
+/* Writes POINT, which may be a surrogate, as UTF-8 in up to four bytes. Returns how many. */
+int text_encode(uint32_t point, char *bytes);
+
 /* False if that character is a control code, or one that Unicode and XML rule out. */
 bool text_is_visible(const char *text, int size);
 

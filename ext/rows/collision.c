@@ -1,39 +1,24 @@
 #include "rows/collision.h"
 
+#include "base/sqlite_message.h"
 #include "rows/labels.h"
 #include "rows/rules.h"
 
-/* Moves *TEXT past WORD, if it begins with it. */
-static bool message_continues(const char **text, const char *word) {
-  size_t size = strlen(word);
-  if (strncmp(*text, word, size) != 0) return false;
-  *text += size;
-  return true;
-}
-
-/* SQLite says which key it was only in its message: "t.a, t.b", or "index 'name'". */
-static bool message_names_key(const char *text, const Table *table, const UniqueIndex *unique) {
-  if (unique->has_expression) {
-    return message_continues(&text, "index '") && message_continues(&text, unique->name) &&
-           strcmp(text, "'") == 0;
-  }
-  for (int i = 0; i < unique->columns.count; i++) {
-    if (!message_continues(&text, i > 0 ? ", " : "") || !message_continues(&text, table->name) ||
-        !message_continues(&text, ".") || !message_continues(&text, unique->columns.at[i]->name)) {
-      return false;
-    }
-  }
-  return *text == 0;
+static const char *unique_column_name(const void *unique, int index) {
+  const ColumnSet *columns = &((const UniqueIndex *)unique)->columns;
+  return index < columns->count ? columns->at[index]->name : NULL;
 }
 
 const UniqueIndex *collision_key(const RowJob *job, const Table *table, int rc) {
-  const char *text = job->connection->error;
-  if ((rc & 0xff) != SQLITE_CONSTRAINT || !text) return NULL;
-  if (!message_continues(&text, "UNIQUE constraint failed: ")) return NULL;
-  const UniqueIndex *unique = table->uniques;
-  while (unique && !message_names_key(text, table, unique))
-    unique = unique->next;
-  return unique;
+  const Connection *connection = job->connection;
+  for (const UniqueIndex *unique = table->uniques; unique; unique = unique->next) {
+    if (unique->has_expression ? sqlite_message_names_index(connection, rc, unique->name)
+                               : sqlite_message_names_columns(connection, rc, table->name,
+                                                              unique_column_name, unique)) {
+      return unique;
+    }
+  }
+  return NULL;
 }
 
 bool collision_is_opaque(const UniqueIndex *unique) {

@@ -31,6 +31,7 @@ static int column_set_allocate(RowJob *job, ColumnSet *set, int most) {
 typedef struct ListedTable {
   const char *schema, *name, *kind;
   bool without_rowid, strict;
+  const char *type;
 } ListedTable;
 
 typedef struct TableListing {
@@ -53,9 +54,12 @@ static int list_all_tables(RowJob *job, TableListing *listing) {
     rc = ARRAY_RESERVE(listing);
     if (rc != SQLITE_OK) break;
     const char *name = pragma_text(job, stmt, 1);
-    listing->at[listing->count++] = (ListedTable){
-        pragma_text(job, stmt, 0), name, unusual_kind(name, pragma_text(job, stmt, 2)),
-        sqlite3_column_int(stmt, 4), sqlite3_column_int(stmt, 5)};
+    listing->at[listing->count++] = (ListedTable){pragma_text(job, stmt, 0),
+                                                  name,
+                                                  unusual_kind(name, pragma_text(job, stmt, 2)),
+                                                  sqlite3_column_int(stmt, 4),
+                                                  sqlite3_column_int(stmt, 5),
+                                                  pragma_text(job, stmt, 2)};
   }
   return pragma_close(job, stmt, rc);
 }
@@ -93,8 +97,12 @@ static int adopt_schema(RowJob *job, const TableListing *listing, const Value *t
   for (int i = 0; i < listing->count; i++) {
     const ListedTable *table = &listing->at[i];
     if (strcmp(table->schema, job->schema) != 0) continue;
-    job->tables[job->table_count++] =
-        (Table){table->name, table->kind, table->without_rowid, table->strict};
+    job->tables[job->table_count++] = (Table){table->name,
+                                              table->kind,
+                                              table->without_rowid,
+                                              table->strict,
+                                              strcmp(table->type, "virtual") == 0,
+                                              strcmp(table->type, "shadow") == 0};
   }
   qsort(job->tables, (size_t)job->table_count, sizeof(Table), compare_table_names);
   job->root = table_called(job, root->name);
@@ -185,14 +193,59 @@ static int note_triggers(RowJob *job, const char *schema) {
   return pragma_close(job, stmt, rc);
 }
 
+static bool is_named_after(const Table *table, const Table *owner) {
+  int size = (int)strlen(owner->name);
+  return sqlite3_strnicmp(table->name, owner->name, size) == 0 && table->name[size] == '_';
+}
+
+static bool has_marked_storage(const RowJob *job, const Table *owner) {
+  for (int i = 0; i < job->table_count; i++) {
+    if (job->tables[i].is_shadow && is_named_after(&job->tables[i], owner)) return true;
+  }
+  return false;
+}
+
+static bool has_foreign_keys(const RowJob *job, const Table *table) {
+  for (const TableLink *link = job->links; link; link = link->next) {
+    if (link->declared && (link->child == table || link->parent == table)) return true;
+  }
+  return false;
+}
+
+static int refuse_unmarked_storage(RowJob *job, const Table *table) {
+  PoolClaim claim = POOLS_CLAIM_NOTHING;
+  if (sqlite3_strnicmp(table->name, "copyext_", 8) == 0)
+    TRY(job->find_claim(job->claim_context, job->schema, table->name, &claim));
+  if (claim == POOLS_CLAIM_STORAGE)
+    return fail(job->connection, "%s is one of copyext's own tables", table->name);
+  for (const Table *owner = job->tables; owner < job->tables + job->table_count; owner++) {
+    if (!owner->is_virtual || !is_named_after(table, owner) || has_marked_storage(job, owner))
+      continue;
+    TRY(job->find_claim(job->claim_context, job->schema, table->name, &claim));
+    if (claim == POOLS_CLAIM_STORAGE)
+      return fail(job->connection, "%s is the storage of a virtual table", table->name);
+    TRY(job->find_claim(job->claim_context, job->schema, owner->name, &claim));
+    if (claim == POOLS_CLAIM_POOL || has_foreign_keys(job, table)) continue;
+    return fail(job->connection,
+                "%s may be the storage of the virtual table %s; if it is not, load that table's"
+                " extension before the first statement",
+                table->name, owner->name);
+  }
+  return SQLITE_OK;
+}
+
 int discover_links(RowJob *job) {
   int enforced = 0;
   TRY(sqlite3_db_config(job->connection->db, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &enforced));
   job->enforces_links = enforced;
+  Ints utf16;
+  TRY(statement_run(job->statements, SQL("SELECT CAST('a' AS BLOB) != x'61'"), NULL, &utf16));
+  job->is_utf16 = utf16.at[0];
   job->links_end = &job->links;
   for (int i = 0; i < job->table_count; i++) {
     if (!job->tables[i].kind) TRY(list_declared_links(job, &job->tables[i]));
   }
+  TRY(refuse_unmarked_storage(job, job->root));
   TRY(note_triggers(job, job->schema));
   return note_triggers(job, "temp");
 }
@@ -318,6 +371,7 @@ static int refuse_changed_table(RowJob *job, const Table *table) {
 int discover_table(RowJob *job, Table *table) {
   if (table->loaded) return SQLITE_OK;
   if (table->kind) return fail(job->connection, "%s is %s", table->name, table->kind);
+  if (job->links_end) TRY(refuse_unmarked_storage(job, table));
   TRY(list_table_columns(job, table));
   TRY(list_unique_keys(job, table));
   table->identity = table->key;

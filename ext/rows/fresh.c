@@ -1,5 +1,6 @@
 #include "rows/fresh.h"
 
+#include "base/suffix.h"
 #include "rows/labels.h"
 #include "rows/rules.h"
 
@@ -130,19 +131,15 @@ static int fresh_uuid(Table *table, int row, const TableColumn *column) {
   return tuples_keep(&table->rows, made);
 }
 
-int fresh_affix(Table *table, int row, const TableColumn *column, int attempt) {
+int fresh_affix(Table *table, int row, const TableColumn *column, i64 counter) {
   const Value *original = original_value(table, row, column), *affix = &column->argument;
   Value *made = made_value(table, row, column), joined;
   *made = *original;
   if (value_is_null(original)) return SQLITE_OK;
   ValueLabel number;
   Value middle = value_has_bytes(original) ? *original : value_text(value_label(original, &number));
-  sqlite3_str *text = sqlite3_str_new(NULL);
-  if (column->rule == COLUMN_PREFIX) sqlite3_str_append(text, affix->bytes, affix->size);
-  sqlite3_str_append(text, middle.bytes, middle.size);
-  if (column->rule == COLUMN_SUFFIX) sqlite3_str_append(text, affix->bytes, affix->size);
-  if (attempt > 1) sqlite3_str_appendf(text, " %d", attempt);
-  TRY(value_from_str(text, &joined));
+  TRY(column->rule == COLUMN_PREFIX ? suffix_join(affix, &middle, counter, &joined)
+                                    : suffix_join(&middle, affix, counter, &joined));
   *made = joined;
   made->type = middle.type;
   int rc = tuples_keep(&table->rows, made);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "rows/discover.h"
+#include "rows/filter.h"
 #include "rows/labels.h"
 #include "rows/query.h"
 #include "rows/referrers.h"
@@ -18,11 +19,14 @@ static int gather_row(Gatherer *gatherer, Table *table, sqlite3_stmt *stmt, Tabl
   Tuples *rows = &table->rows;
   Value *views = gatherer->views;
   int index;
-  TRY(query_view(stmt, QUERY_ROW_TUPLE, rows->key_width, views));
+  TRY(query_view(gatherer->job, stmt, QUERY_ROW_TUPLE, rows->key_width, views));
+  bool passes = true;
+  if (via && standing == ROW_OWNED) TRY(filter_test(gatherer->job, table->filter, views, &passes));
+  if (!passes) return SQLITE_OK;
   TRY(tuples_find(rows, views, &index));
   if (index < 0) {
     index = rows->count;
-    TRY(query_view(stmt, QUERY_ROW_TUPLE + rows->key_width, table->column_count,
+    TRY(query_view(gatherer->job, stmt, QUERY_ROW_TUPLE + rows->key_width, table->column_count,
                    views + rows->key_width));
     TRY(ARRAY_RESERVE(&table->notes));
     TRY(tuples_append(rows, views));
@@ -65,7 +69,6 @@ static int gather_root(Gatherer *gatherer, const Value *key) {
 }
 
 static int gather_referrer(void *gatherer, TableLink *link, sqlite3_stmt *stmt) {
-  if (!sqlite3_column_int(stmt, QUERY_ROW_WANTED)) return SQLITE_OK;
   return gather_row(gatherer, link->child, stmt, link, ROW_OWNED);
 }
 
@@ -96,8 +99,11 @@ static int gather_parents(Gatherer *gatherer, TableLink *link) {
   link->climbed = feed.end;
   sqlite3_stmt *stmt;
   int rc = query_open(job, write_parent_rows, link, job->schema, &feed, &stmt);
-  while (query_next_fed(job, stmt, &feed, &rc))
-    rc = gather_row(gatherer, link->parent, stmt, link, ROW_PARENT);
+  while (query_next_fed(job, stmt, &feed, &rc)) {
+    bool passes;
+    rc = filter_test(job, link->filter, link->child->rows.at[feed.current], &passes);
+    if (rc == SQLITE_OK && passes) rc = gather_row(gatherer, link->parent, stmt, link, ROW_PARENT);
+  }
   return statement_close(stmt, rc);
 }
 
@@ -157,13 +163,16 @@ static int aim_link(TableLink *link, int row, const Value *identity) {
 }
 
 /* An integer that refers to a rowid is its target's identity. For the rest, SQLite compares. */
-static int aim_plain_rows(TableLink *link, IndexList *others) {
+static int aim_plain_rows(RowJob *job, TableLink *link, IndexList *others) {
   const Table *child = link->child;
   bool to_rowid = link_ends_at_rowid(link) && !link->filter;
   for (int row = 0; row < child->rows.count; row++) {
     const Value *value = original_value(child, row, link->from.at[0]);
     link->targets[row] = TARGET_NONE;
     if (value_is_null(value)) continue;
+    bool passes;
+    TRY(filter_test(job, link->filter, child->rows.at[row], &passes));
+    if (!passes) continue;
     TRY(to_rowid && value->type == SQLITE_INTEGER ? aim_link(link, row, value)
                                                   : index_list_add(others, row));
   }
@@ -176,13 +185,13 @@ static int gather_targets(Gatherer *gatherer, TableLink *link) {
   if (!link->targets) return SQLITE_NOMEM;
   IndexList others = {0};
   sqlite3_stmt *stmt = NULL;
-  int rc = aim_plain_rows(link, &others);
+  int rc = aim_plain_rows(job, link, &others);
   RowFeed feed = {.tuples = &link->child->rows, .indexes = others.at, .end = others.count};
   if (rc == SQLITE_OK && others.count > 0) {
     rc = query_open(job, write_parent_identities, link, job->schema, &feed, &stmt);
   }
   while (stmt && query_next_fed(job, stmt, &feed, &rc)) {
-    rc = query_view(stmt, 1, link->parent->identity.count, gatherer->views);
+    rc = query_view(gatherer->job, stmt, 1, link->parent->identity.count, gatherer->views);
     if (rc == SQLITE_OK) rc = aim_link(link, feed.current, gatherer->views);
   }
   index_list_clear(&others);
@@ -209,6 +218,13 @@ static int order_gathered_rows(Table *table) {
   return SQLITE_OK;
 }
 
+static void finish_filters(RowJob *job) {
+  for (TableLink *link = job->links; link; link = link->next)
+    filter_finish(link->filter);
+  for (Table *table = job->root; table; table = table->next_copied)
+    filter_finish(table->filter);
+}
+
 int gather_rows(RowJob *job, const Value *key) {
   for (TableLink *link = job->links; link; link = link->next) {
     if (link_needs_targets(link)) TRY(discover_link_end(job, link));
@@ -224,6 +240,7 @@ int gather_rows(RowJob *job, const Value *key) {
   for (TableLink *link = job->links; link; link = link->next) {
     if (link_needs_targets(link) && link->to.count > 0) TRY(gather_targets(&gatherer, link));
   }
+  finish_filters(job);
   TRY(within_apply(job));
   for (Table *table = job->root; table; table = table->next_copied)
     TRY(order_gathered_rows(table));
@@ -231,6 +248,7 @@ int gather_rows(RowJob *job, const Value *key) {
 }
 
 void gather_clear(RowJob *job) {
+  finish_filters(job);
   for (TableLink *link = job->links; link; link = link->next) {
     link_referrers_forget(link);
     sqlite3_free(link->targets);

@@ -7,6 +7,7 @@
 #include "rows/insert.h"
 
 #include "base/atomic.h"
+#include "base/suffix.h"
 #include "rows/collision.h"
 #include "rows/fresh.h"
 #include "rows/key_map.h"
@@ -15,15 +16,13 @@
 #include "rows/remap.h"
 #include "rows/rules.h"
 
-/* Nothing says that a counter changes an index's expression at all, so it gives up at this. */
-enum { MOST_BLIND_ATTEMPTS = 1000 };
-
 typedef struct Inserter {
   RowJob *job;
   const char *target;
   CopyMap *map;
   Table *table;
   IndexList run;
+  bool is_trial; /* the run will be undone, so nothing is to be kept of it */
 } Inserter;
 
 /* The shape of an INSERT is these flags, each '0' or '1', and then the schema's name. */
@@ -73,13 +72,14 @@ static bool is_set_root(const RowJob *job, const Table *table, int row) {
   return job->root_is_set && table == job->root && row == 0;
 }
 
-static int read_stored_values(Table *table, int row, bool set_root, sqlite3_stmt *stmt) {
+static int read_stored_values(RowJob *job, Table *table, int row, bool set_root,
+                              sqlite3_stmt *stmt) {
   int result = 0;
   for (const TableColumn *column = table->columns; column < table->columns + table->column_count;
        column++) {
     if (!column_is_returned(table, column, set_root)) continue;
     Value *made = made_value(table, row, column);
-    TRY(value_view_column(stmt, result++, made));
+    TRY(query_view(job, stmt, result++, 1, made));
     TRY(tuples_keep(&table->rows, made));
     /* In RETURNING, SQLite 3.40 gives numbers the affinity of the table's first column. */
     i64 whole;
@@ -103,8 +103,9 @@ static int run_copy_insert(Inserter *inserter, bool aborts, bool *complete) {
   sqlite3_stmt *stmt;
   int rc = query_open(job, write_copy_insert, table, shape, &feed, &stmt);
   sqlite3_free(shape);
-  while (statement_next(job->connection, stmt, &rc))
-    rc = read_stored_values(table, run->at[0], set_root, stmt);
+  while (statement_next(job->connection, stmt, &rc)) {
+    if (!inserter->is_trial) rc = read_stored_values(job, table, run->at[0], set_root, stmt);
+  }
   *complete = sqlite3_changes(job->connection->db) == run->count;
   return statement_close(stmt, rc);
 }
@@ -127,7 +128,7 @@ static int attempt_run(void *argument) {
     TRY(run_copy_insert(inserter, false, &complete));
   }
   if (!complete) TRY(run_copy_insert(inserter, true, &complete));
-  if (complete) return record_run(inserter);
+  if (complete) return inserter->is_trial ? SQLITE_DONE : record_run(inserter);
   return fail(inserter->job->connection, "a trigger kept a copy out of %s with RAISE(IGNORE)",
               table->name);
 }
@@ -139,41 +140,95 @@ static bool table_has_affix(const Table *table) {
   return false;
 }
 
-/* Gives the next counter to the prefixed and suffixed columns that UNIQUE may depend on. */
-static int count_past_collision(Inserter *inserter, const UniqueIndex *unique, int attempt,
-                                bool *counted) {
-  Table *table = inserter->table;
+/* Whether COLUMN of the row has a prefix or a suffix, and UNIQUE may depend on it. */
+static bool column_takes_counter(const Inserter *inserter, const UniqueIndex *unique,
+                                 const TableColumn *column) {
+  const Table *table = inserter->table;
   int row = inserter->run.at[0];
-  bool opaque = collision_is_opaque(unique);
-  *counted = false;
-  if (opaque && attempt > MOST_BLIND_ATTEMPTS) return SQLITE_OK;
-  for (const TableColumn *column = table->columns; column < table->columns + table->column_count;
-       column++) {
-    if (!rule_is_affix(column->rule) || column_is_set(inserter->job, table, row, column)) continue;
-    if (value_is_null(original_value(table, row, column))) continue;
-    if (!opaque && column_position(&unique->columns, column) < 0) continue;
-    TRY(fresh_affix(table, row, column, attempt));
-    *counted = true;
+  if (!rule_is_affix(column->rule) || column_is_set(inserter->job, table, row, column))
+    return false;
+  if (value_is_null(original_value(table, row, column))) return false;
+  return unique && (collision_is_opaque(unique) || column_position(&unique->columns, column) >= 0);
+}
+
+/* Whether a collision in A and one in B, either of which may be NULL, call for the same counters.
+ */
+static bool same_columns_take_counter(const Inserter *inserter, const UniqueIndex *a,
+                                      const UniqueIndex *b) {
+  for (int i = 0; i < inserter->table->column_count; i++) {
+    const TableColumn *column = &inserter->table->columns[i];
+    if (column_takes_counter(inserter, a, column) != column_takes_counter(inserter, b, column))
+      return false;
+  }
+  return true;
+}
+
+static int apply_counter(Inserter *inserter, const UniqueIndex *unique, i64 counter) {
+  for (int i = 0; i < inserter->table->column_count; i++) {
+    const TableColumn *column = &inserter->table->columns[i];
+    if (column_takes_counter(inserter, unique, column))
+      TRY(fresh_affix(inserter->table, inserter->run.at[0], column, counter));
   }
   return SQLITE_OK;
 }
 
-/*
-** Only SQLite can say what collides, given collations, expressions and partial indexes, so we try
-** the row. Each attempt is atomic, lest the triggers of one that fails leave anything behind.
-*/
+/* A trigger's ROLLBACK fails as a constraint does, but nothing may be written after it. */
+static bool may_try_again(const RowJob *job, int rc) {
+  return (rc & 0xff) == SQLITE_CONSTRAINT &&
+         sqlite3_txn_state(job->connection->db, job->schema) == SQLITE_TXN_WRITE;
+}
+
+typedef struct CounterTrial {
+  Inserter *inserter;
+  const UniqueIndex *unique;
+  i64 last_tried;
+} CounterTrial;
+
+static int counter_is_taken(void *argument, i64 counter, bool *taken) {
+  const CounterTrial *trial = argument;
+  Inserter *inserter = trial->inserter;
+  RowJob *job = inserter->job;
+  *taken = counter <= trial->last_tried;
+  if (*taken) return SQLITE_OK;
+  TRY(apply_counter(inserter, trial->unique, counter));
+  inserter->is_trial = true;
+  int rc = atomic_run(job->statements, inserter->target, attempt_run, inserter);
+  inserter->is_trial = false;
+  if (rc != SQLITE_DONE && !may_try_again(job, rc)) return rc;
+  *taken =
+      same_columns_take_counter(inserter, trial->unique, collision_key(job, inserter->table, rc));
+  error_clear(job->connection);
+  return SQLITE_OK;
+}
+
+static int journal_is_on(RowJob *job, bool *on) {
+  sqlite3_stmt *stmt;
+  Value mode = {0};
+  TRY(statement_open(job->statements, SQL("PRAGMA \"%w\".journal_mode", job->schema), &stmt));
+  int rc = SQLITE_OK;
+  if (statement_next(job->connection, stmt, &rc)) rc = value_view_column(stmt, 0, &mode);
+  *on = mode.type == SQLITE_TEXT && strcmp(mode.bytes, "off") != 0;
+  return statement_close(stmt, rc);
+}
+
 static int insert_counting(Inserter *inserter) {
+  enum { MOST_ATTEMPTS = 100000 };
   RowJob *job = inserter->job;
   const Table *table = inserter->table;
-  for (int attempt = 2;; attempt++) {
+  bool searches = false, is_last = false;
+  i64 counter = 1;
+  for (int attempt = 1;; attempt++) {
     int rc = table->has_triggers
                  ? atomic_run(job->statements, inserter->target, attempt_run, inserter)
                  : attempt_run(inserter);
-    const UniqueIndex *unique = collision_key(job, table, rc);
-    bool counted = false;
-    if (unique) TRY(count_past_collision(inserter, unique, attempt, &counted));
-    if (!counted) return rc;
+    if (is_last || attempt == MOST_ATTEMPTS || !may_try_again(job, rc)) return rc;
+    CounterTrial trial = {inserter, collision_key(job, table, rc), counter++};
+    if (same_columns_take_counter(inserter, trial.unique, NULL)) return rc;
     error_clear(job->connection);
+    if (attempt == COUNTERS_TRIED_IN_TURN) TRY(journal_is_on(job, &searches));
+    if (searches) TRY(suffix_find_counter(counter_is_taken, &trial, &counter));
+    is_last = counter <= trial.last_tried;
+    TRY(apply_counter(inserter, trial.unique, counter));
   }
 }
 
@@ -232,7 +287,8 @@ static int repoint_row(RowJob *job, const TableLink *link, int row) {
   sqlite3_stmt *stmt;
   remap_waiting(job, link, row);
   int rc = query_open(job, write_repointing, link, job->schema, &feed, &stmt);
-  if (rc == SQLITE_OK) rc = statement_step(job->connection, stmt, NULL);
+  while (statement_next(job->connection, stmt, &rc))
+    continue; /* PRAGMA count_changes adds a row */
   if (rc == SQLITE_OK && sqlite3_changes(job->connection->db) != 1) {
     rc = fail(job->connection, "a trigger kept %s from being pointed at its copy",
               label_of_link(job, link));

@@ -78,6 +78,24 @@ typedef struct UniqueIndex {
   bool partial, has_expression;
 } UniqueIndex;
 
+typedef struct FilterTerm {
+  struct FilterTerm *next;
+  const TableColumn *column;
+  int first, end; /* its values, among the job's constants */
+  bool takes_null;
+} FilterTerm;
+
+typedef struct RowFilter {
+  const Table *table;
+  FilterTerm *terms;
+  int count;
+  struct FilterRun *run;
+} RowFilter;
+
+/* What the pools say of a table. */
+typedef enum PoolClaim { POOLS_CLAIM_NOTHING, POOLS_CLAIM_STORAGE, POOLS_CLAIM_POOL } PoolClaim;
+typedef int PoolClaimFinder(void *context, const char *schema, const char *table, PoolClaim *claim);
+
 typedef enum RowStanding {
   ROW_LEFT_OUT,
   ROW_PARENT, /* copied because of "parents"; it owns nothing */
@@ -97,6 +115,7 @@ struct Table {
   const char *name;
   const char *kind; /* NULL for an ordinary table, else what it is instead */
   bool without_rowid, strict;
+  bool is_virtual, is_shadow;
   TableLink *links; /* those that start here, chained by `sibling` */
 
   bool loaded; /* only then is this group filled in */
@@ -107,7 +126,7 @@ struct Table {
   ColumnSet identity; /* as SQLite does: the rowid, else the primary key */
   UniqueIndex *uniques;
 
-  const char *filter; /* "where", as SQL about the row `c`; or NULL */
+  RowFilter *filter; /* "where", or NULL */
   bool within, named_in_skip;
 
   bool copied, owned, skipped;
@@ -146,7 +165,7 @@ struct TableLink {
   int width;
   const char **from_names, **to_names; /* the latter is NULL for the parent's primary key */
   ColumnSet from, to;                  /* `to` is empty until it is resolved, or if it is no key */
-  const char *filter;
+  RowFilter *filter;
 
   LinkVerdict choice;
   LinkNaming naming;
@@ -176,7 +195,9 @@ typedef struct RowJob {
   int table_count;
   Table *root; /* and the first of the copied tables */
   TableLink *links, **links_end;
-  bool has_sequences, enforces_links;
+  bool has_sequences, enforces_links, is_utf16;
+  PoolClaimFinder *find_claim;
+  void *claim_context;
   LinkVerdict wildcard;
   bool root_is_set;
   Tuples constants;  /* of the filters */

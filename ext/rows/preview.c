@@ -55,7 +55,8 @@ static int count_left_behind(void *context, TableLink *link, sqlite3_stmt *stmt)
   Previewer *previewer = context;
   Table *child = link->child;
   int row;
-  TRY(query_view(stmt, QUERY_ROW_TUPLE, child->identity.count, previewer->identity));
+  TRY(query_view(previewer->job, stmt, QUERY_ROW_TUPLE, child->identity.count,
+                 previewer->identity));
   TRY(tuples_find(&child->rows, previewer->identity, &row));
   previewer->left_behind += row < 0 || child->notes.at[row].standing == ROW_LEFT_OUT;
   return SQLITE_OK;

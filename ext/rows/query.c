@@ -1,6 +1,8 @@
 #include "rows/query.h"
 
-static bool row_feed_next(Feed *self) {
+#include "rows/utf16.h"
+
+bool row_feed_next(Feed *self) {
   RowFeed *feed = CONTAINER_OF(self, RowFeed, feed);
   if (feed->at >= feed->end) return false;
   self->cells[0] = feed->current = feed->indexes ? feed->indexes[feed->at] : feed->at;
@@ -8,29 +10,36 @@ static bool row_feed_next(Feed *self) {
   return true;
 }
 
+void query_result(const RowJob *job, sqlite3_context *context, const Value *value) {
+  if (job->is_utf16 && value->type == SQLITE_TEXT) {
+    utf16_result(context, value);
+  } else {
+    Value view = *value;
+    value_result(context, &view);
+  }
+}
+
 static void row_feed_value(Callback *self, sqlite3_context *context, int argc,
                            sqlite3_value **argv) {
   const RowFeed *feed = (RowFeed *)self;
   const Table *table = feed->copies;
   int number = sqlite3_value_int(argv[0]);
-  Value value = table ? *copied_value(table, feed->current, &table->columns[number])
-                      : feed->tuples->at[feed->current][number];
-  value_result(context, &value);
+  query_result(feed->job, context,
+               table ? copied_value(table, feed->current, &table->columns[number])
+                     : &feed->tuples->at[feed->current][number]);
 }
 
 int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *shape, RowFeed *feed,
                sqlite3_stmt **stmt) {
   TRY(statement_open_shaped(job->statements, writer, owner, shape, stmt));
-  int parameters = sqlite3_bind_parameter_count(*stmt), rc = SQLITE_OK;
   if (feed) {
+    feed->job = job;
     feed->callback.run = row_feed_value;
     feed->feed.next = row_feed_next;
     feed_bind(*stmt, 1, &feed->feed);
     callback_bind(*stmt, 2, &feed->callback);
   }
-  for (int i = QUERY_FIRST_CONSTANT; i <= parameters && rc == SQLITE_OK; i++)
-    rc = value_bind(*stmt, i, job->constants.at[i - QUERY_FIRST_CONSTANT]);
-  return rc;
+  return SQLITE_OK;
 }
 
 bool query_next_fed(RowJob *job, sqlite3_stmt *stmt, RowFeed *feed, int *rc) {
@@ -41,9 +50,12 @@ bool query_next_fed(RowJob *job, sqlite3_stmt *stmt, RowFeed *feed, int *rc) {
   return false;
 }
 
-int query_view(sqlite3_stmt *stmt, int first, int count, Value *values) {
-  for (int i = 0; i < count; i++)
-    TRY(value_view_column(stmt, first + i, &values[i]));
+int query_view(RowJob *job, sqlite3_stmt *stmt, int first, int count, Value *values) {
+  for (int i = 0; i < count; i++) {
+    sqlite3_value *column = sqlite3_column_value(stmt, first + i);
+    TRY(job->is_utf16 ? utf16_view(&job->arena, column, &values[i])
+                      : value_view(column, &values[i]));
+  }
   return SQLITE_OK;
 }
 
@@ -57,8 +69,6 @@ void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
 }
 
 void query_row(sqlite3_str *sql, const Table *table, const char *alias) {
-  /* A filter speaks of `c`. A row that is read as a parent does not have to pass it. */
-  sqlite3_str_appendf(sql, ", %s", *alias == 'c' ? query_filter(table->filter) : "0");
   query_columns(sql, &table->identity, alias);
   for (int i = 0; i < table->column_count; i++)
     sqlite3_str_appendf(sql, ", %s.\"%w\"", alias, table->columns[i].name);
@@ -95,7 +105,6 @@ void query_refers(sqlite3_str *sql, const TableLink *link, const char *hint) {
 
 /*
 ** A value has no affinity, which suits a foreign key; a subquery has its column's, as in a join.
-** The + keeps the planner from an index on the filter's columns.
 */
 void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schema) {
   const Table *child = link->child;
@@ -110,6 +119,6 @@ void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schem
     sqlite3_str_appendf(sql, " = (SELECT c.\"%w\" FROM ", from->name);
     query_table(sql, schema, child, "c WHERE ");
     query_is_fed(sql, &child->identity, "c");
-    sqlite3_str_appendf(sql, " AND +(%s)))", query_filter(link->filter));
+    sqlite3_str_appendall(sql, "))");
   }
 }

@@ -15,19 +15,20 @@
 #include "base/callback.h"
 #include "rows/job.h"
 
-/* ?1 is the feed and ?2 its values. The constants of the filters follow. */
-enum { QUERY_FIRST_CONSTANT = 3 };
-
 /* `f.a` is the index of the current tuple, and copyext_call(?2, N) is its value number N. */
 typedef struct RowFeed {
   Callback callback;
   Feed feed;
+  const RowJob *job;
   const Tuples *tuples;
   const Table *copies; /* if set, the values are those of a row's copy, by column number */
   const int *indexes;  /* of the tuples to feed; NULL if they are the numbers themselves */
   int at, end;
   int current;
 } RowFeed;
+
+bool row_feed_next(Feed *self);
+void query_result(const RowJob *job, sqlite3_context *context, const Value *value);
 
 /* Opens the statement that WRITER makes of OWNER and SHAPE. FEED may be NULL. */
 int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *shape, RowFeed *feed,
@@ -37,7 +38,7 @@ int query_open(RowJob *job, SqlWriter *writer, const void *owner, const char *sh
 bool query_next_fed(RowJob *job, sqlite3_stmt *stmt, RowFeed *feed, int *rc);
 
 /* Views COUNT result columns from FIRST on. */
-int query_view(sqlite3_stmt *stmt, int first, int count, Value *values);
+int query_view(RowJob *job, sqlite3_stmt *stmt, int first, int count, Value *values);
 
 /* `schema.table AS alias`. Writers get the schema as their shape. */
 void query_table(sqlite3_str *sql, const char *schema, const Table *table, const char *alias);
@@ -45,8 +46,8 @@ void query_table(sqlite3_str *sql, const char *schema, const Table *table, const
 /* `, alias.column` for each column of SET. */
 void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 
-/* Result columns, after one of the caller's: whether the row passes its filter, then its tuple. */
-enum { QUERY_ROW_WANTED = 1, QUERY_ROW_TUPLE = 2 };
+/* Result columns, after one of the caller's: the row's tuple. */
+enum { QUERY_ROW_TUPLE = 1 };
 void query_row(sqlite3_str *sql, const Table *table, const char *alias);
 
 /* The condition that the columns of SET hold the leading values of the fed tuple. */
@@ -58,11 +59,7 @@ void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 /* The condition that `c` refers to `p`, without LINK's filter. HINT is QUERY_SEEKS or "". */
 void query_refers(sqlite3_str *sql, const TableLink *link, const char *hint);
 
-/* The condition that the fed row of LINK's child passes LINK's filter and refers to `p`. */
+/* The condition that the fed row of LINK's child refers to `p`. */
 void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schema);
-
-static inline const char *query_filter(const char *filter) {
-  return filter ? filter : "1";
-}
 
 #endif

@@ -8,6 +8,7 @@
 #include "rows/referrers.h"
 
 #include "base/memory.h"
+#include "rows/filter.h"
 #include "rows/query.h"
 
 enum { MOST_PARENTS_A_PROBE = 64, STEPS_A_SEEK = 40, STEPS_A_COLUMN = 5, STEPS_A_SCANNED_ROW = 2 };
@@ -24,10 +25,9 @@ typedef struct Referrers {
   Value views[];
 } Referrers;
 
-/* The filter is a result, lest the planner prefer an index on its columns to the link's. */
 static void write_referrer_probe(sqlite3_str *sql, const void *owner, const char *schema) {
   const TableLink *link = owner;
-  sqlite3_str_appendf(sql, "SELECT %s", query_filter(link->filter));
+  sqlite3_str_appendall(sql, "SELECT 1");
   query_row(sql, link->child, "c");
   sqlite3_str_appendall(sql, " FROM copyext_feed(?1) CROSS JOIN ");
   query_table(sql, schema, link->parent, "p CROSS JOIN ");
@@ -42,9 +42,9 @@ static void write_referrer_scan_to_rowid(sqlite3_str *sql, const void *owner, co
   const TableLink *link = owner;
   const char *from = link->from.at[0]->name;
   sqlite3_str_appendf(sql,
-                      "SELECT %s, iif(typeof(c.\"%w\") IN ('integer', 'null'), c.\"%w\","
+                      "SELECT 1, iif(typeof(c.\"%w\") IN ('integer', 'null'), c.\"%w\","
                       " (SELECT p.\"%w\" FROM ",
-                      query_filter(link->filter), from, from, link->to.at[0]->name);
+                      from, from, link->to.at[0]->name);
   query_table(sql, schema, link->parent, "p WHERE ");
   query_refers(sql, link, "");
   sqlite3_str_appendall(sql, "))");
@@ -55,7 +55,7 @@ static void write_referrer_scan_to_rowid(sqlite3_str *sql, const void *owner, co
 
 static void write_referrer_scan(sqlite3_str *sql, const void *owner, const char *schema) {
   const TableLink *link = owner;
-  sqlite3_str_appendf(sql, "SELECT %s", query_filter(link->filter));
+  sqlite3_str_appendall(sql, "SELECT 1");
   query_columns(sql, &link->parent->identity, "p");
   query_columns(sql, &link->child->identity, "c");
   sqlite3_str_appendall(sql, " FROM ");
@@ -83,11 +83,10 @@ static int referrers_start(TableLink *link) {
   return SQLITE_OK;
 }
 
-static int note_scanned_row(TableLink *link, bool complete) {
+static int note_scanned_row(RowJob *job, TableLink *link, bool complete) {
   Referrers *known = link->referrers;
   int width = known->parents.width, parent;
-  if (!sqlite3_column_int(known->scan, 0)) return SQLITE_OK;
-  TRY(query_view(known->scan, 1, width + known->children.width, known->views));
+  TRY(query_view(job, known->scan, 1, width + known->children.width, known->views));
   if (value_is_null(known->views)) return SQLITE_OK;
   if (complete) {
     TRY(tuples_find(&link->parent->rows, known->views, &parent));
@@ -111,10 +110,21 @@ static int advance_referrer_scan(RowJob *job, TableLink *link, bool complete) {
     bool row;
     if (!known->scan) TRY(query_open(job, writer, link, job->schema, NULL, &known->scan));
     TRY(statement_step(job->connection, known->scan, &row));
-    if (row) TRY(note_scanned_row(link, complete));
+    if (row) TRY(note_scanned_row(job, link, complete));
     known->scanned = !row;
   }
   return SQLITE_OK;
+}
+
+static int visit_referrer(RowJob *job, TableLink *link, sqlite3_stmt *stmt,
+                          ReferrerVisitor *visitor, void *context) {
+  bool passes = true;
+  if (link->filter) {
+    Value *identity = link->referrers->views;
+    TRY(query_view(job, stmt, QUERY_ROW_TUPLE, link->child->identity.count, identity));
+    TRY(filter_test(job, link->filter, identity, &passes));
+  }
+  return passes ? visitor(context, link, stmt) : SQLITE_OK;
 }
 
 /* Visits the children that the scan saw for the fed PARENTS. */
@@ -136,7 +146,7 @@ static int visit_scanned_referrers(RowJob *job, TableLink *link, const RowFeed *
   sqlite3_stmt *stmt;
   int rc = query_open(job, write_referrer_fetch, link->child, job->schema, &feed, &stmt);
   while (query_next_fed(job, stmt, &feed, &rc))
-    rc = visitor(context, link, stmt);
+    rc = visit_referrer(job, link, stmt, visitor, context);
   return statement_close(stmt, rc);
 }
 
@@ -148,7 +158,7 @@ static int visit_probed_referrers(RowJob *job, TableLink *link, RowFeed *parents
   int rc = query_open(job, write_referrer_probe, link, job->schema, parents, &stmt);
   while (statement_next(job->connection, stmt, &rc)) {
     allowed += STEPS_A_SEEK + STEPS_A_COLUMN * link->child->rows.width;
-    if (sqlite3_column_int(stmt, 0)) rc = visitor(context, link, stmt);
+    rc = visit_referrer(job, link, stmt, visitor, context);
   }
   if (rc == SQLITE_OK) {
     i64 wasted = (uint32_t)sqlite3_stmt_status(stmt, SQLITE_STMTSTATUS_VM_STEP, true) - allowed;

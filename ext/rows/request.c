@@ -75,49 +75,45 @@ static int parse_column_label(RowJob *job, const Value *typed, Table **table,
               label_of_column(job, *table, (*table)->columns));
 }
 
-typedef struct FilterWriter {
+typedef struct FilterReader {
   RowJob *job;
   Table *table;
-  const TableColumn *column;
-  sqlite3_str *sql;
-} FilterWriter;
+  RowFilter *filter;
+} FilterReader;
 
-static int write_filter_value(void *context, const JsonMember *member) {
-  const FilterWriter *writer = context;
-  Tuples *constants = &writer->job->constants;
+static int read_filter_value(void *context, const JsonMember *member) {
+  const FilterReader *reader = context;
+  FilterTerm *term = reader->filter->terms;
   Value value;
-  TRY(keep_column_value(writer->job, member, &value));
+  TRY(keep_column_value(reader->job, member, &value));
   if (member->kind == JSON_ARRAY || (member->kind == JSON_OBJECT && value.type != SQLITE_BLOB)) {
     ValueLabel label;
-    return fail(writer->job->connection, "%s takes a value or an array of values, not %s",
-                writer->column->name, value_label(&value, &label));
+    return fail(reader->job->connection, "%s takes a value or an array of values, not %s",
+                term->column->name, value_label(&value, &label));
   }
-  if (value_is_null(&value)) {
-    sqlite3_str_appendf(writer->sql, " OR c.\"%w\" IS NULL", writer->column->name);
-    return SQLITE_OK;
-  }
-  sqlite3_str_appendf(writer->sql, " OR c.\"%w\" IS ?%d", writer->column->name,
-                      QUERY_FIRST_CONSTANT + constants->count);
-  return tuples_append(constants, &value);
+  term->takes_null |= value_is_null(&value);
+  term->end++;
+  return tuples_append(&reader->job->constants, &value);
 }
 
-static int write_filter_column(void *context, const JsonMember *member) {
-  FilterWriter *writer = context;
+static int read_filter_term(void *context, const JsonMember *member) {
+  FilterReader *reader = context;
+  RowJob *job = reader->job;
   TableColumn *column;
-  TRY(label_parse_column(writer->job, writer->table, &member->key, &column));
-  writer->column = column;
-  sqlite3_str_appendall(writer->sql, " AND (0");
-  TRY(visit_one_or_many(writer->job, member, write_filter_value, writer));
-  sqlite3_str_appendchar(writer->sql, 1, ')');
-  return SQLITE_OK;
+  TRY(label_parse_column(job, reader->table, &member->key, &column));
+  FilterTerm *term = arena_zeroed(&job->arena, 1, sizeof *term);
+  if (!term) return SQLITE_NOMEM;
+  *term = (FilterTerm){reader->filter->terms, column, job->constants.count, job->constants.count};
+  reader->filter->terms = term;
+  reader->filter->count++;
+  return visit_one_or_many(job, member, read_filter_value, reader);
 }
 
-static int read_filter(RowJob *job, Table *table, const JsonMember *object, const char **filter) {
-  FilterWriter writer = {job, table, NULL, sqlite3_str_new(job->connection->db)};
-  sqlite3_str_appendchar(writer.sql, 1, '1');
-  int rc = visit_members(job, object, write_filter_column, &writer);
-  *filter = arena_own(&job->arena, sqlite3_str_finish(writer.sql));
-  return rc == SQLITE_OK ? arena_status(&job->arena) : rc;
+static int read_filter(RowJob *job, Table *table, const JsonMember *object, RowFilter **filter) {
+  *filter = arena_zeroed(&job->arena, 1, sizeof **filter);
+  if (!*filter) return SQLITE_NOMEM;
+  (*filter)->table = table;
+  return visit_members(job, object, read_filter_term, &(FilterReader){job, table, *filter});
 }
 
 static int read_where(void *context, const JsonMember *member) {

@@ -11,10 +11,11 @@
 #include "rows/rules.h"
 #include "rows/sequence.h"
 
-static int row_job_start(RowJob *job, Connection *connection, const Value *table) {
-  *job = (RowJob){connection, .constants = {1, 1}};
+static int row_job_start(RowJob *job, Connection *connection, const RowRequest *request) {
+  *job = (RowJob){connection, .constants = {1, 1}, .find_claim = request->find_claim,
+                  .claim_context = request->claim_context};
   TRY(statements_new(connection, &job->statements));
-  return discover_root(job, table);
+  return discover_root(job, request->table);
 }
 
 static int row_job_plan(RowJob *job, const Value *options) {
@@ -97,7 +98,7 @@ int row_copy(Connection *connection, const RowRequest *request, Tuples *earlier,
   if (value_is_null(request->key)) return SQLITE_OK;
   RowCopier copier = {.request = request, .earlier = earlier, .new_key = new_key};
   CopyMap *outer = copy_map_retain(connection->copy_map);
-  int rc = row_job_start(&copier.job, connection, request->table);
+  int rc = row_job_start(&copier.job, connection, request);
   if (rc == SQLITE_OK) {
     copier.target = insert_atomic_target(&copier.job);
     rc = copier.target
@@ -116,7 +117,7 @@ int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisi
                   void *context) {
   if (value_is_null(request->key)) return SQLITE_OK;
   RowJob job;
-  int rc = row_job_start(&job, connection, request->table);
+  int rc = row_job_start(&job, connection, request);
   if (rc == SQLITE_OK) rc = row_job_plan(&job, request->options);
   if (rc == SQLITE_OK) rc = preview_rows(&job, request->key, visitor, context);
   return row_job_end(&job, rc);

@@ -3,10 +3,12 @@
 #define COPYEXT_ROWS_ROW_COPY_H
 
 #include "base/connection.h"
-#include "base/tuples.h"
+#include "rows/job.h"
 
 typedef struct RowRequest {
   const Value *table, *key, *options;
+  PoolClaimFinder *find_claim;
+  void *claim_context;
 } RowRequest;
 
 /*
