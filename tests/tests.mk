@@ -69,7 +69,7 @@ coverage:
 run-tests: programs-for-tests
 	@$(TEST_ENV) $(TEST_WRAPPER) $(TCLSH) tests/all.tcl $(JOBS) $(foreach pattern,$(T),'$(pattern)')
 
-programs-for-tests: $(EXTENSION) $(BUILD)/fault_shim.so $(BUILD)/handover
+programs-for-tests: $(EXTENSION) $(BUILD)/fault_shim.so $(BUILD)/handover $(BUILD)/two_sqlites
 
 # The fault shim takes Tcl's symbols from the tclsh that loads it.
 TCL_CFLAGS ?= -isystem /usr/include/tcl
@@ -82,3 +82,8 @@ $(BUILD)/fault_shim.so: tests/support/fault_shim.c
 $(BUILD)/handover: tests/pool/graph/handover.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $< -lsqlite3
+
+# Two copies of SQLite in one process, for connections.test.
+$(BUILD)/two_sqlites: tests/base/two_sqlites.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -ldl

@@ -1,5 +1,6 @@
 #include "api/call.h"
 
+#include "base/builtin_table.h"
 #include "base/copy_map.h"
 #include "base/json_read.h"
 #include "base/memory.h"
@@ -18,19 +19,33 @@ static int call_work(void *argument) {
   return call->function->run(call);
 }
 
+static int call_write(Call *call) {
+  Store *store = call->store;
+  if (call->context && store->write_depth == 0 &&
+      atomic_is_done_by_caller(call->connection, call->context, store->atomic_target)) {
+    return store_write_in_place(store, call_work, call);
+  }
+  return store_write(store, call_work, call);
+}
+
 static int call_in_store(Call *call) {
   Store *store = call->store;
   sqlite3 *db = call->connection->db;
   if ((call->function->flags & NEEDS_TRANSACTION) && sqlite3_get_autocommit(db) &&
-      sqlite3_txn_state(db, store->schema) != SQLITE_TXN_WRITE) {
+      sqlite3_txn_state(db, NULL) != SQLITE_TXN_WRITE) {
     return fail(call->connection, "it needs a write transaction; run BEGIN first");
   }
   TRY(store_enter(store));
   int presented = store->presented.count;
-  int rc = call->function->flags & WRITES ? store_write(store, call_work, call) : call_work(call);
+  int rc = call->function->flags & WRITES ? call_write(call) : call_work(call);
   store->presented.count = presented;
   store_leave(store);
   return rc;
+}
+
+int call_choose_store(Call *call) {
+  FunctionName function = {call->function->name, .is_table = call->function->columns != NULL};
+  return stores_choose(&call->extension->stores, &function, &call->store);
 }
 
 static int call_with_arguments(Call *call, Value *views, sqlite3_value **argv) {
@@ -40,33 +55,40 @@ static int call_with_arguments(Call *call, Value *views, sqlite3_value **argv) {
     TRY(value_view(argv[i], &views[i]));
   call->argv = views;
   if (!(function->flags & (READS | WRITES))) return function->run(call);
-  TRY(stores_choose(&call->extension->stores, &call->store));
+  TRY(call_choose_store(call));
+  for (int i = 0; call->extension->stores.first->next && i < call->argc; i++)
+    views[i].foreign = views[i].type == SQLITE_INTEGER && store_finds_foreign(call->store, argv[i]);
   return call_in_store(call);
 }
 
-int call_run(Call *call, int argc, sqlite3_value **argv) {
-  Extension *extension = call->extension;
-  Connection *connection = call->connection = &extension->connection;
+static int call_entered(Call *call, sqlite3_value **argv) {
+  Connection *connection = call->connection;
   Value usual[USUAL_ARGUMENTS + OPTIONAL_ARGUMENTS] = {{0}};
   Value *views = usual;
-  if (argc > USUAL_ARGUMENTS) views = memory_zeroed(argc + OPTIONAL_ARGUMENTS, sizeof *views);
-  if (!views) return SQLITE_NOMEM;
-  call->argc = argc;
-  error_clear(connection);
-
-  /* A copy that fails leaves no trace in copy_map, and one inside a running copy gives way to it.
-   */
+  if (call->argc > USUAL_ARGUMENTS) {
+    views = memory_zeroed(call->argc + OPTIONAL_ARGUMENTS, sizeof *views);
+    if (!views) return SQLITE_NOMEM;
+  }
+  /* copy_map shows neither a copy that failed, nor one that a hook made inside a running copy. */
   CopyMap *map = copy_map_retain(connection->copy_map);
-  extension->calls++;
   int rc = call_with_arguments(call, views, argv);
-  extension->calls--;
-  const Store *writing = extension->stores.writing;
+  const Store *writing = call->extension->stores.writing;
   if (rc != SQLITE_OK || (writing && writing->copy)) copy_map_publish(connection, map);
   copy_map_release(map);
-
-  if (extension->calls == 0) statements_trim(connection);
   if (views != usual) sqlite3_free(views);
   call->argv = NULL;
+  return rc;
+}
+
+int call_run(Call *call, int argc, sqlite3_value **argv) {
+  Connection *connection = call->connection = &call->extension->connection;
+  call->argc = argc;
+  error_clear(connection);
+  TRY(connection_enter(connection));
+  int rc = call_entered(call, argv);
+  connection_leave(connection);
+  /* The call's work is done and must not be reported as failed. The next call will try again. */
+  if (connection->depth == 0) (void)builtins_replace_public(connection);
   return rc;
 }
 
@@ -96,14 +118,15 @@ static void function_call(sqlite3_context *context, int argc, sqlite3_value **ar
 }
 
 static void bound_function_free(void *bound) {
-  extension_release(((BoundFunction *)bound)->extension);
+  connection_release(&((BoundFunction *)bound)->extension->connection);
   sqlite3_free(bound);
 }
 
 int function_register(Extension *extension, const Function *function) {
   BoundFunction *bound = memory_zeroed(1, sizeof *bound);
   if (!bound) return SQLITE_NOMEM;
-  *bound = (BoundFunction){extension_retain(extension), function};
+  *bound = (BoundFunction){extension, function};
+  connection_retain(&extension->connection);
   int flags = SQLITE_UTF8;
   if (function->flags & INNOCUOUS) flags |= SQLITE_INNOCUOUS;
   if (function->flags & DIRECT_ONLY) flags |= SQLITE_DIRECTONLY;

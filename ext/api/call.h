@@ -58,6 +58,9 @@ int call_run(Call *call, int argc, sqlite3_value **argv);
 */
 int report_add(Report *report, const Value *row);
 
+/* Sets the store of a call that has neither READS nor WRITES, and does not enter it. */
+int call_choose_store(Call *call);
+
 /* Argument number INDEX as a ref, 0 for NULL, or as the object that it must find. Takes loans. */
 int call_ref(Call *call, int index, Ref *ref);
 int call_object(Call *call, int index, Object *object);

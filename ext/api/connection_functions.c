@@ -1,5 +1,6 @@
 /* Functions about the connection and the extension, not about any object. */
 #include "api/call.h"
+#include "base/builtin_table.h"
 #include "copyext.h"
 
 static int sql_pool_use(Call *call) {
@@ -8,7 +9,9 @@ static int sql_pool_use(Call *call) {
   return call_return_text(call, stores->chosen);
 }
 
+/* The manual has applications call this, in a statement of its own, after a deserialize. */
 static int sql_copyext_version(Call *call) {
+  TRY(builtins_drop_old_internal(call->connection));
   return call_return_text(call, COPYEXT_VERSION);
 }
 

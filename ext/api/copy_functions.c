@@ -61,9 +61,8 @@ static int resolve_original(Call *call, Value *original) {
   if (!value_whole_number(original, &ref) || ref >= 0) {
     return ref_from_value(call->connection, original, &ref);
   }
-  Store *store;
-  TRY(stores_choose(&call->extension->stores, &store));
-  TRY(access_find_loan(store, ref, &ref));
+  TRY(call_choose_store(call));
+  TRY(access_find_loan(call->store, ref, &ref));
   *original = ref_value(ref);
   return SQLITE_OK;
 }

@@ -1,11 +1,15 @@
 #include "api/call.h"
 #include "base/callback.h"
 #include "base/copy_map.h"
+#include "base/deserialize.h"
+#include "base/json_statement.h"
 #include "base/memory.h"
+#include "base/run_table.h"
+#include "base/sqlite_api.h"
+#include "base/stored_code.h"
 #include "copyext.h"
 #include "pool/store/commit_guard.h"
-
-SQLITE_EXTENSION_INIT1
+#include "pool/vtab/table.h"
 
 enum { OLDEST_SQLITE = 3040000 };
 
@@ -14,34 +18,29 @@ static const Function *const function_tables[] = {
     object_functions,  copy_functions, type_functions,  own_functions,
     dynamic_functions, row_functions,  graph_functions, connection_functions};
 
-Extension *extension_retain(Extension *extension) {
-  extension->references++;
-  return extension;
-}
-
-void extension_release(void *pointer) {
-  Extension *extension = pointer;
-  if (--extension->references > 0) return;
-  copy_map_publish(&extension->connection, NULL);
+static void extension_destroy(Connection *connection) {
+  Extension *extension = extension_of(connection);
+  copy_map_publish(connection, NULL);
   stores_clear(&extension->stores);
-  statements_free(extension->connection.statements);
-  error_clear(&extension->connection);
+  callers_free_memos(connection);
+  stored_code_free_all(connection);
+  json_connection_close(connection);
+  statements_free(connection->statements);
+  builtins_free(connection);
+  error_clear(connection);
   sqlite3_free(extension);
-}
-
-int extension_add_module(Extension *extension, const char *name, const sqlite3_module *module) {
-  return sqlite3_create_module_v2(extension->connection.db, name, module,
-                                  extension_retain(extension), extension_release);
+  api_release();
 }
 
 static int extension_register(Extension *extension) {
   Connection *connection = &extension->connection;
+  deserialize_watch(connection);
   TRY(statements_new(connection, &connection->statements));
-  TRY(statements_register(&extension_retain(extension)->connection, extension_release));
-  TRY(callback_register(connection->db));
+  TRY(callback_register(connection));
+  TRY(run_table_register(connection));
+  TRY(copy_map_table_register(connection));
   TRY(commit_guard_register(&extension->stores));
-  TRY(pool_table_register(extension));
-  TRY(copy_map_table_register(extension));
+  TRY(pool_table_register(&extension->stores));
   for (int i = 0; i < COUNT_OF(function_tables); i++) {
     for (const Function *function = function_tables[i]; function->name; function++) {
       TRY(function->columns ? report_register(extension, function)
@@ -62,9 +61,9 @@ static int extension_is_loaded(sqlite3 *db, bool *loaded) {
   return sqlite3_finalize(stmt);
 }
 
-__attribute__((visibility("default"))) int sqlite3_copyext_init(sqlite3 *db, char **error,
-                                                                const sqlite3_api_routines *api) {
-  SQLITE_EXTENSION_INIT2(api);
+/* *EXTENSION is NULL after a failure, and if DB has copyext already. */
+static int extension_new(sqlite3 *db, char **error, Extension **extension) {
+  *extension = NULL;
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
     if (error) {
       *error = sqlite3_mprintf("copyext needs SQLite 3.40 or newer, not %s", sqlite3_libversion());
@@ -74,11 +73,23 @@ __attribute__((visibility("default"))) int sqlite3_copyext_init(sqlite3 *db, cha
   bool loaded;
   TRY(extension_is_loaded(db, &loaded));
   if (loaded) return SQLITE_OK;
-  Extension *extension = memory_zeroed(1, sizeof *extension);
-  if (!extension) return SQLITE_NOMEM;
-  extension->connection.db = db;
-  extension->stores.connection = &extension->connection;
-  int rc = extension_register(extension_retain(extension));
-  extension_release(extension);
+  *extension = memory_zeroed(1, sizeof **extension);
+  if (!*extension) return SQLITE_NOMEM;
+  (*extension)->connection = (Connection){db, .references = 1, .destroy = extension_destroy};
+  (*extension)->stores.connection = &(*extension)->connection;
+  return SQLITE_OK;
+}
+
+__attribute__((visibility("default"))) int sqlite3_copyext_init(sqlite3 *db, char **error,
+                                                                const sqlite3_api_routines *api) {
+  TRY(api_claim(api, error));
+  Extension *extension;
+  int rc = extension_new(db, error, &extension);
+  if (!extension) {
+    api_release();
+    return rc;
+  }
+  rc = extension_register(extension);
+  connection_release(&extension->connection);
   return rc;
 }

@@ -1,24 +1,16 @@
-/* One loading of copyext into one connection, and the parts of the interface that it registers. */
+/* One loading of copyext into one connection. */
 #ifndef COPYEXT_API_EXTENSION_H
 #define COPYEXT_API_EXTENSION_H
 
-#include "pool/store/store.h"
+#include "pool/store/stores.h"
 
-/* Each function and module holds a reference, since SQLite destroys them in no promised order. */
 typedef struct Extension {
   Connection connection;
   Stores stores;
-  int references;
-  int calls; /* under way, nested */
 } Extension;
 
-Extension *extension_retain(Extension *extension);
-void extension_release(void *pointer);
-
-/* Registers MODULE, whose xConnect will get EXTENSION. */
-int extension_add_module(Extension *extension, const char *name, const sqlite3_module *module);
-
-int copy_map_table_register(Extension *extension);
-int pool_table_register(Extension *extension);
+static inline Extension *extension_of(Connection *connection) {
+  return CONTAINER_OF(connection, Extension, connection);
+}
 
 #endif

@@ -133,10 +133,9 @@ static int sql_pool_list(Call *call) {
 
 /* Not marked READS, since a catalog too damaged to enter is a finding like any other. */
 static int sql_copyext_check(Call *call) {
-  Store *store;
   char *findings;
-  TRY(stores_choose(&call->extension->stores, &store));
-  TRY(check_pools(store, NULL, &findings));
+  TRY(call_choose_store(call));
+  TRY(check_pools(call->store, NULL, &findings));
   int rc = call_return_text(call, findings ? findings : "ok");
   sqlite3_free(findings);
   return rc;

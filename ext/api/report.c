@@ -11,6 +11,7 @@
 ** "$1" repeats the first argument, since a key column is NOT NULL and an argument is not.
 */
 #include "api/call.h"
+#include "base/builtin_table.h"
 #include "base/memory.h"
 
 enum { REPORT_MOST_ARGUMENTS = 4 };
@@ -21,17 +22,6 @@ struct Report {
   int width;
   i64 most_rows; /* that the statement will read, or 0 if that is not known */
 };
-
-typedef struct ReportModule {
-  Extension *extension;
-  const Function *function;
-} ReportModule;
-
-typedef struct ReportTable {
-  sqlite3_vtab base;
-  ReportModule module;
-  int width; /* the arguments' columns come after these */
-} ReportTable;
 
 typedef struct ReportCursor {
   sqlite3_vtab_cursor base;
@@ -50,7 +40,22 @@ int report_add(Report *report, const Value *row) {
   return report->count / report->width == report->most_rows ? SQLITE_DONE : SQLITE_OK;
 }
 
-static int report_declare(sqlite3 *db, const Function *function) {
+static const Function *report_function(const sqlite3_vtab *vtab) {
+  return builtin_data(vtab);
+}
+
+/* The number of result columns. Those of the arguments come after them. */
+static int report_width(const Function *function) {
+  int width = 1 - function->most;
+  for (const char *c = function->columns; (c = strchr(c, ',')) != NULL; c++)
+    width++;
+  return width;
+}
+
+static int report_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
+                          sqlite3_vtab **vtab, char **error) {
+  const Function *function = ((const BuiltinTable *)table)->data;
+  assert(function->most <= REPORT_MOST_ARGUMENTS);
   sqlite3_str *text = sqlite3_str_new(NULL);
   sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
   for (int i = 1; i <= REPORT_MOST_ARGUMENTS; i++)
@@ -61,31 +66,10 @@ static int report_declare(sqlite3 *db, const Function *function) {
   sqlite3_str_appendall(text, "rowid)) WITHOUT ROWID");
   char *sql;
   TRY(memory_finish_text(text, &sql));
-  int rc = sqlite3_declare_vtab(db, sql);
+  int rc =
+      builtin_connect(table, sql, function->flags & INNOCUOUS ? SQLITE_VTAB_INNOCUOUS : 0, vtab);
   sqlite3_free(sql);
   return rc;
-}
-
-static int report_connect(sqlite3 *db, void *data, int argc, const char *const *argv,
-                          sqlite3_vtab **vtab, char **error) {
-  const ReportModule *module = data;
-  const Function *function = module->function;
-  assert(function->most <= REPORT_MOST_ARGUMENTS);
-  TRY(report_declare(db, function));
-  if (function->flags & INNOCUOUS) sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-  ReportTable *table = memory_zeroed(1, sizeof *table);
-  if (!table) return SQLITE_NOMEM;
-  table->module = *module;
-  table->width = 1 - function->most;
-  for (const char *c = function->columns; *c; c++)
-    table->width += *c == ',';
-  *vtab = &table->base;
-  return SQLITE_OK;
-}
-
-static int report_disconnect(sqlite3_vtab *vtab) {
-  sqlite3_free(vtab);
-  return SQLITE_OK;
 }
 
 /* The place of an equality on COLUMN among INFO's constraints, a usable one if any is; or -1. */
@@ -140,10 +124,10 @@ static void ask_for_limit(sqlite3_index_info *info, int given) {
 ** side must look cheaper than one run without it. A side that leaves the argument out is known by
 ** having more constraints than the whole, or in SQLite 3.40 by having no OR among its terms.
 */
-static double report_cost(const ReportTable *table, const sqlite3_index_info *info, int given) {
-  const Function *function = table->module.function;
+static double report_cost(const Function *function, const sqlite3_index_info *info, int given) {
   if (given < function->least) return 1e30;
-  for (int column = table->width + given; column < table->width + function->most; column++) {
+  for (int column = report_width(function) + given;
+       column < report_width(function) + function->most; column++) {
     if (!(info->colUsed >> column & 1)) continue;
     int constraints = info->nConstraint < 8 ? info->nConstraint : 8;
     return (has_unshown_term(info) ? 1e28 : 1e20) / (1 << 3 * constraints);
@@ -156,9 +140,9 @@ static double report_cost(const ReportTable *table, const sqlite3_index_info *in
 *without
 ** the first argument, and takes only a plan that uses a constraint. It adds that argument later.
 */
-static void offer_side_of_or(const ReportTable *table, sqlite3_index_info *info) {
-  for (int i = 1; i < table->module.function->most; i++) {
-    int found = find_equality(info, table->width + i);
+static void offer_side_of_or(const Function *function, sqlite3_index_info *info) {
+  for (int i = 1; i < function->most; i++) {
+    int found = find_equality(info, report_width(function) + i);
     if (found < 0 || !info->aConstraint[found].usable) continue;
     info->aConstraintUsage[found].argvIndex = 1;
     info->estimatedCost = 1e12;
@@ -168,9 +152,8 @@ static void offer_side_of_or(const ReportTable *table, sqlite3_index_info *info)
 
 /* The arguments are the leading HIDDEN columns that have an equality. idxNum counts them. */
 static int report_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
-  const ReportTable *table = (ReportTable *)vtab;
-  const Function *function = table->module.function;
-  if (find_equality(info, table->width + function->most) >= 0) {
+  const Function *function = report_function(vtab);
+  if (find_equality(info, report_width(function) + function->most) >= 0) {
     sqlite3_free(vtab->zErrMsg);
     vtab->zErrMsg =
         sqlite3_mprintf("too many arguments on %s() - max %d", function->name, function->most);
@@ -178,7 +161,7 @@ static int report_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   }
   int given = 0;
   while (given < function->most) {
-    int found = find_equality(info, table->width + given);
+    int found = find_equality(info, report_width(function) + given);
     if (found < 0) break;
     if (!info->aConstraint[found].usable) return SQLITE_CONSTRAINT;
     info->aConstraintUsage[found].argvIndex = ++given;
@@ -186,9 +169,9 @@ static int report_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   }
   if (given >= function->least) ask_for_limit(info, given);
   info->idxNum = given;
-  info->estimatedCost = report_cost(table, info, given);
+  info->estimatedCost = report_cost(function, info, given);
   info->estimatedRows = 100;
-  if (given == 0) offer_side_of_or(table, info);
+  if (given == 0) offer_side_of_or(function, info);
   return SQLITE_OK;
 }
 
@@ -223,18 +206,18 @@ static i64 rows_within_limit(int count, sqlite3_value **values) {
 static int report_filter(sqlite3_vtab_cursor *base, int given, const char *plan_text, int argc,
                          sqlite3_value **argv) {
   ReportCursor *cursor = (ReportCursor *)base;
-  ReportTable *table = (ReportTable *)base->pVtab;
+  const Function *function = report_function(base->pVtab);
   report_cursor_reset(cursor);
   for (int i = 0; i < given; i++) {
     cursor->arguments[i] = sqlite3_value_dup(argv[i]);
     if (!cursor->arguments[i]) return SQLITE_NOMEM;
   }
-  cursor->report.width = table->width;
+  cursor->report.width = report_width(function);
   cursor->report.most_rows = rows_within_limit(argc - given, argv + given);
-  Call call = {table->module.function, table->module.extension, .report = &cursor->report};
+  Call call = {function, extension_of(builtin_connection(base->pVtab)), .report = &cursor->report};
   int rc = call_run(&call, given, argv);
   if (rc == SQLITE_DONE) return SQLITE_OK;
-  return error_to_vtab(call.connection, rc, call.function->name, &table->base);
+  return error_to_vtab(call.connection, rc, call.function->name, base->pVtab);
 }
 
 static int report_next(sqlite3_vtab_cursor *base) {
@@ -251,7 +234,7 @@ static int report_eof(sqlite3_vtab_cursor *base) {
 static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   const ReportCursor *cursor = (ReportCursor *)base;
   int width = cursor->report.width;
-  int first_key = width + ((ReportTable *)base->pVtab)->module.function->most;
+  int first_key = width + report_function(base->pVtab)->most;
   if (column < width) {
     Value value = value_borrow(&cursor->report.at[cursor->first_value + column]);
     value_result(context, &value);
@@ -271,14 +254,9 @@ static int report_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   return SQLITE_OK;
 }
 
-static void report_module_free(void *module) {
-  extension_release(((ReportModule *)module)->extension);
-  sqlite3_free(module);
-}
-
 int report_register(Extension *extension, const Function *function) {
   static const sqlite3_module methods = {.xConnect = report_connect,
-                                         .xDisconnect = report_disconnect,
+                                         .xDisconnect = builtin_disconnect,
                                          .xBestIndex = report_best_index,
                                          .xOpen = report_open,
                                          .xClose = report_close,
@@ -286,9 +264,5 @@ int report_register(Extension *extension, const Function *function) {
                                          .xNext = report_next,
                                          .xEof = report_eof,
                                          .xColumn = report_column};
-  ReportModule *module = memory_zeroed(1, sizeof *module);
-  if (!module) return SQLITE_NOMEM;
-  *module = (ReportModule){extension_retain(extension), function};
-  return sqlite3_create_module_v2(extension->connection.db, function->name, &methods, module,
-                                  report_module_free);
+  return builtin_register(&extension->connection, function->name, &methods, (void *)function);
 }

@@ -26,7 +26,7 @@ static RowRequest row_request_of(Call *call) {
 }
 
 static int sql_deep_copy_row(Call *call) {
-  if (call->extension->calls > MOST_NESTED_ROW_COPIES) {
+  if (call->connection->depth > MOST_NESTED_ROW_COPIES) {
     return fail(call->connection, "triggers have nested copies more than %d deep",
                 MOST_NESTED_ROW_COPIES);
   }

@@ -73,9 +73,8 @@ static int sql_pool_alter(Call *call) {
   if (request->type != SQLITE_TEXT || strlen(request->bytes) != (size_t)request->size) {
     return call_refuse_usage(call);
   }
-  Store *store;
-  TRY(stores_choose(&call->extension->stores, &store));
-  TRY(alter_pool(store, &call->argv[0], request->bytes));
+  TRY(call_choose_store(call));
+  TRY(alter_pool(call->store, &call->argv[0], request->bytes));
   return call_return_text(call, call->argv[0].bytes);
 }
 

@@ -1,6 +1,7 @@
 #include "base/atomic.h"
 
 #include "base/callback.h"
+#include "base/token.h"
 
 typedef struct AtomicJob {
   Callback callback;
@@ -29,6 +30,7 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   i64 last_rowid = sqlite3_last_insert_rowid(connection->db);
   callback_bind(stmt, 1, &job.callback);
   int rc = sqlite3_step(stmt);
+  if (rc == SQLITE_ROW) rc = sqlite3_step(stmt); /* the row of PRAGMA count_changes */
   if (job.rc != SQLITE_OK && rc == SQLITE_CONSTRAINT) {
     rc = job.rc;
   } else if (rc == SQLITE_DONE) {
@@ -39,4 +41,56 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   sqlite3_reset(stmt);
   sqlite3_set_last_insert_rowid(connection->db, last_rowid);
   return rc;
+}
+
+/* Whether SQL is an INSERT that takes its rows from a SELECT, and so has a statement journal. */
+static bool is_insert_select(const char *sql) {
+  bool is_insert = false;
+  int depth = 0;
+  for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+    depth += token_is(token, "(") - token_is(token, ")");
+    if (depth > 0) continue;
+    if (is_insert && token_is(token, "SELECT")) return true;
+    is_insert |= token_is(token, "INTO");
+  }
+  return false;
+}
+
+/*
+** The statements of copyext's that only read call no function of the application's. If just one
+** other is running, there is no doubt which has called.
+*/
+static bool caller_is_insert_select(const Connection *connection) {
+  sqlite3_stmt *caller = NULL;
+  for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
+    if (sqlite3_stmt_readonly(stmt) && statement_is_cached(connection, stmt)) continue;
+    if (caller) return false;
+    caller = stmt;
+  }
+  return caller && is_insert_select(sqlite3_sql(caller));
+}
+
+/* What the calls in one run of a statement share. SQLite frees it when the run ends. */
+typedef struct CallerJournal {
+  bool exists;
+  const char *target; /* of the last call, whose database the journal therefore covers */
+} CallerJournal;
+
+bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context,
+                              const char *target) {
+  /* Under a negative number, SQLite keeps auxiliary data for the whole run of a statement. */
+  enum { AUXDATA_NUMBER = -0x636f70, CALLS_BETWEEN_LOOKS = 1024 };
+  CallerJournal *journal = sqlite3_get_auxdata(context, AUXDATA_NUMBER);
+  if (journal) {
+    bool covers = journal->exists && journal->target == target;
+    journal->target = target;
+    return covers;
+  }
+  /* A look goes through all the connection's statements, and pays only in a long run. */
+  if (++connection->writing_calls % CALLS_BETWEEN_LOOKS != 0) return false;
+  journal = sqlite3_malloc(sizeof *journal);
+  if (!journal) return false;
+  *journal = (CallerJournal){caller_is_insert_select(connection), target};
+  sqlite3_set_auxdata(context, AUXDATA_NUMBER, journal, sqlite3_free);
+  return false;
 }

@@ -23,4 +23,11 @@ typedef int Work(void *argument);
 */
 int atomic_run(Statements *cache, const char *target, Work *work, void *argument);
 
+/*
+** Whether the statement that called the function of CONTEXT will itself undo a failed write to
+** TARGET's database. If not, the function must use atomic_run. Asking pays in a long INSERT ...
+** SELECT: when journals are in memory, each atomic_run inside it walks all that it has journaled.
+*/
+bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context, const char *target);
+
 #endif

@@ -29,7 +29,7 @@ typedef struct FeedCursor {
   Feed *feed; /* NULL at the end */
 } FeedCursor;
 
-static int feed_connect(sqlite3 *db, void *unused, int argc, const char *const *argv,
+static int feed_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
                         sqlite3_vtab **vtab, char **error) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   sqlite3_str_appendall(text, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN");
@@ -38,17 +38,9 @@ static int feed_connect(sqlite3 *db, void *unused, int argc, const char *const *
   sqlite3_str_appendall(text, ")");
   char *sql;
   TRY(memory_finish_text(text, &sql));
-  int rc = sqlite3_declare_vtab(db, sql);
+  int rc = builtin_connect(table, sql, SQLITE_VTAB_DIRECTONLY, vtab);
   sqlite3_free(sql);
-  TRY(rc);
-  sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
-  *vtab = memory_zeroed(1, sizeof **vtab);
-  return *vtab ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static int feed_disconnect(sqlite3_vtab *vtab) {
-  sqlite3_free(vtab);
-  return SQLITE_OK;
+  return rc;
 }
 
 static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
@@ -117,9 +109,9 @@ static int feed_rowid(sqlite3_vtab_cursor *base, i64 *rowid) {
   return SQLITE_OK;
 }
 
-int callback_register(sqlite3 *db) {
+int callback_register(Connection *connection) {
   static const sqlite3_module module = {.xConnect = feed_connect,
-                                        .xDisconnect = feed_disconnect,
+                                        .xDisconnect = builtin_disconnect,
                                         .xBestIndex = feed_best_index,
                                         .xOpen = feed_open,
                                         .xClose = feed_close,
@@ -128,7 +120,8 @@ int callback_register(sqlite3 *db) {
                                         .xEof = feed_eof,
                                         .xColumn = feed_column,
                                         .xRowid = feed_rowid};
-  TRY(sqlite3_create_module(db, "copyext_feed", &module, NULL));
-  return sqlite3_create_function(db, "copyext_call", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
-                                 callback_function, NULL, NULL);
+  TRY(builtin_register_internal(connection, "copyext_feed", &module, NULL));
+  return sqlite3_create_function(connection->db, "copyext_call", -1,
+                                 SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL, callback_function, NULL,
+                                 NULL);
 }

@@ -5,6 +5,7 @@
 #ifndef COPYEXT_BASE_CALLBACK_H
 #define COPYEXT_BASE_CALLBACK_H
 
+#include "base/builtin_table.h"
 #include "base/value.h"
 
 /* copyext_call(?, argument...) runs the Callback bound to ?. Embed it first in a larger struct. */
@@ -23,6 +24,9 @@ typedef struct Feed {
   bool is_null;        /* the cells read as NULL, so a join finds nothing without a seek */
 } Feed;
 
+/* The feed bound to ?1, in a format. Its argument is builtin_suffix(). */
+#define FEED_TABLE "copyext_feed%s(?1)"
+
 /*
 ** For `copyext_feed(?) AS f JOIN t ON FEED_RANGE("t.key") ... ORDER BY f.a`, which seeks for each
 ** range and goes through it upwards. The ORDER BY sorts nothing: it keeps PRAGMA
@@ -34,7 +38,7 @@ typedef struct Feed {
 */
 #define FEED_RANGE(key) "likelihood(" key " BETWEEN f.a AND f.b, 1.0)"
 
-int callback_register(sqlite3 *db);
+int callback_register(Connection *connection);
 void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback);
 void feed_bind(sqlite3_stmt *stmt, int parameter, Feed *feed);
 

@@ -50,4 +50,7 @@ int copy_map_next_made(const CopyMap *map, int index);
 /* Fails unless MAP, which may be NULL, or some attached database has the table or pool SOURCE. */
 int copy_map_check_source(Connection *connection, const CopyMap *map, const Value *source);
 
+/* The table copy_map, in copy_map_table.c. */
+int copy_map_table_register(Connection *connection);
+
 #endif

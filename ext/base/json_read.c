@@ -1,34 +1,7 @@
 #include "base/json_read.h"
 
-#include <locale.h>
-#ifdef __linux__
-#include <langinfo.h>
-#endif
-
+#include "base/json_statement.h"
 #include "base/memory.h"
-
-/*
-** As statement_next. Where SQLite 3.40 is not built from its amalgamation, as in Debian 12, its
-*JSON
-** functions use strtod, which reads 0.1 as 0 in a German locale. So this thread steps in locale C.
-*/
-static bool json_next(Connection *connection, sqlite3_stmt *stmt, int *rc) {
-#if defined(__linux__) && defined(LC_NUMERIC_MASK)
-  if (*rc == SQLITE_OK && *nl_langinfo(RADIXCHAR) != '.') {
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", NULL);
-    if (!plain) {
-      *rc = SQLITE_NOMEM;
-      return false;
-    }
-    locale_t before = uselocale(plain);
-    bool has_row = statement_next(connection, stmt, rc);
-    uselocale(before);
-    freelocale(plain);
-    return has_row;
-  }
-#endif
-  return statement_next(connection, stmt, rc);
-}
 
 static JsonKind json_kind_named(const char *type) {
   if (strcmp(type, "array") == 0) return JSON_ARRAY;
@@ -92,7 +65,7 @@ static int json_select(Connection *connection, const Sql *sql, const Value *docu
                        Value *value) {
   sqlite3_stmt *stmt;
   *value = (Value){0};
-  TRY(statement_open(connection->statements, sql, &stmt));
+  TRY(json_table_open(connection, sql, &stmt));
   int rc = value_bind(stmt, 1, document);
   if (json_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, value);
   value->json = false;
@@ -114,8 +87,8 @@ int json_count_descendants(Connection *connection, const Value *document, int *c
 int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisitor *visitor,
                     void *context) {
   sqlite3_stmt *stmt;
-  TRY(statement_open(connection->statements,
-                     SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"), &stmt));
+  TRY(json_table_open(connection, SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"),
+                      &stmt));
   int rc = value_bind(stmt, 1, document);
   while (json_next(connection, stmt, &rc)) {
     JsonNode node = {.id = sqlite3_column_int64(stmt, 3), .parent = sqlite3_column_int64(stmt, 4)};
@@ -129,8 +102,7 @@ int json_visit(Connection *connection, const Value *document, JsonKind kind, con
                JsonVisitor *visitor, void *context) {
   TRY(json_expect(connection, document, kind, what));
   sqlite3_stmt *stmt;
-  TRY(statement_open(connection->statements, SQL("SELECT key, value, type FROM json_each(?1)"),
-                     &stmt));
+  TRY(json_table_open(connection, SQL("SELECT key, value, type FROM json_each(?1)"), &stmt));
   int rc = value_bind(stmt, 1, document);
   while (json_next(connection, stmt, &rc)) {
     JsonMember member;
@@ -175,10 +147,10 @@ int json_decode_hex(Connection *connection, const Value *hex, Value *blob) {
 int json_unwrap_blob(Connection *connection, Value *value) {
   if (value->type != SQLITE_TEXT || !strstr(value->bytes, "\"$blob\"")) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  TRY(statement_open(connection->statements,
-                     SQL("SELECT max(value) FROM json_each(iif(json_valid(?1), ?1, '{}'))"
-                         " HAVING count(*) = 1 AND max(key) = '$blob'"),
-                     &stmt));
+  TRY(json_table_open(connection,
+                      SQL("SELECT max(value) FROM json_each(iif(json_valid(?1), ?1, '{}'))"
+                          " HAVING count(*) = 1 AND max(key) = '$blob'"),
+                      &stmt));
   Value hex, blob = {0};
   int rc = value_bind(stmt, 1, value);
   if (json_next(connection, stmt, &rc)) {

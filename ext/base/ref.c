@@ -7,6 +7,12 @@
 int ref_from_value(Connection *connection, const Value *value, Ref *ref) {
   *ref = 0;
   if (value_is_null(value)) return SQLITE_OK;
+  if (value->foreign) {
+    return fail(connection,
+                "ref %lld was read from the pools of another database than the one on which this "
+                "call acts; choose that database with pool_use first",
+                value->integer);
+  }
   i64 number = 0;
   bool whole = value_whole_number(value, &number);
   if (whole && ref_is_valid(number)) {

@@ -2,13 +2,15 @@
 
 #include <stdarg.h>
 
+#include "base/close_signal.h"
 #include "base/memory.h"
 
-enum { CACHE_BUCKETS = 256, CACHE_KEEPS = 1000 };
+enum { CACHE_FIRST_BUCKETS = 32, CACHE_KEEPS = 1000 };
 
 typedef struct CachedStatement {
   struct CachedStatement *next;
   sqlite3_stmt *stmt;
+  uint32_t hash;
   Sql sql;           /* of a shaped statement, only its owner */
   SqlWriter *writer; /* NULL unless shaped */
   char shape[];
@@ -16,13 +18,15 @@ typedef struct CachedStatement {
 
 struct Statements {
   Connection *connection;
+  sqlite3 *db;
   Statements *next;
-  int count;
-  CachedStatement *buckets[CACHE_BUCKETS];
+  int count, keeps;
+  uint32_t mask; /* the number of buckets, less one */
+  CachedStatement **buckets;
 };
 
 static void cache_empty(Statements *cache, bool busy_too) {
-  for (int i = 0; i < CACHE_BUCKETS; i++) {
+  for (uint32_t i = 0; i <= cache->mask; i++) {
     for (CachedStatement **link = &cache->buckets[i]; *link;) {
       CachedStatement *entry = *link;
       if (!busy_too && sqlite3_stmt_busy(entry->stmt)) {
@@ -37,13 +41,25 @@ static void cache_empty(Statements *cache, bool busy_too) {
   }
 }
 
-int statements_new(Connection *connection, Statements **cache) {
-  *cache = memory_zeroed(1, sizeof **cache);
-  if (!*cache) return SQLITE_NOMEM;
-  (*cache)->connection = connection;
-  (*cache)->next = connection->caches;
+int statements_new_on(Connection *connection, sqlite3 *db, Statements **cache) {
+  CachedStatement **buckets = memory_zeroed(CACHE_FIRST_BUCKETS, sizeof *buckets);
+  *cache = buckets ? sqlite3_malloc(sizeof **cache) : NULL;
+  if (!*cache) {
+    sqlite3_free(buckets);
+    return SQLITE_NOMEM;
+  }
+  **cache = (Statements){connection,
+                         db,
+                         connection->caches,
+                         .keeps = CACHE_KEEPS,
+                         .mask = CACHE_FIRST_BUCKETS - 1,
+                         .buckets = buckets};
   connection->caches = *cache;
   return SQLITE_OK;
+}
+
+int statements_new(Connection *connection, Statements **cache) {
+  return statements_new_on(connection, connection->db, cache);
 }
 
 void statements_free(Statements *cache) {
@@ -53,6 +69,7 @@ void statements_free(Statements *cache) {
     link = &(*link)->next;
   *link = cache->next;
   cache_empty(cache, true);
+  sqlite3_free(cache->buckets);
   sqlite3_free(cache);
 }
 
@@ -60,122 +77,101 @@ Connection *statements_connection(const Statements *cache) {
   return cache->connection;
 }
 
+void statements_keep_more(Statements *cache, int count) {
+  cache->keeps += count;
+}
+
+void statements_forget_all(Connection *connection) {
+  for (Statements *cache = connection->caches; cache; cache = cache->next)
+    cache_empty(cache, false);
+}
+
 void statements_trim(Connection *connection) {
+  assert(connection->depth == 0);
+  if (!connection->hears_of_close) statements_forget_all(connection);
+  if (!connection->has_full_cache) return;
+  connection->has_full_cache = false;
   for (Statements *cache = connection->caches; cache; cache = cache->next) {
-    if (cache->count > (connection->anchored ? CACHE_KEEPS : 0)) cache_empty(cache, false);
+    if (cache->count > cache->keeps) cache_empty(cache, false);
   }
 }
 
-/*
-** sqlite3_close refuses while any statement exists, and the only warning it gives an extension is
-** that it first disconnects every virtual table that no statement uses. copyext_anchor is such a
-** table: it is connected whenever a cache holds anything, and never read.
-*/
-typedef struct Anchor {
-  sqlite3_vtab base;
-  Connection *connection;
-} Anchor;
-
-static int anchor_connect(sqlite3 *db, void *connection, int argc, const char *const *argv,
-                          sqlite3_vtab **vtab, char **error) {
-  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(unused)"));
-  Anchor *anchor = memory_zeroed(1, sizeof *anchor);
-  if (!anchor) return SQLITE_NOMEM;
-  anchor->connection = connection;
-  anchor->connection->anchored = true;
-  *vtab = &anchor->base;
-  return SQLITE_OK;
-}
-
-static int anchor_disconnect(sqlite3_vtab *vtab) {
-  Connection *connection = ((Anchor *)vtab)->connection;
-  sqlite3_free(vtab);
-  connection->anchored = false;
-  statements_trim(connection);
-  return SQLITE_OK;
-}
-
-static int anchor_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
-  return SQLITE_OK;
-}
-
-static int anchor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **cursor) {
-  vtab->zErrMsg = sqlite3_mprintf("copyext_anchor is internal to copyext");
-  return SQLITE_ERROR;
-}
-
-int statements_register(Connection *connection, void (*release)(void *)) {
-  static const sqlite3_module module = {.xConnect = anchor_connect,
-                                        .xDisconnect = anchor_disconnect,
-                                        .xBestIndex = anchor_best_index,
-                                        .xOpen = anchor_open};
-  return sqlite3_create_module_v2(connection->db, "copyext_anchor", &module, connection, release);
-}
-
 /* Takes over SQL, which is NULL if there was no memory for it. */
-static int prepare_text(Connection *connection, char *sql, unsigned flags, sqlite3_stmt **stmt) {
+static int prepare_text(Connection *connection, sqlite3 *db, char *sql, unsigned flags,
+                        sqlite3_stmt **stmt) {
   *stmt = NULL;
   if (!sql) return SQLITE_NOMEM;
-  int rc = sqlite3_prepare_v3(connection->db, sql, -1, flags, stmt, NULL);
+  int rc = sqlite3_prepare_v3(db, sql, -1, flags, stmt, NULL);
   if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
   sqlite3_free(sql);
   return rc;
 }
 
-static int anchor_drop(Connection *connection) {
-  if (connection->anchored) return SQLITE_OK;
-  sqlite3_stmt *stmt;
-  int rc = statement_prepare(connection, &stmt, "SELECT 1 FROM main.copyext_anchor");
-  sqlite3_finalize(stmt);
-  return rc;
-}
-
-static char *cache_text(const Sql *sql, SqlWriter *writer, const char *shape) {
-  const char *const *part = sql->parts;
-  if (!writer) return sqlite3_mprintf(part[0], part[1], part[2], part[3], part[4]);
+static char *cache_text(const CachedStatement *entry) {
+  const char *const *part = entry->sql.parts;
+  if (!entry->writer) return sqlite3_mprintf(part[0], part[1], part[2], part[3], part[4]);
   sqlite3_str *text = sqlite3_str_new(NULL);
-  writer(text, part[0], shape);
+  entry->writer(text, part[0], entry->shape);
   return sqlite3_str_finish(text);
 }
 
-static int cache_add(Statements *cache, CachedStatement **bucket, const Sql *sql, SqlWriter *writer,
+static void cache_link(CachedStatement **buckets, uint32_t mask, CachedStatement *entry) {
+  entry->next = buckets[entry->hash & mask];
+  buckets[entry->hash & mask] = entry;
+}
+
+static int cache_grow(Statements *cache) {
+  uint32_t mask = 4 * cache->mask + 3;
+  CachedStatement **buckets = memory_zeroed((i64)mask + 1, sizeof *buckets);
+  if (!buckets) return SQLITE_NOMEM;
+  for (uint32_t i = 0; i <= cache->mask; i++) {
+    for (CachedStatement *entry = cache->buckets[i], *next; entry; entry = next) {
+      next = entry->next;
+      cache_link(buckets, mask, entry);
+    }
+  }
+  sqlite3_free(cache->buckets);
+  cache->buckets = buckets;
+  cache->mask = mask;
+  return SQLITE_OK;
+}
+
+static int cache_add(Statements *cache, uint32_t hash, const Sql *sql, SqlWriter *writer,
                      const char *shape, sqlite3_stmt **stmt) {
   Connection *connection = cache->connection;
   *stmt = NULL;
-  TRY(anchor_drop(connection));
+  TRY(close_signal_connect(connection));
+  if ((uint32_t)cache->count > cache->mask / 4) TRY(cache_grow(cache));
   size_t shape_size = strlen(shape) + 1;
-  CachedStatement *entry = memory_zeroed(1, sizeof *entry + shape_size);
+  CachedStatement *entry = sqlite3_malloc64(sizeof *entry + shape_size);
   if (!entry) return SQLITE_NOMEM;
-  int rc =
-      prepare_text(connection, cache_text(sql, writer, shape), SQLITE_PREPARE_PERSISTENT, stmt);
+  *entry = (CachedStatement){.hash = hash, .sql = *sql, .writer = writer};
+  memcpy(entry->shape, shape, shape_size);
+  int rc = prepare_text(connection, cache->db, cache_text(entry), SQLITE_PREPARE_PERSISTENT, stmt);
   if (rc != SQLITE_OK) {
     sqlite3_free(entry);
     return rc;
   }
   entry->stmt = *stmt;
-  entry->sql = *sql;
-  entry->writer = writer;
-  memcpy(entry->shape, shape, shape_size);
-  entry->next = *bucket;
-  *bucket = entry;
-  cache->count++;
+  cache_link(cache->buckets, cache->mask, entry);
+  connection->has_full_cache |= ++cache->count > cache->keeps;
   return SQLITE_OK;
 }
 
 static int cache_find(Statements *cache, const Sql *sql, SqlWriter *writer, const char *shape,
                       sqlite3_stmt **stmt) {
-  uint64_t hash =
+  uint64_t sum =
       (uintptr_t)sql->parts[0] + 3 * (uintptr_t)sql->parts[1] + 7 * (uintptr_t)sql->parts[2];
   for (const char *c = shape; *c; c++)
-    hash = hash * 31 + (unsigned char)*c;
-  CachedStatement **bucket = &cache->buckets[(hash * 0x9e3779b97f4a7c15U >> 32) % CACHE_BUCKETS];
-  for (CachedStatement *entry = *bucket; entry; entry = entry->next) {
+    sum = sum * 31 + (unsigned char)*c;
+  uint32_t hash = (uint32_t)(sum * 0x9e3779b97f4a7c15U >> 32);
+  for (CachedStatement *entry = cache->buckets[hash & cache->mask]; entry; entry = entry->next) {
     if (memcmp(&entry->sql, sql, sizeof *sql) != 0 || entry->writer != writer) continue;
     if ((writer && strcmp(entry->shape, shape) != 0) || sqlite3_stmt_busy(entry->stmt)) continue;
     *stmt = entry->stmt;
     return SQLITE_OK;
   }
-  return cache_add(cache, bucket, sql, writer, shape, stmt);
+  return cache_add(cache, hash, sql, writer, shape, stmt);
 }
 
 int statement_open(Statements *cache, const Sql *sql, sqlite3_stmt **stmt) {
@@ -202,6 +198,13 @@ bool statement_next(Connection *connection, sqlite3_stmt *stmt, int *rc) {
   return row;
 }
 
+int statement_finish(Connection *connection, sqlite3_stmt *stmt) {
+  int rc = SQLITE_OK;
+  while (statement_next(connection, stmt, &rc))
+    continue;
+  return rc;
+}
+
 int statement_close(sqlite3_stmt *stmt, int rc) {
   if (!stmt) return rc;
   sqlite3_reset(stmt);
@@ -218,6 +221,7 @@ int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Int
   }
   bool found;
   int rc = statement_step(cache->connection, stmt, &found);
+  if (found && !row) rc = statement_finish(cache->connection, stmt);
   for (int i = found && row ? sqlite3_column_count(stmt) : 0; i > 0; i--) {
     row->at[i - 1] = sqlite3_column_int64(stmt, i - 1);
   }
@@ -225,12 +229,51 @@ int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Int
   return rc;
 }
 
+/* A statement that has never run is new, and a change of schema has SQLite prepare it again. */
+static int probe_step(Statements *cache, sqlite3_stmt *probe, bool *changed) {
+  *changed |= sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_RUN, false) == 0;
+  int rc = statement_step(cache->connection, probe, NULL);
+  *changed |= sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_REPREPARE, true) > 0;
+  return rc;
+}
+
+int statement_probe_schema(Statements *cache, const char *schema, sqlite3_stmt **probe,
+                           bool *changed) {
+  TRY(statement_open(
+      cache, SQL("SELECT 1 UNION ALL SELECT 1 FROM \"%w\".sqlite_schema WHERE 0", schema), probe));
+  return probe_step(cache, *probe, changed);
+}
+
+int statement_probe_expiry(Statements *cache, bool *expired) {
+  sqlite3_stmt *probe;
+  TRY(statement_open(cache, SQL("SELECT 1"), &probe));
+  return statement_close(probe, probe_step(cache, probe, expired));
+}
+
+bool statement_is_cached(const Connection *connection, const sqlite3_stmt *stmt) {
+  for (const Statements *cache = connection->caches; cache; cache = cache->next) {
+    for (uint32_t i = 0; i <= cache->mask; i++) {
+      for (const CachedStatement *entry = cache->buckets[i]; entry; entry = entry->next) {
+        if (entry->stmt == stmt) return true;
+      }
+    }
+  }
+  return false;
+}
+
+sqlite3_stmt *statement_next_running(sqlite3 *db, sqlite3_stmt *stmt) {
+  do
+    stmt = sqlite3_next_stmt(db, stmt);
+  while (stmt && !sqlite3_stmt_busy(stmt));
+  return stmt;
+}
+
 int statement_prepare(Connection *connection, sqlite3_stmt **stmt, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   char *sql = sqlite3_vmprintf(format, arguments);
   va_end(arguments);
-  return prepare_text(connection, sql, 0, stmt);
+  return prepare_text(connection, connection->db, sql, 0, stmt);
 }
 
 int statement_execute(Connection *connection, const char *format, ...) {
@@ -239,9 +282,8 @@ int statement_execute(Connection *connection, const char *format, ...) {
   char *sql = sqlite3_vmprintf(format, arguments);
   va_end(arguments);
   sqlite3_stmt *stmt;
-  int rc = prepare_text(connection, sql, 0, &stmt);
-  while (statement_next(connection, stmt, &rc))
-    continue;
+  TRY(prepare_text(connection, connection->db, sql, 0, &stmt));
+  int rc = statement_finish(connection, stmt);
   sqlite3_finalize(stmt);
   return rc;
 }

@@ -28,13 +28,20 @@ typedef struct Ints {
 /* Writes SQL that depends on nothing but OWNER and the text SHAPE, such as a set of columns. */
 typedef void SqlWriter(sqlite3_str *sql, const void *owner, const char *shape);
 
-/* RELEASE gets the connection when SQLite has no more use for it. */
-int statements_register(Connection *connection, void (*release)(void *));
+/* A cache of statements on the application's connection, or on DB. */
 int statements_new(Connection *connection, Statements **cache);
+int statements_new_on(Connection *connection, sqlite3 *db, Statements **cache);
 void statements_free(Statements *cache);
 Connection *statements_connection(const Statements *cache);
 
-/* Finalizes what should not be kept. Call only when no opened statement awaits its first step. */
+/* A cache keeps 1,000 statements between calls. This lets it keep COUNT more. */
+void statements_keep_more(Statements *cache, int count);
+
+/*
+** These finalize statements that are not running: all of them, or those of caches that are too
+** full. No opened statement may be waiting for its first step.
+*/
+void statements_forget_all(Connection *connection);
 void statements_trim(Connection *connection);
 
 int statement_open(Statements *cache, const Sql *sql, sqlite3_stmt **stmt);
@@ -47,11 +54,30 @@ int statement_step(Connection *connection, sqlite3_stmt *stmt, bool *row);
 /* For loops: true while there is a row and *RC is SQLITE_OK. */
 bool statement_next(Connection *connection, sqlite3_stmt *stmt, int *rc);
 
+/* Steps STMT to its end. Any write needs this: under PRAGMA count_changes it stops at a row. */
+int statement_finish(Connection *connection, sqlite3_stmt *stmt);
+
 /* Gives STMT, which may be NULL, back to its cache. Passes RC on. */
 int statement_close(sqlite3_stmt *stmt, int rc);
 
 /* Opens, binds, steps once and closes. ROW, which may be NULL, is zeroed if there is no row. */
 int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Ints *row);
+
+/*
+** Sets *CHANGED if SCHEMA may have changed since this was last asked of CACHE: by DDL, be it
+** another connection's or rolled back, or by ATTACH or deserialize. *PROBE holds a snapshot of
+** SCHEMA until the caller resets it, which is due whatever the result.
+*/
+int statement_probe_schema(Statements *cache, const char *schema, sqlite3_stmt **probe,
+                           bool *changed);
+
+/* Sets *EXPIRED if SQLite has since expired all statements, as DETACH does. It takes no lock. */
+int statement_probe_expiry(Statements *cache, bool *expired);
+
+bool statement_is_cached(const Connection *connection, const sqlite3_stmt *stmt);
+
+/* The next statement after STMT, which is NULL at first, that has begun and not ended. */
+sqlite3_stmt *statement_next_running(sqlite3 *db, sqlite3_stmt *stmt);
 
 /* For SQL that is used once. The caller finalizes *STMT. */
 int statement_prepare(Connection *connection, sqlite3_stmt **stmt, const char *format, ...);

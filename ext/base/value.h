@@ -14,6 +14,7 @@ typedef struct Value {
   uint8_t type; /* SQLITE_INTEGER and the like, or VALUE_ABSENT */
   bool owned;   /* `bytes` is to be freed; otherwise it belongs to whatever was viewed */
   bool json;    /* text that is a JSON document, not a string */
+  bool foreign; /* an argument that was read from the pools of another database than its call's */
   int size;
   union {
     i64 integer;

@@ -191,12 +191,8 @@ static int keep_alteration(Connection *connection, bool began_transaction) {
 
 /* Undoing a change of schema would abort the others, so they are looked for before it begins. */
 static bool caller_runs_alone(sqlite3 *db) {
-  int running = 0;
-  for (sqlite3_stmt *stmt = NULL; (stmt = sqlite3_next_stmt(db, stmt)) != NULL;) {
-    if (!sqlite3_stmt_busy(stmt)) continue;
-    if (++running > 1 || !sqlite3_stmt_readonly(stmt)) return false;
-  }
-  return true;
+  sqlite3_stmt *caller = statement_next_running(db, NULL);
+  return sqlite3_stmt_readonly(caller) && !statement_next_running(db, caller);
 }
 
 static int undo_by_statements(Connection *connection, bool began_transaction) {

@@ -2,8 +2,8 @@
 #ifndef COPYEXT_POOL_ALTER_EDIT_H
 #define COPYEXT_POOL_ALTER_EDIT_H
 
+#include "base/token.h"
 #include "pool/schema/declaration.h"
-#include "pool/schema/token.h"
 
 typedef struct Edit {
   sqlite3_str *result;

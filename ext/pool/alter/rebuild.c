@@ -6,6 +6,7 @@
 #include "pool/alter/rebuild.h"
 
 #include "base/memory.h"
+#include "base/name.h"
 #include "base/rollback_guard.h"
 #include "pool/schema/shadow.h"
 
@@ -16,11 +17,26 @@ int rebuild_check_possible(Connection *connection, const char *schema) {
   return rollback_guard_execute(connection, "DROP TABLE " SCRATCH_TABLE, schema);
 }
 
-/* STMT's row, if it has one, names something that TABLE cannot be dropped without harming. */
-static int refuse_dependent(Connection *connection, sqlite3_stmt *stmt, int rc, const char *table) {
-  if (statement_next(connection, stmt, &rc)) {
-    rc = fail(connection, "%s depends on %s, which must be made anew; drop it first",
-              sqlite3_column_text(stmt, 0), table);
+/* ROW names something that TABLE cannot be dropped without harming. */
+static int refuse_dependent(Connection *connection, sqlite3_stmt *row, const char *table) {
+  return fail(connection, "%s depends on %s, which must be made anew; drop it first",
+              sqlite3_column_text(row, 0), table);
+}
+
+/* Not pragma_foreign_key_list: that is a built-in table, which a deserialize can break. */
+static int has_delete_action_for(Connection *connection, const char *schema, const char *child,
+                                 const char *parent, bool *has_action) {
+  enum { KEY_PARENT = 2, KEY_ON_DELETE = 6 };
+  static const char *const actions[] = {"CASCADE", "SET NULL", "SET DEFAULT", NULL};
+  sqlite3_stmt *stmt;
+  int rc =
+      statement_prepare(connection, &stmt, "PRAGMA \"%w\".foreign_key_list(%Q)", schema, child);
+  while (!*has_action && statement_next(connection, stmt, &rc)) {
+    Value table, action;
+    rc = value_view_column(stmt, KEY_PARENT, &table);
+    if (rc == SQLITE_OK) rc = value_view_column(stmt, KEY_ON_DELETE, &action);
+    *has_action = rc == SQLITE_OK && sqlite3_stricmp(table.bytes, parent) == 0 &&
+                  name_index(actions, action.bytes, action.size) >= 0;
   }
   sqlite3_finalize(stmt);
   return rc;
@@ -31,15 +47,22 @@ static int refuse_stored_dependents(Connection *connection, const char *schema, 
   sqlite3_stmt *stmt;
   int rc = statement_prepare(
       connection, &stmt,
-      "SELECT type || ' ' || name FROM \"%w\".sqlite_schema AS s WHERE"
+      "SELECT type || ' ' || name, iif(type = 'table', name, NULL) FROM \"%w\".sqlite_schema WHERE"
       " type IN ('index', 'trigger') AND tbl_name = %Q COLLATE NOCASE AND sql NOTNULL"
-      "   AND name NOT GLOB 'copyext_index_*'"
-      "   AND (type = 'index' OR %Q <> 'temp')"
-      " OR type = 'table' AND rootpage > 0 AND EXISTS(SELECT 1 FROM"
-      "   pragma_foreign_key_list(s.name, %Q) WHERE \"table\" = %Q COLLATE NOCASE"
-      "   AND on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT'))",
-      schema, table, schema, schema, table);
-  return refuse_dependent(connection, stmt, rc, table);
+      "   AND name NOT GLOB 'copyext_index_*' AND (type = 'index' OR %Q <> 'temp')"
+      " OR type = 'table' AND rootpage > 0",
+      schema, table, schema);
+  while (statement_next(connection, stmt, &rc)) {
+    Value child;
+    rc = value_view_column(stmt, 1, &child);
+    bool depends = child.type == SQLITE_NULL;
+    if (child.type == SQLITE_TEXT) {
+      rc = has_delete_action_for(connection, schema, child.bytes, table, &depends);
+    }
+    if (depends) rc = refuse_dependent(connection, stmt, table);
+  }
+  sqlite3_finalize(stmt);
+  return rc;
 }
 
 /* The names of the TEMP triggers on a table called TABLE, in any schema, as rows for VALUES. */
@@ -80,7 +103,9 @@ static int drop_shadow_table(const Pool *pool, Shadow shadow, Arena *arena) {
                              " AND column1 NOT IN"
                              " (SELECT name FROM temp.sqlite_schema WHERE type = 'trigger')",
                              triggers);
-  return refuse_dependent(connection, stmt, rc, table);
+  if (statement_next(connection, stmt, &rc)) rc = refuse_dependent(connection, stmt, table);
+  sqlite3_finalize(stmt);
+  return rc;
 }
 
 /* The columns of POOL's rows table, but for that of OMITTED. */

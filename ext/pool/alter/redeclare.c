@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/rollback_guard.h"
 #include "base/sqlite_message.h"
-#include "pool/schema/token.h"
+#include "base/token.h"
 
 /* Splits SQL, if it is CREATE VIRTUAL TABLE name USING module [(declaration)] for our module. */
 static int split_statement(Arena *arena, const char *sql, Redeclared *table) {
@@ -129,8 +129,9 @@ static int create_stand_in(Connection *connection, const Pool *pool) {
 static int refuse_users_of_dropped(Connection *connection, const Field *field) {
   sqlite3_stmt *stmt;
   int rc = statement_prepare(connection, &stmt,
-                             "SELECT type || ' ' || name FROM (SELECT * FROM \"%w\".sqlite_schema"
-                             " UNION ALL SELECT * FROM temp.sqlite_schema)"
+                             "SELECT type || ' ' || name FROM (SELECT type AS type, name AS name, "
+                             "sql AS sql FROM \"%w\".sqlite_schema"
+                             " UNION ALL SELECT type, name, sql FROM temp.sqlite_schema)"
                              " WHERE type <> 'table' AND instr(sql, %Q)",
                              field->owner->schema, DROPPED_COLUMN);
   if (statement_next(connection, stmt, &rc)) {

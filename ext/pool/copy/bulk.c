@@ -193,9 +193,9 @@ static void write_read_rows(sqlite3_str *sql, const void *owner, const char *sha
   const Pool *level = owner;
   const Field *fields = level->declaration.fields.at;
   sqlite3_str_appendf(sql,
-                      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s AS r NOT INDEXED"
+                      "SELECT 1 FROM " FEED_TABLE " AS f CROSS JOIN %s AS r NOT INDEXED"
                       " WHERE " FEED_RANGE("r.ref") " AND copyext_call(?2, r.ref",
-                      level->shadow[SHADOW_ROWS]);
+                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ROWS]);
   for (int i = 0; shape[i]; i++) {
     if (fields[i].list || !shape_is_read(shape[i])) continue;
     sqlite3_str_appendf(sql, ", r.%s", fields[i].column);
@@ -223,23 +223,25 @@ static void write_insert_rows(sqlite3_str *sql, const void *owner, const char *s
     if (shape[i] == SHAPE_NULL) sqlite3_str_appendall(sql, ", NULL");
     if (shape_is_read(shape[i])) sqlite3_str_appendf(sql, ", v%d", value++);
   }
-  sqlite3_str_appendall(sql, " FROM copyext_feed(?1)");
+  sqlite3_str_appendf(sql, " FROM " FEED_TABLE, builtin_suffix(pool_connection(level)));
 }
 
 static void write_read_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(
       sql,
-      "SELECT 1 FROM copyext_feed(?1) AS f CROSS JOIN %s"
+      "SELECT 1 FROM " FEED_TABLE " AS f CROSS JOIN %s"
       " WHERE " FEED_RANGE(
           "holder") " AND copyext_call(?2, holder, field, position, item%s) ORDER BY f.a",
-      level->shadow[SHADOW_ITEMS], items_key_columns(level));
+      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS],
+      items_key_columns(level));
 }
 
 static void write_insert_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
-  sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s SELECT a, v0, v1, v2%s FROM copyext_feed(?1)",
-                      level->shadow[SHADOW_ITEMS], level->dynamic ? ", v3, v4" : "");
+  sqlite3_str_appendf(sql, "INSERT OR FAIL INTO %s SELECT a, v0, v1, v2%s FROM " FEED_TABLE,
+                      level->shadow[SHADOW_ITEMS], level->dynamic ? ", v3, v4" : "",
+                      builtin_suffix(pool_connection(level)));
 }
 
 static char field_shape(const CopyOptions *options, const Pool *type, const Field *field) {

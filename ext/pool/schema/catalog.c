@@ -13,6 +13,10 @@
 #define IS_NOT_ORDINARY "substr(CAST(sql AS TEXT), 1, 13) IS NOT 'CREATE TABLE '"
 #define IS_VIRTUAL_TABLE "(" SCHEMA_TYPE " = 'table' AND " IS_NOT_ORDINARY ")"
 
+/* More than the usual calls on one pool need, so that going round many pools prepares none twice.
+ */
+enum { STATEMENTS_OF_A_POOL = 50 };
+
 Catalog *catalog_retain(Catalog *catalog) {
   catalog->references++;
   return catalog;
@@ -67,10 +71,14 @@ static bool is_hook_table(const Catalog *catalog, const char *name) {
   return false;
 }
 
+/* The feed's name may have a suffix: see builtin_table.h. */
+static bool is_used_builtin(const char *name) {
+  return sqlite3_strlike("copyext\\_feed%", name, '\\') == 0 ||
+         sqlite3_stricmp(name, "json_each") == 0;
+}
+
 /* ROW has the name and SQL of a table or view, and whether it is not an ordinary table. */
 static int examine_table(const Catalog *catalog, const char *schema, sqlite3_stmt *row) {
-  static const char *const built_in[] = {"copyext_feed", "json_each", "pragma_foreign_key_list",
-                                         NULL};
   Connection *connection = catalog->connection;
   Value name, sql;
   TRY(value_view_column(row, 0, &name));
@@ -78,7 +86,7 @@ static int examine_table(const Catalog *catalog, const char *schema, sqlite3_stm
   if (name.type != SQLITE_TEXT || sql.type != SQLITE_TEXT) return SQLITE_OK;
   bool is_storage = catalog_is_storage(catalog, name.bytes);
   if (sqlite3_column_int(row, 2)) {
-    if (!is_storage && name_index(built_in, name.bytes, name.size) < 0) return SQLITE_OK;
+    if (!is_storage && !is_used_builtin(name.bytes)) return SQLITE_OK;
     return fail_with(connection, SQLITE_CORRUPT_VTAB, "%s %s", name.bytes,
                      is_storage ? "is not an ordinary table" : "hides the built-in table");
   }
@@ -210,6 +218,7 @@ static int load_all_pools(Catalog *catalog, const char *schema) {
     rc = load_pool(catalog, schema, stmt, 0);
   sqlite3_finalize(stmt);
   TRY(rc);
+  statements_keep_more(catalog->statements, STATEMENTS_OF_A_POOL * catalog->count);
   for (int i = 0; i < catalog->count; i++) {
     Declaration *declaration = &catalog->at[i]->declaration;
     for (int j = 0; j < declaration->fields.count; j++) {

@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "base/text.h"
-#include "pool/schema/token.h"
+#include "base/token.h"
 
 static const char *const option_names[] = {"copy",       "on_copy",  "after_copy",
                                            "on_remove",  "extends",  "final",

@@ -1,8 +1,8 @@
 #include "pool/schema/layout.h"
 
 #include "base/name.h"
+#include "base/token.h"
 #include "pool/schema/shadow.h"
-#include "pool/schema/token.h"
 
 /* Under PRAGMA full_column_names, SQLite puts "table." in front. */
 static bool column_is_named(const char *found, const char *table, const char *name) {

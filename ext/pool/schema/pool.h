@@ -66,6 +66,10 @@ void pool_free(Pool *pool);
 
 const char *shadow_suffix(Shadow shadow);
 
+static inline Connection *pool_connection(const Pool *pool) {
+  return statements_connection(pool->statements);
+}
+
 static inline const char *pool_module(const Pool *pool) {
   return pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE;
 }

@@ -2,8 +2,8 @@
 
 #include "base/name.h"
 #include "base/statements.h"
+#include "base/token.h"
 #include "base/value.h"
-#include "pool/schema/token.h"
 
 enum { FUNCTION_LIST_NAME = 0, FUNCTION_LIST_FLAGS = 5 };
 

@@ -1,27 +1,15 @@
 #include "pool/store/commit_guard.h"
 
-#include "base/memory.h"
+#include "base/builtin_table.h"
 #include "pool/store/access.h"
 
-typedef struct CommitGuard {
-  sqlite3_vtab base;
-  Stores *stores;
-} CommitGuard;
-
-static int commit_guard_connect(sqlite3 *db, void *stores, int argc, const char *const *argv,
+static int commit_guard_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
                                 sqlite3_vtab **vtab, char **error) {
-  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(unused)"));
-  sqlite3_vtab_config(db, SQLITE_VTAB_DIRECTONLY);
-  CommitGuard *guard = memory_zeroed(1, sizeof *guard);
-  if (!guard) return SQLITE_NOMEM;
-  guard->stores = stores;
-  *vtab = &guard->base;
-  return SQLITE_OK;
+  return builtin_connect(table, "CREATE TABLE x(unused)", SQLITE_VTAB_DIRECTONLY, vtab);
 }
 
-static int commit_guard_disconnect(sqlite3_vtab *vtab) {
-  sqlite3_free(vtab);
-  return SQLITE_OK;
+static Stores *guarded_stores(const sqlite3_vtab *vtab) {
+  return builtin_data(vtab);
 }
 
 static int commit_guard_refuse(sqlite3_vtab *vtab) {
@@ -42,21 +30,21 @@ static int commit_guard_begin(sqlite3_vtab *vtab) {
 }
 
 static int commit_guard_savepoint(sqlite3_vtab *vtab, int savepoint) {
-  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
     TRY(access_begin_savepoint(store, savepoint));
   }
   return SQLITE_OK;
 }
 
 static int commit_guard_rollback_to(sqlite3_vtab *vtab, int savepoint) {
-  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
     access_note_rollback(store, savepoint);
   }
   return SQLITE_OK;
 }
 
 static int commit_guard_sync(sqlite3_vtab *vtab) {
-  const Stores *stores = ((CommitGuard *)vtab)->stores;
+  const Stores *stores = guarded_stores(vtab);
   int rc = SQLITE_OK;
   for (Store *store = stores->first; store && rc == SQLITE_OK; store = store->next) {
     rc = access_prepare_commit(store);
@@ -65,7 +53,7 @@ static int commit_guard_sync(sqlite3_vtab *vtab) {
 }
 
 static int commit_guard_end_transaction(sqlite3_vtab *vtab) {
-  for (Store *store = ((CommitGuard *)vtab)->stores->first; store; store = store->next) {
+  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
     access_end_transaction(store);
   }
   return SQLITE_OK;
@@ -74,7 +62,7 @@ static int commit_guard_end_transaction(sqlite3_vtab *vtab) {
 int commit_guard_register(Stores *stores) {
   static const sqlite3_module module = {.iVersion = 2,
                                         .xConnect = commit_guard_connect,
-                                        .xDisconnect = commit_guard_disconnect,
+                                        .xDisconnect = builtin_disconnect,
                                         .xBestIndex = commit_guard_best_index,
                                         .xUpdate = commit_guard_update,
                                         .xBegin = commit_guard_begin,
@@ -83,10 +71,11 @@ int commit_guard_register(Stores *stores) {
                                         .xRollback = commit_guard_end_transaction,
                                         .xSavepoint = commit_guard_savepoint,
                                         .xRollbackTo = commit_guard_rollback_to};
-  return sqlite3_create_module(stores->connection->db, "copyext_commit_guard", &module, stores);
+  return builtin_register_internal(stores->connection, "copyext_commit_guard", &module, stores);
 }
 
 int commit_guard_enlist(Store *store) {
   return statement_execute(store->connection,
-                           "INSERT INTO main.copyext_commit_guard SELECT 1 WHERE 0");
+                           "INSERT INTO main.copyext_commit_guard%s SELECT 1 WHERE 0",
+                           builtin_suffix(store->connection));
 }

@@ -81,9 +81,9 @@ static int row_width(bool weak_too, const Pool *level) {
 static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(sql,
-                      "SELECT 1 FROM copyext_feed(?1) AS f LEFT JOIN %s AS r NOT INDEXED"
+                      "SELECT 1 FROM " FEED_TABLE " AS f LEFT JOIN %s AS r NOT INDEXED"
                       " ON " FEED_RANGE("r.ref") " WHERE copyext_call(?2, r.ref, %s",
-                      level->shadow[SHADOW_ROWS],
+                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ROWS],
                       reads_code(shape[SHAPE_TARGETS_ONLY] == '1', level)
                           ? "r.\"$type\" << 1 | (r.\"$held\" <> 0)"
                           : "0");
@@ -101,9 +101,10 @@ static void write_seek_items(sqlite3_str *sql, const void *owner, const char *sh
   const Pool *level = owner;
   bool targets_only = shape[SHAPE_TARGETS_ONLY] == '1';
   sqlite3_str_appendf(sql,
-                      "SELECT %s FROM copyext_feed(?1) AS f LEFT JOIN %s ON " FEED_RANGE(
+                      "SELECT %s FROM " FEED_TABLE " AS f LEFT JOIN %s ON " FEED_RANGE(
                           "holder") " WHERE copyext_call(?2, holder, field, %s, item) ORDER BY f.a",
-                      targets_only ? "NULL" : items_spelled_key(level), level->shadow[SHADOW_ITEMS],
+                      targets_only ? "NULL" : items_spelled_key(level),
+                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS],
                       targets_only ? "0" : "position");
 }
 

@@ -60,10 +60,10 @@ int holders_init(Store *store, const Pool *root, const RefMap *map, const SlotOr
     TRY(note_unique_to_check(store, root, counts.feed.cells[0], counts.feed.cells[1]));
   if (!has_any) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  TRY(statement_open(
-      root->statements,
-      SQL("REPLACE INTO %s SELECT a, b, 0 FROM copyext_feed(?1)", root->shadow[SHADOW_HOLDERS]),
-      &stmt));
+  TRY(statement_open(root->statements,
+                     SQL("REPLACE INTO %s SELECT a, b, 0 FROM " FEED_TABLE,
+                         root->shadow[SHADOW_HOLDERS], builtin_suffix(store->connection)),
+                     &stmt));
   counts.next = 0;
   feed_bind(stmt, 1, &counts.feed);
   return statement_close(stmt, statement_step(store->connection, stmt, NULL));

@@ -1,13 +1,11 @@
 #include "pool/store/store.h"
 
-#include "base/memory.h"
-#include "base/name.h"
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
 #include "pool/store/namespaces.h"
 #include "pool/store/set_aside.h"
 
-static void store_free(Store *store) {
+void store_free(Store *store) {
   hooks_forget_targets(store);
   namespaces_forget(store);
   catalog_release(store->catalog);
@@ -20,106 +18,23 @@ static void store_free(Store *store) {
   sqlite3_free(store);
 }
 
-/* False too for `temp` until something is put in it. */
-static bool schema_is_open(sqlite3 *db, const char *schema) {
-  return sqlite3_db_readonly(db, schema) >= 0;
-}
-
-static void stores_forget_detached(Stores *stores) {
-  for (Store **link = &stores->first; *link;) {
-    Store *store = *link;
-    if (store->depth > 0 || schema_is_open(stores->connection->db, store->schema)) {
-      link = &store->next;
-    } else {
-      *link = store->next;
-      store_free(store);
-    }
-  }
-}
-
-int stores_find(Stores *stores, const char *schema, Store **found) {
-  for (*found = stores->first; *found; *found = (*found)->next) {
-    if (sqlite3_stricmp((*found)->schema, schema) == 0) return SQLITE_OK;
-  }
-  stores_forget_detached(stores);
-  Store *store = memory_zeroed(1, sizeof *store);
+int store_new(Stores *stores, const char *schema, Store **made) {
+  Store *store = *made = sqlite3_malloc(sizeof *store);
   if (!store) return SQLITE_NOMEM;
   *store = (Store){.stores = stores,
-                   .next = stores->first,
                    .connection = stores->connection,
                    .schema = sqlite3_mprintf("%s", schema),
+                   .is_main = sqlite3_stricmp(schema, sqlite3_db_name(stores->connection->db,
+                                                                      MAIN_DATABASE)) == 0,
                    .atomic_target = sqlite3_mprintf("\"%w\".copyext_format(version)", schema),
                    .stale = true};
-  if (!store->schema || !store->atomic_target ||
-      statements_new(store->connection, &store->statements) != SQLITE_OK) {
-    store_free(store);
-    return SQLITE_NOMEM;
+  if (store->schema && store->atomic_target &&
+      statements_new(store->connection, &store->statements) == SQLITE_OK) {
+    return SQLITE_OK;
   }
-  *found = stores->first = store;
-  return SQLITE_OK;
-}
-
-void stores_clear(Stores *stores) {
-  while (stores->first) {
-    Store *store = stores->first;
-    stores->first = store->next;
-    store_free(store);
-  }
-  sqlite3_free(stores->chosen);
-}
-
-/* Makes SCHEMA's store the *CHOICE if it has pools, unless there is one already. */
-static int stores_consider(Stores *stores, const char *schema, Store **choice) {
-  if (!schema_is_open(stores->connection->db, schema)) return SQLITE_OK;
-  Store *store;
-  TRY(stores_find(stores, schema, &store));
-  TRY(store_enter(store));
-  bool has_pools = store->catalog->count > 0;
-  store_leave(store);
-  if (!has_pools) return SQLITE_OK;
-  if (*choice) {
-    return fail(stores->connection, "both %s and %s have pools; pick one with pool_use(%Q)", schema,
-                (*choice)->schema, schema);
-  }
-  *choice = store;
-  return SQLITE_OK;
-}
-
-int stores_choose(Stores *stores, Store **store) {
-  sqlite3 *db = stores->connection->db;
-  *store = stores->writing;
-  if (*store) return SQLITE_OK;
-  if (stores->chosen) {
-    if (schema_is_open(db, stores->chosen)) return stores_find(stores, stores->chosen, store);
-    return fail(stores->connection,
-                "pool_use chose %s, which is no longer attached; choose again, or pool_use(NULL)",
-                stores->chosen);
-  }
-  const char *schema;
-  for (int i = 1; (schema = sqlite3_db_name(db, i)) != NULL; i++) {
-    TRY(stores_consider(stores, schema, store));
-  }
-  /* Main is the answer when no other has pools, and then needs no look of its own. */
-  const char *main_schema = sqlite3_db_name(db, 0);
-  return *store ? stores_consider(stores, main_schema, store)
-                : stores_find(stores, main_schema, store);
-}
-
-int stores_use(Stores *stores, const Value *name) {
-  sqlite3 *db = stores->connection->db;
-  char *chosen = NULL;
-  const char *schema;
-  for (int i = 0; name->type == SQLITE_TEXT && (schema = sqlite3_db_name(db, i)) != NULL; i++) {
-    if (chosen || !name_matches(schema, name->bytes, name->size)) continue;
-    if (schema_is_open(db, schema)) TRY(memory_format(&chosen, "%s", schema));
-  }
-  if (!chosen && !value_is_null(name)) {
-    ValueLabel label;
-    return fail(stores->connection, "no such database: %s", value_label(name, &label));
-  }
-  sqlite3_free(stores->chosen);
-  stores->chosen = chosen;
-  return SQLITE_OK;
+  store_free(store);
+  *made = NULL;
+  return SQLITE_NOMEM;
 }
 
 void store_release_snapshot(Store *store) {
@@ -127,34 +42,24 @@ void store_release_snapshot(Store *store) {
   store->probe = NULL;
 }
 
-/*
-** Every change to the catalog is DDL, and SQLite prepares a statement again after any DDL, be it
-** another connection's or one that was rolled back. So a trivial statement tells when to reload.
-*/
+/* Every change to the catalog is DDL, so the schema tells when to read it again. */
 static int store_refresh(Store *store) {
-  sqlite3_stmt *probe;
-  TRY(statement_open(
-      store->statements,
-      SQL("SELECT 1 UNION ALL SELECT 1 FROM \"%w\".sqlite_schema WHERE 0", store->schema), &probe));
-  store->probe = probe;
-  store->stale |= sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_RUN, false) == 0;
-  int rc = statement_step(store->connection, probe, NULL);
-  store->stale |= sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_REPREPARE, true) > 0;
-  if (rc != SQLITE_OK || !store->stale) return rc;
-
+  TRY(statement_probe_schema(store->statements, store->schema, &store->probe, &store->stale));
+  if (!store->stale) return SQLITE_OK;
   Catalog *catalog;
   TRY(catalog_load(store->connection, store->schema, &catalog));
   hooks_forget_targets(store);
   namespaces_forget(store);
   catalog_release(store->catalog);
   store->catalog = catalog;
+  store->catalog_loads++;
   store->stale = false;
   return SQLITE_OK;
 }
 
 int store_enter(Store *store) {
+  if (store->depth == 0) TRY(connection_enter(store->connection));
   if (store->depth++ > 0) return SQLITE_OK;
-  store->was_unlocked = sqlite3_txn_state(store->connection->db, store->schema) == SQLITE_TXN_NONE;
   int rc = store_refresh(store);
   if (rc != SQLITE_OK) store_leave(store);
   return rc;
@@ -164,19 +69,20 @@ void store_leave(Store *store) {
   if (--store->depth > 0) return;
   store_release_snapshot(store);
   store->presented.count = 0;
+  connection_leave(store->connection);
 }
 
 typedef struct StoreWrite {
   Store *store;
   Work *work;
   void *argument;
+  bool was_unlocked; /* no transaction was open between the reading of the catalog and the write */
 } StoreWrite;
 
 static int store_work_and_settle(const StoreWrite *write) {
   Store *store = write->store;
-  if (store->was_unlocked) {
+  if (write->was_unlocked) {
     /* Another connection may have changed the schema before the write lock was ours. */
-    store->was_unlocked = false;
     int rc = store_refresh(store);
     store_release_snapshot(store);
     TRY(rc);
@@ -217,7 +123,11 @@ static int store_write_nested(void *argument) {
 
 int store_write_in_place(Store *store, Work *work, void *argument) {
   store_release_snapshot(store);
-  return store_write_nested(&(StoreWrite){store, work, argument});
+  sqlite3 *db = store->connection->db;
+  i64 last_rowid = sqlite3_last_insert_rowid(db);
+  int rc = store_write_nested(&(StoreWrite){store, work, argument});
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  return rc;
 }
 
 int store_write(Store *store, Work *work, void *argument) {
@@ -225,6 +135,7 @@ int store_write(Store *store, Work *work, void *argument) {
   if (store->catalog->count == 0) return work(argument);
   /* A reader that turns writer gets SQLITE_BUSY at once, without the busy handler's patience. */
   store_release_snapshot(store);
+  bool is_unlocked = sqlite3_txn_state(store->connection->db, store->schema) == SQLITE_TXN_NONE;
   return atomic_run(store->statements, store->atomic_target, store_write_nested,
-                    &(StoreWrite){store, work, argument});
+                    &(StoreWrite){store, work, argument, is_unlocked});
 }

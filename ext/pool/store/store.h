@@ -36,12 +36,14 @@ struct Store {
   Store *next;
   Connection *connection;
   char *schema;
+  bool is_main;
   char *atomic_target;
   Statements *statements; /* those that depend on no pool */
+  unsigned ref_subtype;   /* marks the refs that its pools' tables give: see stores.h */
   Catalog *catalog;
-  bool stale;          /* the catalog must be read again */
-  sqlite3_stmt *probe; /* while open, it holds the snapshot of a call that only reads */
-  bool was_unlocked;   /* no transaction was open when the outermost call began */
+  unsigned catalog_loads; /* changes whenever `catalog` does */
+  bool stale;             /* the catalog must be read again */
+  sqlite3_stmt *probe;    /* while open, it holds the snapshot of a call that only reads */
   int depth, write_depth;
 
   /* Left for the end of the outermost write: see holders.h and hooks.h. */
@@ -71,16 +73,8 @@ struct Store {
   bool redeclaring;     /* pool_alter is replacing virtual tables, and their storage must stay */
 };
 
-/* The store of SCHEMA. It lasts as long as the schema is attached. */
-int stores_find(Stores *stores, const char *schema, Store **found);
-
-/* The store on which a SQL function acts. */
-int stores_choose(Stores *stores, Store **store);
-
-/* Makes stores_choose take the schema NAME or, given NULL, choose by itself again. */
-int stores_use(Stores *stores, const Value *name);
-
-void stores_clear(Stores *stores);
+int store_new(Stores *stores, const char *schema, Store **made);
+void store_free(Store *store);
 
 /* Brings the catalog up to date. store_leave is due only if this succeeds. */
 int store_enter(Store *store);
@@ -92,7 +86,7 @@ void store_release_snapshot(Store *store);
 /* Runs WORK, the finalizers it causes and, if outermost, its frees: all or nothing. */
 int store_write(Store *store, Work *work, void *argument);
 
-/* The same for work that already runs inside a statement that can be undone, such as DROP TABLE. */
+/* The same for work that already runs inside a statement that can be undone, as DROP TABLE is. */
 int store_write_in_place(Store *store, Work *work, void *argument);
 
 #endif

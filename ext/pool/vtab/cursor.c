@@ -74,11 +74,11 @@ static bool cursor_step(PoolCursor *cursor, int *rc) {
 
 int pool_cursor_close(sqlite3_vtab_cursor *base) {
   PoolCursor *cursor = (PoolCursor *)base;
-  Extension *extension = cursor_table(cursor)->extension;
+  Connection *connection = cursor_table(cursor)->connection;
   cursor_stop(cursor);
   catalog_release(cursor->catalog);
   sqlite3_free(cursor);
-  if (extension->calls == 0) statements_trim(&extension->connection);
+  if (connection->depth == 0) statements_trim(connection);
   return SQLITE_OK;
 }
 
@@ -185,6 +185,7 @@ static int cursor_start(PoolCursor *cursor, const char *given_plan, int argc,
 int pool_cursor_filter(sqlite3_vtab_cursor *base, int unused, const char *plan, int argc,
                        sqlite3_value **argv) {
   PoolCursor *cursor = (PoolCursor *)base;
+  cursor_table(cursor)->last_rowid_argument = NULL;
   cursor_stop(cursor);
   int rc = cursor_start(cursor, plan, argc, argv);
   if (rc == SQLITE_OK) return pool_cursor_next(base);
@@ -217,6 +218,7 @@ static int read_column(PoolCursor *cursor, sqlite3_context *context, int column)
     /* sqlite3_result_value would allocate anew for each text. */
     TRY(value_view_column(cursor->stmt, cursor->positions[column], &value));
     value_result(context, &value);
+    if (field->kind != FIELD_VALUE) sqlite3_result_subtype(context, cursor->store->ref_subtype);
     return SQLITE_OK;
   }
   Cell cell = {0};
@@ -232,6 +234,7 @@ int pool_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
   if (sqlite3_vtab_nochange(context)) return SQLITE_OK;
   if (column == 0) {
     sqlite3_result_int64(context, cursor->ref);
+    sqlite3_result_subtype(context, cursor->store->ref_subtype);
     return SQLITE_OK;
   }
   int rc = read_column(cursor, context, column);

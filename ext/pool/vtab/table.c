@@ -7,17 +7,39 @@
 #include "pool/store/access.h"
 #include "pool/store/pools.h"
 
-int pool_table_pool(const PoolTable *table, const Pool **pool) {
+static int pool_column_count(const Pool *pool) {
+  return 1 + (pool->dynamic ? DYNAMIC_VALUE + 1 : pool->field_count);
+}
+
+static int find_matching_pool(const PoolTable *table, const Pool **pool) {
   TRY(pools_find(table->store, table->name, pool));
-  if ((*pool)->field_count == table->field_count && (*pool)->dynamic == table->dynamic) {
-    return SQLITE_OK;
-  }
-  return fail_with(table->store->connection, SQLITE_CORRUPT_VTAB,
+  bool matches =
+      (*pool)->dynamic == table->dynamic && pool_column_count(*pool) == table->column_count;
+  for (int i = 1; i < table->column_count && matches; i++)
+    matches = sqlite3_stricmp((*pool)->fields[i - 1]->name, table->columns[i].name) == 0;
+  if (matches) return SQLITE_OK;
+  return fail_with(table->connection, SQLITE_CORRUPT_VTAB,
                    "its declaration differs from the one in copyext_pools");
 }
 
+int pool_table_pool(PoolTable *table, const Pool **pool) {
+  const Store *store = table->store;
+  *pool = table->pool;
+  if (*pool && table->catalog_loads == store->catalog_loads) return SQLITE_OK;
+  int rc = find_matching_pool(table, pool);
+  if (rc == SQLITE_OK) {
+    table->pool = *pool;
+    table->catalog_loads = store->catalog_loads;
+  } else if (table->connection->watches_deserialize && !table->was_outdated) {
+    /* A statement from before a deserialize still has the old table. This code gets it the new. */
+    table->was_outdated = true;
+    rc = SQLITE_SCHEMA;
+  }
+  return rc;
+}
+
 int pool_table_result(PoolTable *table, int rc) {
-  return error_to_vtab(&table->extension->connection, rc, table->name, &table->base);
+  return error_to_vtab(table->connection, rc, table->name, &table->base);
 }
 
 static bool type_is_numeric(const char *type) {
@@ -32,7 +54,8 @@ static bool type_is_numeric(const char *type) {
 static PoolColumn describe_column(Arena *arena, const Field *field) {
   PoolColumn column = {!field->list, type_is_numeric(field->type),
                        field->indexed ? INDEX_LEADING : INDEX_NONE,
-                       field->collation ? arena_format(arena, "%s", field->collation) : "BINARY"};
+                       field->collation ? arena_format(arena, "%s", field->collation) : "BINARY",
+                       arena_format(arena, "%s", field->name)};
   const Declaration *declaration = &field->owner->declaration;
   for (int i = 0; i < declaration->keys.count && column.index != INDEX_UNIQUE; i++) {
     const UniqueKey *key = &declaration->keys.at[i];
@@ -45,13 +68,12 @@ static PoolColumn describe_column(Arena *arena, const Field *field) {
 }
 
 static int declare_columns(PoolTable *table, const Pool *pool) {
-  Connection *connection = &table->extension->connection;
-  table->field_count = pool->field_count;
+  Connection *connection = table->connection;
   table->dynamic = pool->dynamic;
-  table->column_count = 1 + (pool->dynamic ? DYNAMIC_VALUE + 1 : pool->field_count);
+  table->column_count = pool_column_count(pool);
   table->columns = arena_zeroed(&table->arena, table->column_count, sizeof *table->columns);
   if (!table->columns) return SQLITE_NOMEM;
-  table->columns[0] = (PoolColumn){true, true, INDEX_UNIQUE, "BINARY"};
+  table->columns[0] = (PoolColumn){true, true, INDEX_UNIQUE, "BINARY", "ref"};
   sqlite3_str *text = sqlite3_str_new(NULL);
   sqlite3_str_appendall(text, "CREATE TABLE x(ref INTEGER");
   for (int i = 1; i < table->column_count; i++) {
@@ -100,11 +122,11 @@ static int connect_parsed(PoolTable *table, Pool *pool) {
 
 enum { ARGUMENT_MODULE, ARGUMENT_SCHEMA, ARGUMENT_TABLE, ARGUMENT_DECLARATION };
 
-static int connect_table(PoolTable *table, int argc, const char *const *argv, bool creating) {
-  Extension *extension = table->extension;
+static int connect_table(PoolTable *table, Stores *stores, int argc, const char *const *argv,
+                         bool creating) {
   table->name = arena_format(&table->arena, "%s", argv[ARGUMENT_TABLE]);
   TRY(arena_status(&table->arena));
-  TRY(stores_find(&extension->stores, argv[ARGUMENT_SCHEMA], &table->store));
+  TRY(stores_find(stores, argv[ARGUMENT_SCHEMA], &table->store));
   sqlite3_str *text = sqlite3_str_new(NULL);
   for (int i = ARGUMENT_DECLARATION; i < argc; i++) {
     sqlite3_str_appendf(text, "%s%s", i > ARGUMENT_DECLARATION ? ", " : "", argv[i]);
@@ -112,8 +134,8 @@ static int connect_table(PoolTable *table, int argc, const char *const *argv, bo
   char *declaration;
   TRY(memory_finish_text(text, &declaration));
   Pool *pool;
-  int rc = pool_parse(&extension->connection, table->store->schema, table->name,
-                      argv[ARGUMENT_MODULE], declaration, &pool);
+  int rc = pool_parse(table->connection, table->store->schema, table->name, argv[ARGUMENT_MODULE],
+                      declaration, &pool);
   if (rc == SQLITE_OK) {
     rc = creating && !table->store->redeclaring ? create_parsed(table, pool, declaration)
                                                 : connect_parsed(table, pool);
@@ -130,31 +152,31 @@ static int pool_disconnect(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
-static int open_table(Extension *extension, int argc, const char *const *argv, bool creating,
+static int open_table(Stores *stores, int argc, const char *const *argv, bool creating,
                       sqlite3_vtab **vtab, char **error) {
   PoolTable *table = memory_zeroed(1, sizeof *table);
   if (!table) return SQLITE_NOMEM;
-  table->extension = extension;
-  int rc = connect_table(table, argc, argv, creating);
+  table->connection = stores->connection;
+  int rc = connect_table(table, stores, argc, argv, creating);
   if (rc == SQLITE_OK) {
     *vtab = &table->base;
     return rc;
   }
   /* Not argv: a failure that rolls the transaction back frees it along with the schema. */
-  if (table->name) error_prefix(&extension->connection, rc, "pool %s", table->name);
-  *error = error_take(&extension->connection, rc, NULL);
+  if (table->name) error_prefix(stores->connection, rc, "pool %s", table->name);
+  *error = error_take(stores->connection, rc, NULL);
   pool_disconnect(&table->base);
   return rc;
 }
 
-static int pool_create(sqlite3 *db, void *extension, int argc, const char *const *argv,
+static int pool_create(sqlite3 *db, void *stores, int argc, const char *const *argv,
                        sqlite3_vtab **vtab, char **error) {
-  return open_table(extension, argc, argv, true, vtab, error);
+  return open_table(stores, argc, argv, true, vtab, error);
 }
 
-static int pool_connect(sqlite3 *db, void *extension, int argc, const char *const *argv,
+static int pool_connect(sqlite3 *db, void *stores, int argc, const char *const *argv,
                         sqlite3_vtab **vtab, char **error) {
-  return open_table(extension, argc, argv, false, vtab, error);
+  return open_table(stores, argc, argv, false, vtab, error);
 }
 
 /* A table that the catalog has lost can still be dropped. */
@@ -171,7 +193,7 @@ static int pool_destroy(sqlite3_vtab *vtab) {
   int rc = table->store->redeclaring ? SQLITE_OK : drop_pool(table->store, table->name);
   if (rc == SQLITE_OK) return pool_disconnect(vtab);
   /* SQLite shows only the code of a refusal here, so the reason goes to its log. */
-  char *message = error_take(&table->extension->connection, rc, NULL);
+  char *message = error_take(table->connection, rc, NULL);
   sqlite3_log(rc, "cannot drop pool %s: %s", table->name, message);
   sqlite3_free(message);
   return rc == SQLITE_ERROR ? SQLITE_CONSTRAINT : rc;
@@ -206,8 +228,7 @@ static int pool_rollback_to(sqlite3_vtab *vtab, int savepoint) {
 
 static int pool_sync(sqlite3_vtab *vtab) {
   PoolTable *table = (PoolTable *)vtab;
-  return error_to_vtab(&table->extension->connection, access_prepare_commit(table->store), NULL,
-                       vtab);
+  return error_to_vtab(table->connection, access_prepare_commit(table->store), NULL, vtab);
 }
 
 static int pool_end_transaction(sqlite3_vtab *vtab) {
@@ -239,7 +260,17 @@ typedef struct ModuleWithIntegrity {
 #endif
 } ModuleWithIntegrity;
 
-int pool_table_register(Extension *extension) {
+static void pool_module_release(void *stores) {
+  connection_release(((Stores *)stores)->connection);
+}
+
+static int add_pool_module(Stores *stores, const char *name, const sqlite3_module *module) {
+  connection_retain(stores->connection);
+  return sqlite3_create_module_v2(stores->connection->db, name, module, stores,
+                                  pool_module_release);
+}
+
+int pool_table_register(Stores *stores) {
   static const ModuleWithIntegrity module = {{.iVersion = 4,
                                               .xCreate = pool_create,
                                               .xConnect = pool_connect,
@@ -263,6 +294,6 @@ int pool_table_register(Extension *extension) {
                                               .xSavepoint = pool_savepoint,
                                               .xRollbackTo = pool_rollback_to},
                                              .INTEGRITY_METHOD = pool_integrity};
-  TRY(extension_add_module(extension, TYPED_POOL_MODULE, &module.base));
-  return extension_add_module(extension, DYNAMIC_POOL_MODULE, &module.base);
+  TRY(add_pool_module(stores, TYPED_POOL_MODULE, &module.base));
+  return add_pool_module(stores, DYNAMIC_POOL_MODULE, &module.base);
 }

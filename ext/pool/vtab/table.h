@@ -2,8 +2,8 @@
 #ifndef COPYEXT_POOL_VTAB_TABLE_H
 #define COPYEXT_POOL_VTAB_TABLE_H
 
-#include "api/extension.h"
 #include "base/arena.h"
+#include "pool/store/stores.h"
 
 typedef enum ColumnIndex { INDEX_NONE, INDEX_LEADING, INDEX_UNIQUE } ColumnIndex;
 
@@ -13,29 +13,39 @@ typedef struct PoolColumn {
   bool numeric;    /* in affinity */
   ColumnIndex index;
   const char *collation;
+  const char *name;
 } PoolColumn;
 
 typedef struct PoolTable {
   sqlite3_vtab base;
-  Extension *extension;
+  Connection *connection;
   Store *store;
   Arena arena;
   const char *name;
   PoolColumn *columns;
-  int column_count, field_count;
+  int column_count;
   bool dynamic; /* then only the fields `type` and `value` are columns */
+
+  const Pool *pool;       /* in the store's catalog, or NULL */
+  unsigned catalog_loads; /* the store's, when `pool` was found */
+  bool was_outdated;      /* SQLite was told once to prepare its statement again */
+
+  /* Where xUpdate last got a rowid, if no scan has begun since: see statement_undoes_row. */
+  const sqlite3_value *last_rowid_argument;
 } PoolTable;
 
+int pool_table_register(Stores *stores);
+
 /* The table's pool. The caller has entered the store. */
-int pool_table_pool(const PoolTable *table, const Pool **pool);
+int pool_table_pool(PoolTable *table, const Pool **pool);
 
 /* Passes RC on to SQLite, with any message under the table's name. */
 int pool_table_result(PoolTable *table, int rc);
 
-/* pool_plan.c */
+/* plan.c */
 int pool_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info);
 
-/* pool_cursor.c */
+/* cursor.c */
 int pool_cursor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **cursor);
 int pool_cursor_close(sqlite3_vtab_cursor *base);
 int pool_cursor_filter(sqlite3_vtab_cursor *base, int unused, const char *plan, int argc,
@@ -45,7 +55,7 @@ int pool_cursor_eof(sqlite3_vtab_cursor *base);
 int pool_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
 int pool_cursor_rowid(sqlite3_vtab_cursor *base, i64 *rowid);
 
-/* pool_update.c */
+/* update.c */
 int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid);
 
 #endif

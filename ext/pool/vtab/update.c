@@ -161,17 +161,30 @@ static int change_row(void *argument) {
   return change->argc == 1 ? object_remove(store, &object) : write_row(change, pool, &object);
 }
 
+/*
+** Whether the statement will itself undo all its rows if this one fails, so that the row needs no
+** atomic_run. When journals are in memory, each of those would walk all that has been journaled.
+**
+** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. So if
+** the same statement comes back with no scan in between, it is one of many rows, and has a journal.
+*/
+static bool statement_undoes_row(const PoolTable *table, sqlite3_value *rowid, int on_conflict) {
+  return rowid == table->last_rowid_argument && sqlite3_value_type(rowid) != SQLITE_NULL &&
+         on_conflict != SQLITE_IGNORE && on_conflict != SQLITE_FAIL;
+}
+
 int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {
   PoolTable *table = (PoolTable *)vtab;
   Store *store = table->store;
-  RowChange change = {table, argc, argv,
-                      sqlite3_vtab_on_conflict(store->connection->db) == SQLITE_REPLACE};
+  int on_conflict = sqlite3_vtab_on_conflict(store->connection->db);
+  RowChange change = {table, argc, argv, .replaces = on_conflict == SQLITE_REPLACE};
   int rc = store_enter(store);
   if (rc != SQLITE_OK) return pool_table_result(table, rc);
-  table->extension->calls++;
-  rc = store_write(store, change_row, &change);
-  table->extension->calls--;
+  rc = statement_undoes_row(table, argv[CHANGE_OLD_ROWID], on_conflict)
+           ? store_write_in_place(store, change_row, &change)
+           : store_write(store, change_row, &change);
   store_leave(store);
+  table->last_rowid_argument = rc == SQLITE_OK ? argv[CHANGE_OLD_ROWID] : NULL;
   *rowid = change.ref;
   return pool_table_result(table, rc);
 }

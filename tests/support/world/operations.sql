@@ -65,6 +65,12 @@ UPDATE node SET name = 'same', mesh = NULL;
 -- function-in-insert
 INSERT INTO log(ref) SELECT pool_add('item', 'name', name) FROM npc;
 
+-- run
+INSERT INTO copyext_run SELECT deep_copy(pool_set(ref, 'weight', 2)) FROM node WHERE name IN ('arm', 'leg');
+
+-- refuse-run
+INSERT INTO copyext_run SELECT pool_set(pool_add('node', 'name', 'new ' || name), 'name', 'same') FROM node;
+
 -- create
 CREATE VIRTUAL TABLE tag USING pool(
   word TEXT NOT NULL DEFAULT 'x' INDEXED, n CHECK(n > 0), places WEAK node[], UNIQUE(word, n)

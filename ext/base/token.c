@@ -1,4 +1,4 @@
-#include "pool/schema/token.h"
+#include "base/token.h"
 
 #include "base/name.h"
 
@@ -71,6 +71,8 @@ Token token_first(const char *text) {
     end = skip_number(start);
   } else if (strchr("?:@$#;", *start)) {
     kind = TOKEN_ILLEGAL;
+    while (*start != ';' && continues_word(*end))
+      end++;
   }
   if (!end) return (Token){TOKEN_ILLEGAL, start, (int)strlen(start)};
   return (Token){kind, start, (int)(end - start)};
@@ -79,6 +81,10 @@ Token token_first(const char *text) {
 bool token_is(Token token, const char *text) {
   return (token.kind == TOKEN_WORD || token.kind == TOKEN_SYMBOL) &&
          name_matches(text, token.text, token.size);
+}
+
+bool token_names(Token token, const char *name) {
+  return token_is_name(token) && name_matches(name, token.text, token.size);
 }
 
 char *token_unquote(Token token, Arena *arena) {

@@ -1,6 +1,6 @@
-/* Splits a pool's declaration into tokens, where SQLite would. */
-#ifndef COPYEXT_POOL_SCHEMA_TOKEN_H
-#define COPYEXT_POOL_SCHEMA_TOKEN_H
+/* Splits SQL, or a pool's declaration, into tokens where SQLite would. */
+#ifndef COPYEXT_BASE_TOKEN_H
+#define COPYEXT_BASE_TOKEN_H
 
 #include "base/arena.h"
 
@@ -37,6 +37,9 @@ static inline bool token_is_name(Token token) {
 
 /* Whether TOKEN is this symbol or, unquoted and in any case, this word. */
 bool token_is(Token token, const char *text);
+
+/* Whether TOKEN, quoted or not and in any case, is NAME. */
+bool token_names(Token token, const char *name);
 
 /* TOKEN's text, unquoted. */
 char *token_unquote(Token token, Arena *arena);

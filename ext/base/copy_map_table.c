@@ -1,5 +1,5 @@
 /* copy_map: the pairs of the running copy, else of the last one. It finds either side by hash. */
-#include "api/extension.h"
+#include "base/builtin_table.h"
 #include "base/copy_map.h"
 #include "base/memory.h"
 
@@ -7,11 +7,6 @@ enum { COLUMN_SOURCE, COLUMN_ORIGINAL, COLUMN_MADE };
 
 /* How a cursor finds its pairs. */
 typedef enum MapLookup { MAP_SCAN, MAP_BY_ORIGINAL, MAP_BY_MADE } MapLookup;
-
-typedef struct CopyMapTable {
-  sqlite3_vtab base;
-  Connection *connection;
-} CopyMapTable;
 
 typedef struct CopyMapCursor {
   sqlite3_vtab_cursor base;
@@ -23,20 +18,10 @@ typedef struct CopyMapCursor {
   CopyPair pair;
 } CopyMapCursor;
 
-static int map_connect(sqlite3 *db, void *extension, int argc, const char *const *argv,
+static int map_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
                        sqlite3_vtab **vtab, char **error) {
-  TRY(sqlite3_declare_vtab(db, "CREATE TABLE x(source TEXT COLLATE NOCASE, original, made)"));
-  sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-  CopyMapTable *table = memory_zeroed(1, sizeof *table);
-  if (!table) return SQLITE_NOMEM;
-  table->connection = &((Extension *)extension)->connection;
-  *vtab = &table->base;
-  return SQLITE_OK;
-}
-
-static int map_disconnect(sqlite3_vtab *vtab) {
-  sqlite3_free(vtab);
-  return SQLITE_OK;
+  return builtin_connect(table, "CREATE TABLE x(source TEXT COLLATE NOCASE, original, made)",
+                         SQLITE_VTAB_INNOCUOUS, vtab);
 }
 
 static MapLookup map_lookup_for(sqlite3_index_info *info, int i) {
@@ -109,15 +94,18 @@ static int map_advance(Connection *connection, CopyMapCursor *cursor) {
 }
 
 static int map_next(sqlite3_vtab_cursor *base) {
-  CopyMapTable *table = (CopyMapTable *)base->pVtab;
-  int rc = map_advance(table->connection, (CopyMapCursor *)base);
-  return error_to_vtab(table->connection, rc, "copy_map", &table->base);
+  Connection *connection = builtin_connection(base->pVtab);
+  int rc = connection_enter(connection);
+  if (rc != SQLITE_OK) return rc;
+  rc = map_advance(connection, (CopyMapCursor *)base);
+  connection_leave(connection);
+  return error_to_vtab(connection, rc, "copy_map", base->pVtab);
 }
 
 static int map_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
                       sqlite3_value **argv) {
   CopyMapCursor *cursor = (CopyMapCursor *)base;
-  CopyMap *map = copy_map_retain(((CopyMapTable *)base->pVtab)->connection->copy_map);
+  CopyMap *map = copy_map_retain(builtin_connection(base->pVtab)->copy_map);
   pair_clear(&cursor->pair);
   value_clear(&cursor->wanted);
   copy_map_release(cursor->map);
@@ -150,9 +138,9 @@ static int map_rowid(sqlite3_vtab_cursor *base, i64 *rowid) {
   return SQLITE_OK;
 }
 
-int copy_map_table_register(Extension *extension) {
+int copy_map_table_register(Connection *connection) {
   static const sqlite3_module module = {.xConnect = map_connect,
-                                        .xDisconnect = map_disconnect,
+                                        .xDisconnect = builtin_disconnect,
                                         .xBestIndex = map_best_index,
                                         .xOpen = map_open,
                                         .xClose = map_close,
@@ -161,5 +149,5 @@ int copy_map_table_register(Extension *extension) {
                                         .xEof = map_eof,
                                         .xColumn = map_column,
                                         .xRowid = map_rowid};
-  return extension_add_module(extension, "copy_map", &module);
+  return builtin_register(connection, "copy_map", &module, NULL);
 }

@@ -1,0 +1,243 @@
+#include "base/callers.h"
+
+#include "base/memory.h"
+#include "base/name.h"
+#include "base/stored_code.h"
+#include "base/token.h"
+
+/* A stored object that the statement may run. */
+typedef struct ReachedObject {
+  const StoredCode *code;
+  const StoredObject *object;
+} ReachedObject;
+
+/* Follows the names in one running statement. */
+typedef struct CallerSearch {
+  const FunctionName *function;
+  StoredCode *const *databases; /* in the order in which SQLite looks for a table */
+  int database_count;
+  const StoredCode *temp; /* NULL while `temp` is not open */
+  ReachedObject *at;      /* a queue, in which each object comes once */
+  int count, capacity;
+  Callers found;
+} CallerSearch;
+
+static void callers_add_database(Callers *callers, const char *schema) {
+  if (!schema || callers->databases[0] == schema || callers->databases[1]) return;
+  callers->databases[callers->databases[0] != NULL] = schema;
+}
+
+static int search_reach(CallerSearch *search, const StoredCode *code, const StoredObject *object) {
+  for (int i = 0; i < search->count; i++) {
+    if (search->at[i].object == object) return SQLITE_OK;
+  }
+  TRY(ARRAY_RESERVE(search));
+  search->at[search->count++] = (ReachedObject){code, object};
+  return SQLITE_OK;
+}
+
+static const StoredObject *find_table_or_view(const StoredCode *code, Token name) {
+  for (const StoredObject *object = code->at; object < code->at + code->count; object++) {
+    if (object->kind != STORED_TRIGGER && token_names(name, object->table)) return object;
+  }
+  return NULL;
+}
+
+static bool table_refers_to(const StoredObject *table, const char *parent) {
+  for (Token token = token_first(table->sql); token.kind != TOKEN_END; token = token_after(token)) {
+    if (token_is(token, "REFERENCES") && token_names(token_after(token), parent)) return true;
+  }
+  return false;
+}
+
+static int reach_triggers(CallerSearch *search, const StoredCode *code, const char *table) {
+  for (const StoredObject *object = code->at; object < code->at + code->count; object++) {
+    if (object->kind != STORED_TRIGGER || sqlite3_stricmp(object->table, table) != 0) continue;
+    TRY(search_reach(search, code, object));
+  }
+  return SQLITE_OK;
+}
+
+static int reach_all_triggers(CallerSearch *search, const StoredCode *code, const char *table) {
+  TRY(reach_triggers(search, code, table));
+  return search->temp ? reach_triggers(search, search->temp, table) : SQLITE_OK;
+}
+
+/* Writing TABLE fires its triggers, and through foreign keys may write other tables. */
+static int reach_effects_of_write(CallerSearch *search, const StoredCode *code, const char *table) {
+  TRY(reach_all_triggers(search, code, table));
+  for (const StoredObject *child = code->at; child < code->at + code->count; child++) {
+    if (child->kind != STORED_TABLE || !table_refers_to(child, table)) continue;
+    TRY(search_reach(search, code, child));
+  }
+  return SQLITE_OK;
+}
+
+/* A view runs whenever it is named. A table's DEFAULTs and CHECKs run only if it is written. */
+static int follow_name(CallerSearch *search, const StoredCode *code, Token name, bool is_written) {
+  const StoredObject *object = code ? find_table_or_view(code, name) : NULL;
+  for (int i = 0; !code && i < search->database_count; i++) {
+    object = find_table_or_view(search->databases[i], name);
+    if (object) code = search->databases[i];
+  }
+  if (!object || (object->kind == STORED_TABLE && !is_written)) return SQLITE_OK;
+  TRY(search_reach(search, code, object));
+  bool writes_view = object->kind == STORED_VIEW && is_written;
+  return writes_view ? reach_all_triggers(search, code, object->table) : SQLITE_OK;
+}
+
+static const StoredCode *database_named(const CallerSearch *search, Token name) {
+  for (int i = 0; i < search->database_count; i++) {
+    if (token_names(name, search->databases[i]->schema)) return search->databases[i];
+  }
+  return NULL;
+}
+
+static bool token_is_one_of(Token token, const char *const *words) {
+  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
+}
+
+/* Whether the name after TOKEN may be that of a written table, given whether TOKEN may be. */
+static bool leads_to_written_table(Token token, bool is_written) {
+  static const char *const verbs[] = {"INTO", "UPDATE", "DELETE", "DROP", "ALTER", NULL};
+  static const char *const between[] = {"OR",   "ROLLBACK", "ABORT", "FAIL",   "IGNORE", "REPLACE",
+                                        "FROM", "TABLE",    "IF",    "EXISTS", NULL};
+  if (token_is_one_of(token, verbs)) return true;
+  return is_written && (token_is_one_of(token, between) || token_is(token, ".") ||
+                        token_is(token_after(token), "."));
+}
+
+/*
+** HOME is the database that stores SQL, all of whose names are then HOME's own. It is NULL for the
+** application's SQL, where a name may follow that of a database.
+*/
+static int follow_names(CallerSearch *search, const char *sql, const StoredCode *home) {
+  const FunctionName *function = search->function;
+  Token qualifier = {0}, before = {0};
+  bool is_written = false;
+  for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+    bool is_qualified = !home && token_is(before, ".");
+    const StoredCode *code = is_qualified ? database_named(search, qualifier) : home;
+    bool is_column = is_qualified && !code;
+    if (token_is_name(token) && !is_column) {
+      if (token_names(token, function->name) &&
+          (function->is_table || token_is(token_after(token), "("))) {
+        search->found.application |= !code;
+        search->found.stored |= home != NULL;
+        callers_add_database(&search->found, code ? code->schema : NULL);
+      }
+      TRY(follow_name(search, code, token, is_written));
+    }
+    is_written = leads_to_written_table(token, is_written);
+    qualifier = before;
+    before = token;
+  }
+  return SQLITE_OK;
+}
+
+static int search_statement(CallerSearch *search, const char *sql) {
+  search->count = 0;
+  search->found = (Callers){0};
+  TRY(follow_names(search, sql, NULL));
+  for (int i = 0; i < search->count; i++) {
+    ReachedObject reached = search->at[i];
+    TRY(follow_names(search, reached.object->sql,
+                     reached.code == search->temp ? NULL : reached.code));
+    if (reached.object->kind != STORED_TABLE) continue;
+    TRY(reach_effects_of_write(search, reached.code, reached.object->table));
+  }
+  return SQLITE_OK;
+}
+
+/* The last few searches, since one statement tends to make many calls. */
+typedef struct CallerMemo {
+  const char *function;
+  char *sql;
+  unsigned stored_code_loads; /* the connection's, at the time */
+  Callers found;
+} CallerMemo;
+
+typedef struct CallerMemos {
+  CallerMemo at[32];
+  unsigned added;
+} CallerMemos;
+
+void callers_free_memos(Connection *connection) {
+  CallerMemos *memos = connection->caller_memos;
+  for (int i = 0; memos && i < COUNT_OF(memos->at); i++)
+    sqlite3_free(memos->at[i].sql);
+  sqlite3_free(memos);
+}
+
+static int search_or_recall(Connection *connection, CallerSearch *search, const char *sql) {
+  if (!connection->caller_memos) connection->caller_memos = memory_zeroed(1, sizeof(CallerMemos));
+  CallerMemos *memos = connection->caller_memos;
+  if (!memos) return SQLITE_NOMEM;
+  const char *function = search->function->name;
+  for (const CallerMemo *memo = memos->at; memo < memos->at + COUNT_OF(memos->at); memo++) {
+    if (memo->function != function || memo->stored_code_loads != connection->stored_code_loads ||
+        strcmp(memo->sql, sql) != 0) {
+      continue;
+    }
+    search->found = memo->found;
+    return SQLITE_OK;
+  }
+  TRY(search_statement(search, sql));
+  char *kept;
+  TRY(memory_format(&kept, "%s", sql));
+  CallerMemo *oldest = &memos->at[memos->added++ % COUNT_OF(memos->at)];
+  sqlite3_free(oldest->sql);
+  *oldest = (CallerMemo){function, kept, connection->stored_code_loads, search->found};
+  return SQLITE_OK;
+}
+
+static int search_running_statements(Connection *connection, CallerSearch *search,
+                                     Callers *callers) {
+  for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
+    TRY(search_or_recall(connection, search, sqlite3_sql(stmt)));
+    callers->application |= search->found.application;
+    callers->stored |= search->found.stored;
+    callers_add_database(callers, search->found.databases[0]);
+    callers_add_database(callers, search->found.databases[1]);
+  }
+  return SQLITE_OK;
+}
+
+/* SQLite looks for a table in temp, then in main, then in the attached databases. */
+static int search_all_databases(Connection *connection, const FunctionName *function,
+                                Callers *callers) {
+  enum { MOST_DATABASES = 127 };
+  StoredCode *databases[MOST_DATABASES];
+  CallerSearch search = {function, databases};
+  for (int i = 0; i < MOST_DATABASES; i++) {
+    int number = i == 0 ? TEMP_DATABASE : i == 1 ? MAIN_DATABASE : i;
+    const char *schema = sqlite3_db_name(connection->db, number);
+    if (!schema) break;
+    if (!connection_has_schema(connection, schema)) continue;
+    TRY(stored_code_read(connection, schema, &databases[search.database_count++]));
+    if (number == TEMP_DATABASE) search.temp = databases[0];
+  }
+  int rc = search_running_statements(connection, &search, callers);
+  sqlite3_free(search.at);
+  return rc;
+}
+
+static int another_file_has_name(Connection *connection, const char *usual, const char *name,
+                                 bool *found) {
+  const char *schema;
+  for (int i = 0; !*found && (schema = sqlite3_db_name(connection->db, i)) != NULL; i++) {
+    if (i == TEMP_DATABASE || sqlite3_stricmp(schema, usual) == 0) continue;
+    StoredCode *code;
+    TRY(stored_code_read(connection, schema, &code));
+    TRY(stored_code_has_name(code, name, found));
+  }
+  return SQLITE_OK;
+}
+
+int callers_find(Connection *connection, const FunctionName *function, const char *usual,
+                 Callers *callers) {
+  bool is_in_doubt = function->is_table;
+  TRY(another_file_has_name(connection, usual, function->name, &is_in_doubt));
+  *callers = (Callers){.application = !is_in_doubt};
+  return is_in_doubt ? search_all_databases(connection, function, callers) : SQLITE_OK;
+}

@@ -1,0 +1,16 @@
+/*
+** Finalizes the cached statements when the application closes the connection.
+**
+** sqlite3_close refuses while any statement exists. The only warning it gives an extension is that
+** it first disconnects every virtual table that no statement uses. copyext_close_signal is such a
+** table: it is connected whenever a cache holds anything, and never read.
+*/
+#ifndef COPYEXT_BASE_CLOSE_SIGNAL_H
+#define COPYEXT_BASE_CLOSE_SIGNAL_H
+
+#include "base/connection.h"
+
+/* Due before a statement is cached. `hears_of_close` stays false if a user's table has the name. */
+int close_signal_connect(Connection *connection);
+
+#endif

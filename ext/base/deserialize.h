@@ -1,0 +1,16 @@
+/*
+** Notices sqlite3_deserialize, which before SQLite 3.54 tells nobody. It expires no statement, so
+** ours would go on with the old schema, and it leaves built-in tables pointing at freed memory.
+*/
+#ifndef COPYEXT_BASE_DESERIALIZE_H
+#define COPYEXT_BASE_DESERIALIZE_H
+
+#include "base/connection.h"
+
+/* Due when the extension is loaded. */
+void deserialize_watch(Connection *connection);
+
+/* If a database was deserialized since the last look, lets go of all that knew the old one. */
+int deserialize_check(Connection *connection);
+
+#endif

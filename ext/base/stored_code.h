@@ -1,0 +1,45 @@
+/* The SQL that each attached database stores: its views, triggers and table definitions. */
+#ifndef COPYEXT_BASE_STORED_CODE_H
+#define COPYEXT_BASE_STORED_CODE_H
+
+#include "base/arena.h"
+#include "base/statements.h"
+
+typedef enum StoredKind { STORED_TABLE, STORED_VIEW, STORED_TRIGGER } StoredKind;
+
+typedef struct StoredObject {
+  StoredKind kind;
+  const char *table; /* its own name or, for a trigger, that of its table or view */
+  const char *sql;
+} StoredObject;
+
+typedef struct NameSought {
+  const char *name;
+  bool found;
+} NameSought;
+
+/* That of one database. */
+typedef struct StoredCode {
+  struct StoredCode *next;
+  char *schema;
+  Statements *statements;
+  bool is_stale;
+  unsigned data_version; /* of the file, when it was last known not to be stale */
+  Arena arena;           /* holds the objects' text */
+  StoredObject *at;
+  int count, capacity;
+  struct {
+    NameSought *at;
+    int count, capacity;
+  } sought; /* the answers that stored_code_has_name has given */
+} StoredCode;
+
+/* The code that SCHEMA has now. It is good until the next call for the same schema. */
+int stored_code_read(Connection *connection, const char *schema, StoredCode **code);
+
+/* Whether NAME, which must outlive the connection, is a token of any object's SQL. */
+int stored_code_has_name(StoredCode *code, const char *name, bool *found);
+
+void stored_code_free_all(Connection *connection);
+
+#endif
