@@ -1,4 +1,5 @@
 # make bench            prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
+# make bench-instructions  counts instructions with callgrind, in today's build and in the release
 
 # BENCH passes options to the benchmark of pools, as in:
 #   make bench-pools BENCH='--measure copy --shape tree --size 100000'
@@ -10,7 +11,7 @@ POOL_BENCH := $(BUILD)/bench-pools
 POOL_BENCH_SOURCES := $(wildcard tests/bench/pools/*.c)
 DYNAMIC_BENCH := $(BUILD)/bench-dynamic
 
-.PHONY: bench bench-pools bench-dynamic bench-rows
+.PHONY: bench bench-pools bench-dynamic bench-rows bench-instructions
 bench: bench-pools bench-dynamic bench-rows
 
 bench-pools: $(POOL_BENCH) $(EXTENSION)
@@ -21,6 +22,17 @@ bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
 
 bench-rows: $(EXTENSION)
 	@COPYEXT=$(abspath $(BUILD))/copyext $(TCLSH) tests/bench/rows.tcl
+
+# Both builds have the default CFLAGS, whatever this make was given.
+bench-instructions: $(BUILD)/bench-workloads $(RELEASED_EXTENSION)
+	@$(MAKE) all BUILD=$(BUILD)/default CFLAGS='$(DEFAULT_CFLAGS)' CPPFLAGS=
+	@$(TCLSH) tests/bench/instructions/compare.tcl $< tests/bench/pools \
+	  $(abspath $(RELEASED_EXTENSION) $(BUILD)/default/copyext.so)
+
+$(BUILD)/bench-workloads: tests/bench/instructions/workloads.c \
+  $(addprefix tests/bench/pools/,bench.h database.c shape.c support.c)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(DEFAULT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lsqlite3
 
 $(POOL_BENCH): $(POOL_BENCH_SOURCES) $(wildcard tests/bench/pools/*.h)
 	@mkdir -p $(@D)

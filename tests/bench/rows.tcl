@@ -22,28 +22,11 @@ proc measure {sql} {
   list $best $digest
 }
 
-# Two projects. A card refers to a label and to any card of its project, or else to the next one.
 proc build {cards indexed enforced {chain 0}} {
   catch { db close }
   connect db
-  set labels [expr {$cards / 1000}]
-  set boards [expr {$cards / 100}]
-  db eval {
-    PRAGMA temp_store = MEMORY;
-    CREATE TABLE project(id INTEGER PRIMARY KEY, name TEXT);
-    CREATE TABLE label(id INTEGER PRIMARY KEY, project_id INTEGER REFERENCES project ON DELETE CASCADE, name TEXT);
-    CREATE TABLE board(id INTEGER PRIMARY KEY, project_id INTEGER REFERENCES project ON DELETE CASCADE, name TEXT);
-    CREATE TABLE card(id INTEGER PRIMARY KEY, board_id INTEGER REFERENCES board ON DELETE CASCADE,
-      label_id INTEGER REFERENCES label, after_id INTEGER REFERENCES card, title TEXT, points INTEGER);
-    CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < 2 * $cards)
-      SELECT i FROM n;
-    INSERT INTO project VALUES (1, 'one'), (2, 'two');
-    INSERT INTO label SELECT i + 1, i / $labels + 1, 'label ' || i FROM n WHERE i < 2 * $labels;
-    INSERT INTO board SELECT i + 1, i / $boards + 1, 'board ' || i FROM n WHERE i < 2 * $boards;
-    INSERT INTO card SELECT i + 1, i / 100 + 1, i / $cards * $labels + i % $labels + 1,
-      i / $cards * $cards + iif($chain, i + 1, i * 2654435761 % 1000003) % $cards + 1, 'card ' || i, i % 13 FROM n;
-    DROP TABLE n;
-  }
+  db eval {PRAGMA temp_store = MEMORY}
+  db eval [read_text $::project/tests/bench/pools/shapes/cards.sql]
   if {$indexed} {
     foreach key {label(project_id) board(project_id) card(board_id) card(label_id) card(after_id)} {
       db eval "CREATE INDEX \"$key\" ON $key"
