@@ -22,7 +22,7 @@ INSTALLED_MANUAL = $(DESTDIR)$(PREFIX)/share/doc/copyext
 amalgamation: $(AMALGAMATION)
 static: $(STATIC_LIBRARY)
 
-$(BUILD)/amalgamation/copyext.c: $(SOURCES) $(HEADERS) $(GENERATED) $(wildcard packaging/c/*.tcl)
+$(BUILD)/amalgamation/copyext.c: $(SOURCES) $(HEADERS) $(GENERATED) packaging/c/amalgamate.tcl
 	@mkdir -p $(@D)
 	$(TCLSH) packaging/c/amalgamate.tcl 'ext $(BUILD)/gen' $(SOURCES) >$@
 

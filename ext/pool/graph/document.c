@@ -111,7 +111,7 @@ static int list_object(DocumentReader *reader) {
   return SQLITE_OK;
 }
 
-static int read_object(void *context, const JsonMember *member) {
+static int read_group_object(void *context, const JsonMember *member) {
   DocumentReader *reader = context;
   reader->ref = 0;
   reader->next_field = 0;
@@ -174,7 +174,7 @@ static int read_group_contents(DocumentReader *reader, const JsonMember *members
                           read_field_kind, reader));
   }
   return json_visit_member(reader->connection, &members[GROUP_OBJECTS], JSON_ARRAY, "\"objects\"",
-                           read_object, reader);
+                           read_group_object, reader);
 }
 
 static int read_group_members(DocumentReader *reader, const JsonKeyValues *given) {
