@@ -46,7 +46,7 @@ typedef struct ReferrerSearch {
   void *context;
 } ReferrerSearch;
 
-static int visit_referrer(void *context, const Edge *found) {
+static int visit_referring_edge(void *context, const Edge *found) {
   const ReferrerSearch *search = context;
   Object holder;
   Edge edge = *found;
@@ -67,7 +67,7 @@ int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *contex
       /* A ref whose pool was dropped may be anywhere. */
       if (family ? !field_reaches_family(field, family) : field->kind == FIELD_VALUE) continue;
       if (!level->dynamic) TRY(access_check_column(store, level, field, NULL));
-      TRY(referrers_in_field(store, field, target, visit_referrer, &search));
+      TRY(referrers_in_field(store, field, target, visit_referring_edge, &search));
     }
   }
   return SQLITE_OK;

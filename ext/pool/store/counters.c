@@ -16,7 +16,7 @@ static int put_counter(const CounterSearch *search, i64 counter) {
   return suffix_join(search->name, &no_suffix, counter, value);
 }
 
-static int counter_is_taken(void *argument, i64 counter, bool *taken) {
+static int suffixed_value_is_taken(void *argument, i64 counter, bool *taken) {
   const CounterSearch *search = argument;
   const Declaration *declaration = &search->field->owner->declaration;
   TRY(put_counter(search, counter));
@@ -60,7 +60,7 @@ static int insert_with_counters(const Pool *level, Ref ref, const Record *record
     if (field->owner != level) continue;
     CounterSearch search = {row, field, &record->cells[field->index].value};
     i64 counter;
-    TRY(suffix_find_counter(counter_is_taken, &search, &counter));
+    TRY(suffix_find_counter(suffixed_value_is_taken, &search, &counter));
     TRY(put_counter(&search, counter));
   }
   return rows_insert(level, ref, row, held);
