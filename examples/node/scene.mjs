@@ -19,11 +19,15 @@ db.exec(readFileSync(loader, 'utf8'));
 const number = (expression, ...values) =>
   Number(db.prepare(`SELECT ${expression}`).pluck().get(values));
 
+/** @type {(call: string, ...values: number[]) => number} */
+const write = (call, ...values) =>
+  Number(db.prepare(`INSERT INTO copyext_run SELECT ${call}`).run(values).lastInsertRowid);
+
 const template = number('ref FROM gltf_root');
 const copiedNodes = db.prepare("SELECT made FROM copy_map WHERE pool_type(made) = 'node'").pluck();
 
 function spawn() {
-  const root = number('deep_copy(?)', template);
+  const root = write('deep_copy(?)', template);
   return { root, nodes: copiedNodes.all().map(Number) };
 }
 
@@ -32,7 +36,7 @@ const nodes = new Set(instances.flatMap((instance) => instance.nodes));
 console.log(`spawned 3: nodes ${nodes.size}, meshes ${number('count(*) FROM mesh')}`);
 
 const { root, nodes: stale } = instances[1];
-console.log(`despawned 1: objects ${number('deep_remove(?)', root)}`);
+console.log(`despawned 1: objects ${write('deep_remove(?)', root)}`);
 
 const fresh = spawn().nodes;
 const slots = new Set(fresh.map((ref) => number('ref_slot(?)', ref)));

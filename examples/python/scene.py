@@ -17,9 +17,15 @@ def number(db: sqlite3.Connection, expression: str, *values: int) -> int:
     return int(result)
 
 
+def write(db: sqlite3.Connection, call: str, *values: int) -> int:
+    """Call a function that writes, and return its result."""
+    db.execute(f"INSERT INTO copyext_run SELECT {call}", values)
+    return number(db, "last_insert_rowid()")
+
+
 def spawn(db: sqlite3.Connection, template: int) -> tuple[int, list[int]]:
     """Copy the template, and return the refs of the copy and of its nodes."""
-    root = number(db, "deep_copy(?)", template)
+    root = write(db, "deep_copy(?)", template)
     query = "SELECT made FROM copy_map WHERE pool_type(made) = 'node'"
     return root, [ref for (ref,) in db.execute(query)]
 
@@ -32,7 +38,7 @@ def play(db: sqlite3.Connection) -> None:
     print(f"spawned 3: nodes {len(nodes)}, meshes {meshes}")
 
     root, stale = instances[1]
-    print("despawned 1: objects", number(db, "deep_remove(?)", root))
+    print("despawned 1: objects", write(db, "deep_remove(?)", root))
 
     _, fresh = spawn(db, template)
     slots = {number(db, "ref_slot(?)", ref) for ref in fresh}
@@ -42,12 +48,13 @@ def play(db: sqlite3.Connection) -> None:
 
 
 def main(loader: Path, scene: Path) -> None:
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+    with closing(sqlite3.connect(":memory:")) as db:
         copyext.load(db)
         db.execute("CREATE TEMP TABLE gltf(document)")
         db.execute("INSERT INTO gltf VALUES (?)", (scene.read_bytes(),))
         db.executescript(loader.read_text(encoding="utf-8"))
-        play(db)
+        with db:
+            play(db)
 
 
 if __name__ == "__main__":

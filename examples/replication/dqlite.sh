@@ -16,10 +16,16 @@ stop_cluster() {
 }
 trap stop_cluster EXIT
 
-# The dqlite shell finds the leader, and puts each statement between BEGIN and COMMIT. Your own
-# client must do that too: in autocommit, dqlite loses what a SELECT writes.
+# The dqlite shell finds the leader, and puts each statement between BEGIN and COMMIT.
 sql() {
   timeout 60 dqlite --servers "$(IFS=,; echo "${addresses[*]}")" game "$1"
+}
+
+# Makes a call that writes, in autocommit, and prints its result. dqlite would lose what a bare
+# SELECT wrote there.
+call() {
+  "${PYTHON:-python3}" "$(dirname "$0")/dqlite_exec.py" "$(sql .leader)" game \
+    "INSERT INTO copyext_run SELECT $1"
 }
 
 report() {
@@ -38,11 +44,15 @@ for id in "${process[@]}"; do kill -0 "$id"; done
 
 sql "CREATE VIRTUAL TABLE npc USING pool(name TEXT, pet REF npc, target WEAK npc)"
 sql "CREATE TABLE known(name TEXT, ref INTEGER)"
-orc=$(sql "SELECT pool_add('npc', 'name', 'orc')")
-wolf=$(sql "SELECT pool_add('npc', 'name', 'wolf')")
-elf=$(sql "SELECT pool_add('npc', 'name', 'elf', 'pet', $wolf, 'target', $orc)")
-sql "SELECT pool_remove($orc)" >/dev/null
-sql "INSERT INTO known VALUES ('orc', $orc), ('elf', $elf), ('first copy', deep_copy($elf))"
+orc=$(call "pool_add('npc', 'name', 'orc')")
+wolf=$(call "pool_add('npc', 'name', 'wolf')")
+elf=$(call "pool_add('npc', 'name', 'elf', 'pet', $wolf, 'target', $orc)")
+call "pool_remove($orc)" >/dev/null
+copy=$(call "deep_copy($elf)")
+sql "INSERT INTO known VALUES ('orc', $orc), ('elf', $elf), ('first copy', $copy)"
+
+# The outer call fails, which undoes the copy too.
+call "pool_set(deep_copy($elf), 'pet', $orc)" 2>&1 | sed 's/^/Refused: /' || true
 echo "On three nodes:"
 report
 
@@ -51,7 +61,8 @@ kill -KILL "${process[$leader]}"
 wait "${process[$leader]}" 2>/dev/null || true
 unset "process[$leader]"
 
-sql "INSERT INTO known VALUES ('next copy', deep_copy($elf))"
+copy=$(call "deep_copy($elf)")
+sql "INSERT INTO known VALUES ('next copy', $copy)"
 successor=$(sql .leader)
 [[ -v process[$successor] ]]
 echo "Under a new leader, with one more copy made:"

@@ -64,7 +64,7 @@ await_replica
 sql "$database" >/dev/null <<'SQL'
 INSERT INTO instance SELECT 'first', deep_copy(ref) FROM instance WHERE name = 'template';
 INSERT INTO instance SELECT 'second', deep_copy(ref) FROM instance WHERE name = 'template';
-SELECT deep_remove(ref) FROM instance WHERE name = 'second';
+INSERT INTO copyext_run SELECT deep_remove(ref) FROM instance WHERE name = 'second';
 INSERT INTO instance SELECT 'third', deep_copy(ref) FROM instance WHERE name = 'template';
 SQL
 await_replica

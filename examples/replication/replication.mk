@@ -9,7 +9,7 @@ demo-litestream: $(EXTENSION) $(filter $(BUILD)/%,$(LITESTREAM))
 	@COPYEXT=$(abspath $(EXTENSION)) LITESTREAM=$(LITESTREAM) examples/replication/litestream.sh
 
 demo-dqlite: $(DQLITE_NODE)
-	@examples/replication/dqlite.sh $(DQLITE_NODE)
+	@PYTHON=$(PYTHON) examples/replication/dqlite.sh $(DQLITE_NODE)
 
 $(BUILD)/litestream/bin/litestream:
 	micromamba create -y -q -p $(abspath $(BUILD))/litestream --override-channels -c conda-forge \

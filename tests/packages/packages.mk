@@ -16,7 +16,7 @@ RUN_PACKAGE_TESTS = env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENV) PYTHON=$(PYTHON) \
 .PHONY: deps-packages test-packages test-litestream test-dqlite lint-packages
 deps-packages: deps
 	@.ci/install-missing git g++ pkgconf dpkg-dev python3-pip python3-venv libdqlite-dev go-dqlite \
-	  flake8 mypy shellcheck
+	  php-cli php-sqlite3 flake8 mypy shellcheck
 	@$(MAKE) $(BETTER_SQLITE3) $(filter $(BUILD)/%,$(LITESTREAM))
 
 $(NODE_TOOLS)/.package-lock.json: tests/packages/package.json tests/packages/package-lock.json
@@ -32,7 +32,7 @@ $(BETTER_SQLITE3): $(NODE_TOOLS)/.package-lock.json
 	  { cat build.log; exit 1; }
 
 test-packages: packages amalgamation $(BETTER_SQLITE3) $(RELEASE_SOURCE)
-	@$(RUN_PACKAGE_TESTS) $(foreach name,$(or $(T),amalgamation c install node python),'packages/$(name)')
+	@$(RUN_PACKAGE_TESTS) $(foreach name,$(or $(T),amalgamation c install node php python),'packages/$(name)')
 
 test-litestream: $(EXTENSION) $(RELEASE_SOURCE) $(filter $(BUILD)/%,$(LITESTREAM))
 	@$(RUN_PACKAGE_TESTS) packages/litestream
@@ -43,7 +43,8 @@ test-dqlite: $(DQLITE_NODE) $(RELEASE_SOURCE)
 lint-packages: $(NODE_TOOLS)/.package-lock.json
 	shellcheck $(SHELL_FILES)
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
-	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy packaging/python examples/python
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy packaging/python examples/python \
+	  examples/replication
 	NODE_PATH=$(abspath $(NODE_TOOLS)) $(NODE_TOOLS)/.bin/eslint -c tests/packages/eslint.config.js \
 	  packaging examples tests
 	$(NODE_TOOLS)/.bin/tsc -p tests/packages/tsconfig.json
