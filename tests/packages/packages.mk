@@ -11,7 +11,8 @@ SHELL_FILES = $(shell git ls-files --cached --others --exclude-standard '*.sh' '
 
 # The tests run make as a user would, so they inherit none of this make's options.
 RUN_PACKAGE_TESTS = env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENV) PYTHON=$(PYTHON) \
-  COPYEXT_DIST=$(abspath $(DIST)) LITESTREAM=$(LITESTREAM) $(TCLSH) tests/all.tcl $(JOBS)
+  COPYEXT_DIST=$(abspath $(DIST)) LITESTREAM=$(realpath $(shell command -v $(LITESTREAM))) \
+  $(TCLSH) tests/all.tcl $(JOBS)
 
 .PHONY: deps-packages test-packages test-litestream test-dqlite lint-packages
 deps-packages: deps
