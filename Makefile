@@ -1,8 +1,8 @@
 # `make help` prints the lines that begin with "# make", here and in the fragments named at the end.
 #
-# make                  builds build/copyext.so; V=1 shows the commands
-# make deps             installs what the build, the demo and the tests need
-# make clean            removes build/
+# make                     builds build/copyext.so; V=1 shows the commands
+# make deps                installs what the build, the demo and the tests need
+# make clean               removes build/
 
 BUILD ?= build
 DEFAULT_CFLAGS := -O2 -g -flto=auto

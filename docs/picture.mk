@@ -1,4 +1,4 @@
-# make picture          draws docs/copy.svg again, with Graphviz
+# make picture             draws docs/copy.svg again, with Graphviz
 
 .PHONY: picture
 picture: $(EXTENSION)

@@ -1,4 +1,4 @@
-# make demo             runs the main job; SCENE=file.gltf picks the scene
+# make demo                runs the main job; SCENE=file.gltf picks the scene
 
 SCENE ?= examples/scene.gltf
 export SCENE

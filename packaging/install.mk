@@ -1,7 +1,7 @@
-# make amalgamation     writes build/amalgamation/copyext.c and copyext.h
-# make static           builds build/libcopyext.a
-# make install          installs the libraries, scripts and manual; honours PREFIX, LIBDIR and DESTDIR
-# make uninstall        removes them, given the same variables
+# make amalgamation        writes build/amalgamation/copyext.c and copyext.h
+# make static              builds build/libcopyext.a
+# make install             installs the libraries, scripts and manual; honours PREFIX, LIBDIR and DESTDIR
+# make uninstall           removes them, given the same variables
 
 # Not /usr/local: the loader finds libraries there through its cache, which holds only names that
 # begin with "lib", so `.load copyext` would fail.

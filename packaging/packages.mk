@@ -1,7 +1,7 @@
-# make deb              writes a Debian package of all that `make install` installs to build/dist
-# make wheel            writes the Python package there
-# make npm              writes the npm package there
-# make packages         writes all three
+# make deb                 writes a Debian package of all that `make install` installs to build/dist
+# make wheel               writes the Python package there
+# make npm                 writes the npm package there
+# make packages            writes all three
 
 DIST ?= $(BUILD)/dist
 PYTHON ?= /usr/bin/python3

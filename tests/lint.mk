@@ -1,5 +1,5 @@
-# make lint             checks every C file; LINT_FILES='a.c b.h' picks some
-# make format           formats them
+# make lint                checks every C file; LINT_FILES='a.c b.h' picks some
+# make format              formats them
 
 LINT_FILES ?= $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h')
 TIDY_CFLAGS = -std=c11 -Iext -I$(BUILD)/gen -DCOPYEXT_DEBUG $(TCL_CFLAGS)

@@ -1,9 +1,9 @@
-# make test             runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
-# make test-long        the same, with every fault point in place of a sample, and longer random runs
-# make test-sanitized   the same, under AddressSanitizer and UBSan
-# make test-newest      the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
-# make test-newest-shell  the same, with conda-forge's sqlite3 shell
-# make coverage         the same, and fails if they reach too little of ext/
+# make test                runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
+# make test-long           the same, with every fault point in place of a sample, and longer random runs
+# make test-sanitized      the same, under AddressSanitizer and UBSan
+# make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
+# make test-newest-shell   the same, with conda-forge's sqlite3 shell
+# make coverage            the same, and fails if they reach too little of ext/
 
 T ?=
 DATA ?= ../shared/data

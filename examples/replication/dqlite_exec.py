@@ -1,8 +1,8 @@
-"""Runs one statement on a dqlite leader, in autocommit, and prints last_insert_rowid().
+"""Runs SQL on a dqlite leader, in autocommit, and prints the last rowid.
 
 Usage: python3 dqlite_exec.py HOST:PORT DATABASE SQL
 
-The dqlite shell cannot do that, since it puts every statement in a transaction.
+The dqlite shell cannot do that: it puts every statement in a transaction.
 """
 
 import socket
@@ -10,7 +10,7 @@ import struct
 import sys
 from typing import BinaryIO
 
-# From dqlite's wire protocol, whose messages are made of little-endian words of 8 bytes.
+# From dqlite's wire protocol. A message is little-endian words of 8 bytes.
 PROTOCOL_VERSION = 1
 OPEN, EXEC_SQL = 3, 8
 FAILURE = 0
@@ -25,7 +25,9 @@ def text(string: str) -> bytes:
     return encoded + bytes(8 - len(encoded) % 8)
 
 
-def ask(link: socket.socket, replies: BinaryIO, request: int, body: bytes) -> bytes:
+def ask(
+    link: socket.socket, replies: BinaryIO, request: int, body: bytes
+) -> bytes:
     link.sendall(struct.pack("<IB3x", len(body) // 8, request) + body)
     words, kind = struct.unpack("<IB3x", replies.read(8))
     reply = replies.read(8 * words)

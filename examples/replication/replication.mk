@@ -1,5 +1,5 @@
-# make demo-litestream  replicates a scene to a folder, and restores it
-# make demo-dqlite      runs three nodes on loopback, and kills the leader
+# make demo-litestream     replicates a scene to a folder, and restores it
+# make demo-dqlite         runs three nodes on loopback, and kills the leader
 
 LITESTREAM ?= $(BUILD)/litestream/bin/litestream
 DQLITE_NODE := $(BUILD)/dqlite_node

@@ -1,4 +1,4 @@
-# make bench            prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
+# make bench               prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
 # make bench-instructions  counts instructions with callgrind, in today's build and in the release
 
 # BENCH passes options to the benchmark of pools, as in:

@@ -1,4 +1,4 @@
-# make test-release     builds the release, and holds today's build to its examples and databases
+# make test-release        builds the release, and holds today's build to its examples and databases
 
 RELEASE_COMMIT := 5b817feb2078d870f7677b4eb6c01674dd116e59
 RELEASE_SOURCE := $(RELEASE)/Makefile

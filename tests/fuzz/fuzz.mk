@@ -1,5 +1,5 @@
-# make fuzz             runs each libFuzzer target for FUZZ_SECONDS; FUZZ='import damage' picks some
-# make fuzzers          only builds them
+# make fuzz                runs each libFuzzer target for FUZZ_SECONDS; FUZZ='import damage' picks some
+# make fuzzers             only builds them
 
 # What a target learns stays in $(BUILD)/fuzz/corpus, and an input that fails in $(BUILD)/fuzz/findings.
 FUZZ ?= $(notdir $(wildcard tests/fuzz/seeds/*))

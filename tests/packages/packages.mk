@@ -1,8 +1,8 @@
-# make deps-packages    installs what the next four need
-# make test-packages    installs each package outside the checkout, and tests it
-# make test-litestream  tests replication by Litestream
-# make test-dqlite      tests replication by dqlite
-# make lint-packages    checks the shell scripts, the Python and the JavaScript
+# make deps-packages       installs what the next four need, and lint
+# make test-packages       installs each package outside the checkout, and tests it
+# make test-litestream     tests replication by Litestream
+# make test-dqlite         tests replication by dqlite
+# make lint-packages       checks the shell scripts, the Python and the JavaScript
 
 NODE_TOOLS := $(BUILD)/node/node_modules
 BETTER_SQLITE3 := $(NODE_TOOLS)/better-sqlite3/build/Release/better_sqlite3.node
@@ -17,7 +17,7 @@ RUN_PACKAGE_TESTS = env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENV) PYTHON=$(PYTHON) \
 .PHONY: deps-packages test-packages test-litestream test-dqlite lint-packages
 deps-packages: deps
 	@.ci/install-missing git g++ pkgconf dpkg-dev python3-pip python3-venv libdqlite-dev go-dqlite \
-	  php-cli php-sqlite3 flake8 mypy shellcheck
+	  php-cli php-sqlite3 clang-format clang-tidy valgrind flake8 mypy shellcheck
 	@$(MAKE) $(BETTER_SQLITE3) $(filter $(BUILD)/%,$(LITESTREAM))
 
 $(NODE_TOOLS)/.package-lock.json: tests/packages/package.json tests/packages/package-lock.json
