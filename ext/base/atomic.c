@@ -67,7 +67,7 @@ static bool caller_is_insert_select(const Connection *connection) {
     if (caller) return false;
     caller = stmt;
   }
-  return caller && is_insert_select(sqlite3_sql(caller));
+  return caller && is_insert_select(statement_sql(caller));
 }
 
 /* What the calls in one run of a statement share. SQLite frees it when the run ends. */

@@ -194,7 +194,7 @@ static int search_or_recall(Connection *connection, CallerSearch *search, const 
 static int search_running_statements(Connection *connection, CallerSearch *search,
                                      Callers *callers) {
   for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
-    TRY(search_or_recall(connection, search, sqlite3_sql(stmt)));
+    TRY(search_or_recall(connection, search, statement_sql(stmt)));
     callers->application |= search->found.application;
     callers->stored |= search->found.stored;
     callers_add_database(callers, search->found.databases[0]);

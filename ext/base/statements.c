@@ -268,6 +268,11 @@ sqlite3_stmt *statement_next_running(sqlite3 *db, sqlite3_stmt *stmt) {
   return stmt;
 }
 
+const char *statement_sql(sqlite3_stmt *stmt) {
+  const char *sql = sqlite3_sql(stmt);
+  return sql ? sql : "";
+}
+
 int statement_prepare(Connection *connection, sqlite3_stmt **stmt, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -79,6 +79,9 @@ bool statement_is_cached(const Connection *connection, const sqlite3_stmt *stmt)
 /* The next statement after STMT, which is NULL at first, that has begun and not ended. */
 sqlite3_stmt *statement_next_running(sqlite3 *db, sqlite3_stmt *stmt);
 
+/* The SQL of a running statement. An open BLOB handle is one that has none, and gives "". */
+const char *statement_sql(sqlite3_stmt *stmt);
+
 /* For SQL that is used once. The caller finalizes *STMT. */
 int statement_prepare(Connection *connection, sqlite3_stmt **stmt, const char *format, ...);
 
