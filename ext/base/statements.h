@@ -7,6 +7,9 @@
 **
 ** A statement that has been stepped and not yet closed is never handed out again: code that is
 ** re-entered through a hook gets a second copy.
+**
+** In a statement with a join or an ORDER BY, write `column = +?1`. With a bare `?1` there, SQLite
+** 3.54 plans for the bound value, and so prepares the statement again at each use.
 */
 #ifndef COPYEXT_BASE_STATEMENTS_H
 #define COPYEXT_BASE_STATEMENTS_H

@@ -26,7 +26,7 @@ int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor
                        void *context) {
   sqlite3_stmt *stmt;
   TRY(statement_open_shaped(field->owner->statements, write_referrers, field,
-                            target ? "= ?1" : "NOTNULL", &stmt));
+                            target ? "= +?1" : "NOTNULL", &stmt));
   int rc = target ? sqlite3_bind_int64(stmt, 1, target) : SQLITE_OK;
   while (statement_next(store->connection, stmt, &rc)) {
     Object holder = {sqlite3_column_int64(stmt, REFERRER_HOLDER), field->owner};

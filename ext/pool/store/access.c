@@ -96,7 +96,7 @@ static int skip_rest_of_place(sqlite3_stmt *stmt) {
 static int check_every_place(Store *store, Ref ref, Intent intent) {
   Value before_all = value_integer(INT64_MIN);
   sqlite3_stmt *stmt;
-  int rc = open_accesses(store, SELECT_ACCESS " WHERE ref = ?1 AND field > ?2 ORDER BY field", ref,
+  int rc = open_accesses(store, SELECT_ACCESS " WHERE ref = +?1 AND field > ?2 ORDER BY field", ref,
                          &before_all, &stmt);
   while (statement_next(store->connection, stmt, &rc)) {
     rc = check_access(store, stmt, NULL, intent);
@@ -307,7 +307,7 @@ int access_prepare_commit(Store *store) {
   /* Each pool that was written asks, and nothing can be opened without putting the loans back. */
   if (store->set_aside.count > 0) return set_aside_take(store);
   TRY(store_enter(store));
-  int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = ?1 ORDER BY id", ACCESS_CONSUMED,
+  int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = +?1 ORDER BY id", ACCESS_CONSUMED,
                       "missing reinitialization of");
   store_leave(store);
   TRY(rc);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#define OF_LIST " WHERE holder = ?1 AND field = ?2"
+#define OF_LIST " WHERE holder = +?1 AND field = +?2"
 
 static const char *items_table(const Field *field) {
   return field->owner->shadow[SHADOW_ITEMS];
@@ -131,7 +131,7 @@ int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found)
 }
 
 int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found) {
-  return items_select(field, SELECT_ITEM " AND item = ?3 ORDER BY position", holder, ref, item,
+  return items_select(field, SELECT_ITEM " AND item = +?3 ORDER BY position", holder, ref, item,
                       found);
 }
 

@@ -156,7 +156,7 @@ static void write_term(sqlite3_str *sql, const Pool *pool, const PlanTerm *term,
   const PlanOperator *known = plan_operators;
   while (known->letter != term->operation)
     known++;
-  sqlite3_str_appendf(sql, " %s ?%d", known->sql, parameter);
+  sqlite3_str_appendf(sql, " %s +?%d", known->sql, parameter);
   if (*term->mode == MODE_OR_TEXT) {
     sqlite3_str_appendall(sql, " OR ");
     write_column(sql, pool, term->column);
