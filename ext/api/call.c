@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
+#include "pool/store/write.h"
 
 enum { OPTIONAL_ARGUMENTS = 3, USUAL_ARGUMENTS = 8 };
 
@@ -138,6 +139,12 @@ int function_register(Extension *extension, const Function *function) {
 
 int call_ref(Call *call, int index, Ref *ref) {
   return access_resolve(call->store, &call->argv[index], ref);
+}
+
+int call_find(Call *call, int index, Object *object) {
+  Ref ref;
+  TRY(call_ref(call, index, &ref));
+  return object_find(call->store, ref, object);
 }
 
 int call_object(Call *call, int index, Object *object) {

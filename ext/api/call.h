@@ -61,8 +61,13 @@ int report_add(Report *report, const Value *row);
 /* Sets the store of a call that has neither READS nor WRITES, and does not enter it. */
 int call_choose_store(Call *call);
 
-/* Argument number INDEX as a ref, 0 for NULL, or as the object that it must find. Takes loans. */
+/*
+** Argument number INDEX, which may be a loan: as a ref, 0 for NULL; as what that finds, if
+*anything;
+** and as the object that it must find.
+*/
 int call_ref(Call *call, int index, Ref *ref);
+int call_find(Call *call, int index, Object *object);
 int call_object(Call *call, int index, Object *object);
 
 /* The same for a ref or a JSON array of them. The caller clears ROOTS whatever the result. */

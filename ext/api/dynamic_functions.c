@@ -4,6 +4,7 @@
 #include "pool/dynamic/keyed.h"
 #include "pool/dynamic/scopes.h"
 #include "pool/store/objects.h"
+#include "pool/store/write.h"
 
 /* The first argument and the keys after it, which stop TRAILING short of the end. */
 static int read_path(Call *call, int trailing, Path *path) {

@@ -4,14 +4,15 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "pool/copy/import.h"
-#include "pool/graph/check.h"
+#include "pool/dynamic/edge_label.h"
+#include "pool/dynamic/invariants.h"
 #include "pool/graph/dot.h"
 #include "pool/graph/export.h"
 #include "pool/graph/reach.h"
-#include "pool/graph/referrers.h"
 #include "pool/graph/summary.h"
-#include "pool/graph/walk.h"
 #include "pool/store/access.h"
+#include "pool/store/check/check.h"
+#include "pool/store/referrers.h"
 
 static int report_reached(void *report, const Reached *reached) {
   return report_add(
@@ -111,7 +112,7 @@ static int report_pool(void *report, const PoolSummary *summary) {
   const Pool *pool = summary->pool;
   bool by_hook = pool->copy == COPY_BY_HOOK;
   Value row[] = {value_text(pool->name),
-                 value_text(pool->dynamic ? DYNAMIC_POOL_MODULE : TYPED_POOL_MODULE),
+                 value_text(pool_module(pool)),
                  value_text(pool->parent ? pool->parent->name : NULL),
                  value_integer(pool->declaration.options[OPTION_FINAL].choice),
                  value_text(by_hook ? "hook" : option_choices(OPTION_COPY)[pool->copy]),
@@ -135,7 +136,7 @@ static int sql_pool_list(Call *call) {
 static int sql_copyext_check(Call *call) {
   char *findings;
   TRY(call_choose_store(call));
-  TRY(check_pools(call->store, NULL, &findings));
+  TRY(check_pools(call->store, NULL, invariants_of_stored, &findings));
   int rc = call_return_text(call, findings ? findings : "ok");
   sqlite3_free(findings);
   return rc;

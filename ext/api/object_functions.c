@@ -1,86 +1,30 @@
 /* Functions on refs and on single objects. */
 #include "api/call.h"
-#include "pool/dynamic/keyed.h"
+#include "pool/dynamic/any_object.h"
 #include "pool/dynamic/splice.h"
 #include "pool/store/objects.h"
 
-/* Reads the arguments from the second on: pairs of field and value. */
-static int read_pairs(Call *call, Record *record) {
-  if (call->argc % 2 == 0) return call_refuse_usage(call);
-  for (int i = 1; i < call->argc; i += 2) {
-    TRY(record_set_named(record, &call->argv[i], &call->argv[i + 1]));
-  }
-  return SQLITE_OK;
-}
-
-/* The same for a dynamic value, where a key stands for a field. */
-static int assign_pairs(Call *call, Ref container) {
-  if (call->argc % 2 == 0) return call_refuse_usage(call);
-  call->result = ref_value(container);
-  for (int i = 1; i < call->argc; i += 2) {
-    Ref assigned;
-    TRY(keyed_assign(call->store, &(Path){container, &call->argv[i], 1}, &call->argv[i + 1],
-                     &assigned));
-  }
-  return SQLITE_OK;
-}
-
-static int add_dynamic(Call *call, const Pool *pool) {
-  Content content = {0};
-  Ref ref = 0;
-  int rc =
-      call->argc == 2 ? content_from_value(call->connection, &call->argv[1], &content) : SQLITE_OK;
-  if (rc == SQLITE_OK) rc = content_add(call->store, pool, &content, &ref);
-  content_clear(&content);
-  call->result = ref_value(ref);
-  return rc == SQLITE_OK && call->argc > 2 ? assign_pairs(call, ref) : rc;
-}
-
 static int sql_pool_add(Call *call) {
-  const Pool *type;
-  TRY(catalog_pool(call->store->catalog, &call->argv[0], &type));
-  if (type->dynamic) return add_dynamic(call, type);
-  Record record;
-  Ref ref = 0;
-  int rc = record_init(&record, type);
-  if (rc == SQLITE_OK) {
-    rc = call->argc == 2
-             ? record_set_json(&record, &call->argv[1], "a lone argument after the pool")
-             : read_pairs(call, &record);
-  }
-  if (rc == SQLITE_OK) rc = object_add(call->store, &record, &ref);
-  record_clear(&record);
+  const Pool *pool;
+  Ref ref;
+  TRY(catalog_pool(call->store->catalog, &call->argv[0], &pool));
+  if (call->argc > 2 && call->argc % 2 == 0) return call_refuse_usage(call);
+  TRY(any_add(call->store, pool, &call->argv[1], call->argc - 1, &ref));
   call->result = ref_value(ref);
-  return rc;
+  return SQLITE_OK;
 }
 
 static int sql_pool_set(Call *call) {
   Object object;
   TRY(call_object(call, 0, &object));
-  if (object.type->dynamic) return assign_pairs(call, object.ref);
-  Record record;
-  int rc = record_init(&record, object.type);
-  if (rc == SQLITE_OK) rc = read_pairs(call, &record);
-  if (rc == SQLITE_OK) rc = object_update(call->store, &object, &record);
-  record_clear(&record);
+  if (call->argc % 2 == 0) return call_refuse_usage(call);
   call->result = ref_value(object.ref);
-  return rc;
+  return any_set(call->store, &object, &call->argv[1], call->argc - 1);
 }
 
 /* Leaves the result absent if REF finds nothing. */
 static int read_object(Call *call, Ref ref) {
-  if (ref_is_dynamic(call->store, ref)) {
-    return keyed_get(call->store, &(Path){ref, &call->argv[1], call->argc - 1}, &call->result);
-  }
-  if (call->argc == 2) return object_read_named(call->store, ref, &call->argv[1], &call->result);
-  Object object;
-  TRY(object_find(call->store, ref, &object));
-  if (!object.type) return SQLITE_OK;
-  Record record;
-  int rc = object_load(call->store, &object, &record);
-  if (rc == SQLITE_OK) rc = record_to_json(&record, &call->result);
-  record_clear(&record);
-  return rc;
+  return any_get(call->store, ref, call->argc == 2 ? &call->argv[1] : NULL, &call->result);
 }
 
 static int sql_pool_get(Call *call) {
@@ -96,12 +40,11 @@ static int sql_pool_at(Call *call) {
   return call->result.type == VALUE_ABSENT ? object_refuse_missing(call->store, ref) : SQLITE_OK;
 }
 
-/* The list that the first two arguments name. With a NULL key, it is a dynamic array itself. */
+/* The list that the first two arguments name. */
 static int find_list(Call *call, Path *path) {
   Object holder;
   TRY(call_object(call, 0, &holder));
-  bool is_itself = holder.type->dynamic && value_is_null(&call->argv[1]);
-  *path = (Path){holder.ref, &call->argv[1], is_itself ? 0 : 1};
+  *path = splice_path(&holder, &call->argv[1]);
   return SQLITE_OK;
 }
 
@@ -151,22 +94,16 @@ static int sql_pool_remove(Call *call) {
   return SQLITE_OK;
 }
 
-static int find_argument(Call *call, Object *object) {
-  Ref ref;
-  TRY(call_ref(call, 0, &ref));
-  return object_find(call->store, ref, object);
-}
-
 static int sql_pool_alive(Call *call) {
   Object object;
-  TRY(find_argument(call, &object));
+  TRY(call_find(call, 0, &object));
   call->result = value_integer(object.type != NULL);
   return SQLITE_OK;
 }
 
 static int sql_pool_type(Call *call) {
   Object object;
-  TRY(find_argument(call, &object));
+  TRY(call_find(call, 0, &object));
   return call_return_text(call, object.type ? object.type->name : NULL);
 }
 

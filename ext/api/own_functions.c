@@ -11,33 +11,23 @@ static int sql_pool_retain(Call *call) {
   Object object;
   TRY(call_object(call, 0, &object));
   call->result = ref_value(object.ref);
-  return holders_change(call->store, &object, (Holders){1, 1});
-}
-
-static int read_holders(Call *call, Object *object, Holders *holders) {
-  Ref ref;
-  TRY(call_ref(call, 0, &ref));
-  TRY(object_find(call->store, ref, object));
-  return object->type ? holders_read(object, holders) : SQLITE_OK;
+  return holders_retain(call->store, &object);
 }
 
 static int sql_pool_release(Call *call) {
   Object object;
-  Holders holders = {0};
-  TRY(read_holders(call, &object, &holders));
+  TRY(call_find(call, 0, &object));
   call->result = value_integer(object.type != NULL);
-  if (!object.type) return SQLITE_OK;
-  if (holders.retains == 0) {
-    return fail(call->connection, "%s %lld is not retained", object.type->name, object.ref);
-  }
-  return holders_change(call->store, &object, (Holders){-1, -1});
+  return object.type ? holders_release(call->store, &object) : SQLITE_OK;
 }
 
 static int sql_pool_holders(Call *call) {
   Object object;
-  Holders holders = {0};
-  TRY(read_holders(call, &object, &holders));
-  if (object.type) call->result = value_integer(holders.count);
+  Holders holders;
+  TRY(call_find(call, 0, &object));
+  if (!object.type) return SQLITE_OK;
+  TRY(holders_read(&object, &holders));
+  call->result = value_integer(holders.count);
   return SQLITE_OK;
 }
 

@@ -32,8 +32,7 @@ static int argument_type(Call *call, int index, const Pool **type) {
     return catalog_pool(call->store->catalog, argument, type);
   }
   Object object;
-  TRY(call_ref(call, index, &ref));
-  TRY(object_find(call->store, ref, &object));
+  TRY(call_find(call, index, &object));
   *type = object.type;
   return SQLITE_OK;
 }
@@ -58,9 +57,7 @@ static int sql_pool_morph(Call *call) {
   TRY(catalog_pool(call->store->catalog, &call->argv[1], &type));
   Record record;
   int rc = record_init(&record, type);
-  for (int i = 2; i < call->argc && rc == SQLITE_OK; i += 2) {
-    rc = record_set_named(&record, &call->argv[i], &call->argv[i + 1]);
-  }
+  if (rc == SQLITE_OK) rc = record_set_pairs(&record, &call->argv[2], call->argc - 2);
   if (rc == SQLITE_OK) rc = object_morph(call->store, &object, &record);
   record_clear(&record);
   call->result = ref_value(object.ref);

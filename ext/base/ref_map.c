@@ -4,7 +4,7 @@
 
 /*
 ** Graphs tend to sit in neighbouring slots, so each run of sixteen slots hashes to one run of
-** sixteen buckets: one cache line. A collision moves on by whole runs, lest two runs merge.
+** sixteen buckets: one cache line. A collision moves on by whole runs, so runs never merge.
 */
 enum { RUN_BITS = 4, RUN = 1 << RUN_BITS };
 
@@ -15,27 +15,31 @@ static uint32_t ref_hash(Ref ref) {
   return (uint32_t)(hash >> 32) ^ (uint32_t)(ref_slot(ref) & (RUN - 1));
 }
 
-/* The bits of HASH that the mask leaves over mostly spare a look at another ref's entry. */
+/* A bucket keeps the high bits of HASH, so a search seldom has to read another ref's entry. */
 static uint32_t bucket_for(const RefMap *map, uint32_t hash, int index) {
   return (hash & ~map->mask) | ((uint32_t)index + 1);
 }
 
-static RefEntry *bucket_entry(const RefMap *map, uint32_t bucket) {
-  return &map->at[(bucket & map->mask) - 1];
+static int bucket_index(const RefMap *map, uint32_t bucket) {
+  return (int)(bucket & map->mask) - 1;
 }
 
 static inline uint32_t *ref_map_bucket(const RefMap *map, Ref ref, uint32_t hash) {
   for (uint32_t at = hash, stride = (hash >> 20 << RUN_BITS) + RUN + 1;; at += stride) {
     uint32_t *bucket = &map->buckets[at & map->mask];
     if (*bucket == 0) return bucket;
-    if ((*bucket ^ hash) <= map->mask && bucket_entry(map, *bucket)->ref == ref) return bucket;
+    if ((*bucket ^ hash) <= map->mask && ref_map_ref(map, bucket_index(map, *bucket)) == ref)
+      return bucket;
   }
 }
 
-RefEntry *ref_map_find(const RefMap *map, Ref ref) {
-  if (map->count == 0) return NULL;
-  uint32_t bucket = *ref_map_bucket(map, ref, ref_hash(ref));
-  return bucket ? bucket_entry(map, bucket) : NULL;
+int ref_map_index(const RefMap *map, Ref ref) {
+  return map->count ? bucket_index(map, *ref_map_bucket(map, ref, ref_hash(ref))) : -1;
+}
+
+void *ref_map_find(const RefMap *map, Ref ref) {
+  int index = ref_map_index(map, ref);
+  return index < 0 ? NULL : ref_map_at(map, index);
 }
 
 static int ref_map_rehash(RefMap *map) {
@@ -46,22 +50,38 @@ static int ref_map_rehash(RefMap *map) {
   map->buckets = buckets;
   map->mask = (uint32_t)(size - 1);
   for (int i = 0; i < map->count; i++) {
-    uint32_t hash = ref_hash(map->at[i].ref);
-    *ref_map_bucket(map, map->at[i].ref, hash) = bucket_for(map, hash, i);
+    uint32_t hash = ref_hash(ref_map_ref(map, i));
+    *ref_map_bucket(map, ref_map_ref(map, i), hash) = bucket_for(map, hash, i);
   }
   return SQLITE_OK;
 }
 
-int ref_map_add(RefMap *map, Ref ref, RefEntry **entry, bool *added) {
+int ref_map_add(RefMap *map, Ref ref, int entry_size, void *entry, bool *added) {
+  assert(map->entry_size == 0 || map->entry_size == entry_size);
   if ((uint32_t)map->count >= map->mask / 2) TRY(ref_map_rehash(map));
-  TRY(ARRAY_RESERVE(map));
-  uint32_t hash = ref_hash(ref), *bucket = ref_map_bucket(map, ref, hash);
-  if (added) *added = *bucket == 0;
-  if (*bucket == 0) {
-    *bucket = bucket_for(map, hash, map->count);
-    map->at[map->count++] = (RefEntry){.ref = ref};
+  if (map->count == map->capacity) {
+    map->entry_size = entry_size;
+    TRY(memory_grow(&map->at, &map->capacity, (size_t)entry_size));
   }
-  *entry = bucket_entry(map, *bucket);
+  uint32_t hash = ref_hash(ref), *bucket = ref_map_bucket(map, ref, hash);
+  bool is_new = *bucket == 0;
+  if (is_new) *bucket = bucket_for(map, hash, map->count++);
+  Ref *found = ref_map_at(map, bucket_index(map, *bucket));
+  if (is_new) *(Ref *)memset(found, 0, (size_t)entry_size) = ref;
+  if (added) *added = is_new;
+  memcpy(entry, &found, sizeof found);
+  return SQLITE_OK;
+}
+
+int ref_set_add(RefMap *set, Ref ref) {
+  Ref *entry;
+  return REF_MAP_ADD(set, ref, &entry, NULL);
+}
+
+int ref_counts_add(RefMap *counts, Ref ref, i64 change) {
+  RefCount *entry;
+  TRY(REF_MAP_ADD(counts, ref, &entry, NULL));
+  entry->count += change;
   return SQLITE_OK;
 }
 

@@ -5,7 +5,7 @@
 enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS, FEW_TO_SORT = 32 };
 
 static i64 sort_key(const RefMap *map, int index) {
-  Ref ref = map->at[index].ref;
+  Ref ref = ref_map_ref(map, index);
   return (i64)ref_family(ref) << 32 | (uint32_t)ref_slot(ref);
 }
 
@@ -61,8 +61,8 @@ int slot_order_sort(SlotOrder *order, const RefMap *map) {
 
 int slot_order_run_end(const SlotOrder *order, const RefMap *map, int start) {
   int end = start + 1;
-  while (end < order->count && ref_follows(slot_order_entry(order, map, end - 1)->ref,
-                                           slot_order_entry(order, map, end)->ref))
+  while (end < order->count &&
+         ref_follows(slot_order_ref(order, map, end - 1), slot_order_ref(order, map, end)))
     end++;
   return end;
 }

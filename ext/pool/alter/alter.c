@@ -5,95 +5,31 @@
 #include "pool/alter/alter.h"
 
 #include "base/rollback_guard.h"
-#include "pool/alter/rebuild.h"
-#include "pool/store/access.h"
-#include "pool/store/holders.h"
+#include "pool/alter/redeclare.h"
+#include "pool/store/commit_guard.h"
 #include "pool/store/hooks.h"
-#include "pool/store/links.h"
 #include "pool/store/pools.h"
+#include "pool/store/rebuild.h"
+#include "pool/store/recount.h"
+#include "pool/store/write.h"
 
 typedef struct Alteration {
   Store *store;
   Redeclaration plan;
-  bool relinks;    /* the field's refs must be checked and counted anew */
-  RefMap released; /* what the field held before; `value` says how often */
+  Recount recount;
 } Alteration;
-
-/* Each `value` in TALLY becomes the number of times that FIELD has that ref, in all objects. */
-static int tally_field(Connection *connection, const Field *field, RefMap *tally) {
-  const Pool *owner = field->owner;
-  sqlite3_stmt *stmt;
-  int rc = field->list
-               ? statement_prepare(connection, &stmt, "SELECT item FROM %s WHERE field = %d",
-                                   owner->shadow[SHADOW_ITEMS], field->list_number)
-               : statement_prepare(connection, &stmt, "SELECT r.%s FROM %s AS r", field->column,
-                                   owner->shadow[SHADOW_ROWS]);
-  while (statement_next(connection, stmt, &rc)) {
-    Value value;
-    Ref ref = 0;
-    RefEntry *entry = NULL;
-    rc = value_view_column(stmt, 0, &value);
-    if (rc == SQLITE_OK) rc = ref_from_value(connection, &value, &ref);
-    if (rc == SQLITE_OK && ref) rc = ref_map_add(tally, ref, &entry, NULL);
-    if (rc == SQLITE_OK && entry) entry->value++;
-  }
-  sqlite3_finalize(stmt);
-  if (rc == SQLITE_ERROR) error_prefix(connection, rc, "%s", field->label);
-  return field_explain_target(field, rc);
-}
-
-static bool fields_link_alike(const Field *before, const Field *after) {
-  return before && after && before->kind == after->kind &&
-         (!after->target_name || sqlite3_stricmp(before->target_name, after->target_name) == 0);
-}
-
-/*
-** A dead ref may stay strong, but not become so: a weak one may name an object that is yet to come,
-** which would then have a holder that nobody counted.
-*/
-static int attach_all(Store *store, const Field *field, bool was_strong) {
-  Field as_weak = *field; /* which has even a dead ref checked for its pool */
-  as_weak.kind = FIELD_WEAK;
-  RefMap tally = {0};
-  int rc = tally_field(store->connection, field, &tally);
-  for (int i = 0; i < tally.count && rc == SQLITE_OK; i++) {
-    const RefEntry *target = &tally.at[i];
-    if (was_strong) rc = link_attach(store, &as_weak, target->ref, 0, false);
-    if (rc == SQLITE_OK) rc = link_attach(store, field, target->ref, target->value, was_strong);
-  }
-  ref_map_clear(&tally);
-  return rc;
-}
-
-static int refuse_second_holders(Store *store, const Pool *root) {
-  Ints row;
-  TRY(statement_run(
-      root->statements,
-      SQL("SELECT ref, holders FROM %s WHERE holders > 1", root->shadow[SHADOW_HOLDERS]), NULL,
-      &row));
-  if (!row.at[0]) return SQLITE_OK;
-  return fail_with(store->connection, SQLITE_CONSTRAINT,
-                   "%s %lld has %lld holders, and lifetime = unique allows one", root->name,
-                   row.at[0], row.at[1]);
-}
 
 /* Runs as a write under the new catalog, so what loses its last holder is freed and finalized. */
 static int settle_objects(void *argument) {
   const Alteration *alteration = argument;
   Store *store = alteration->store;
-  const Field *before = alteration->plan.change.field;
   const Field *after = redeclaration_field(&alteration->plan);
   const Pool *pool;
   TRY(pools_find(store, alteration->plan.at->before->name, &pool));
-  if (alteration->relinks && after && after->kind != FIELD_VALUE) {
-    TRY(attach_all(store, pool->fields[after->index], before && before->kind == FIELD_STRONG));
-  }
-  for (int i = 0; i < alteration->released.count; i++) {
-    TRY(holders_add(store, alteration->released.at[i].ref, -alteration->released.at[i].value));
-  }
+  TRY(recount_finish(store, after ? pool->fields[after->index] : NULL, &alteration->recount));
   bool became_unique =
       pool->lifetime == LIFE_UNIQUE && alteration->plan.at->before->lifetime != LIFE_UNIQUE;
-  return became_unique ? refuse_second_holders(store, pool->root) : SQLITE_OK;
+  return became_unique ? recount_check_unique(store, pool->root) : SQLITE_OK;
 }
 
 /* A hook's columns are filled by name, so one left with the old name would silently get NULL. */
@@ -130,13 +66,9 @@ static int alter_under_old_catalog(Alteration *alteration, const Value *name, co
   const Pool *pool;
   store_release_snapshot(store);
   TRY(catalog_pool(store->catalog, name, &pool));
-  TRY(access_prepare_drop(store, pool));
+  TRY(commit_guard_prepare_drop(store, pool));
   TRY(redeclaration_plan(plan, store->catalog, pool, request));
-  const Field *before = plan->change.field;
-  alteration->relinks = !fields_link_alike(before, redeclaration_field(plan));
-  if (alteration->relinks && before && before->kind == FIELD_STRONG) {
-    TRY(tally_field(store->connection, before, &alteration->released));
-  }
+  TRY(recount_begin(store, plan->change.field, redeclaration_field(plan), &alteration->recount));
   return redeclaration_drop_tables(plan);
 }
 
@@ -147,7 +79,11 @@ static int alter_under_new_catalog(Alteration *alteration) {
   TRY(redeclaration_create_tables(plan));
   store->redeclaring = false;
   if (plan->change.kind == CHANGE_RENAME_FIELD) TRY(refuse_outdated_hooks(alteration));
-  TRY(rebuild_storage(plan));
+  ChangeKind kind = plan->change.kind;
+  TRY(rebuild_storage(
+      &(Rebuild){plan->at->before, plan->at->after,
+                 .dropped = kind == CHANGE_DROP_FIELD ? plan->change.field : NULL,
+                 .added = kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL}));
   return store_write_in_place(store, settle_objects, alteration);
 }
 
@@ -178,7 +114,7 @@ static int alter_in_savepoint(Store *store, const Value *name, const char *reque
   rc = alter_in_two_halves(&alteration, name, request);
   store->redeclaring = false;
   redeclaration_clear(&alteration.plan);
-  ref_map_clear(&alteration.released);
+  recount_clear(&alteration.recount);
   return rc;
 }
 

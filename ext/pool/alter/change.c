@@ -259,8 +259,7 @@ static int edit_declaration(Editor *editor, const char *text, const char *reques
 }
 
 int change_apply(const Pool *pool, const char *text, const char *request, Change *change) {
-  Editor editor = {statements_connection(pool->statements), pool, .change = change,
-                   .edit = {sqlite3_str_new(NULL)}};
+  Editor editor = {pool_connection(pool), pool, .change = change, .edit = {sqlite3_str_new(NULL)}};
   *change = (Change){0};
   int rc = edit_declaration(&editor, text, request);
   if (rc == SQLITE_OK) sqlite3_str_appendall(editor.edit.result, editor.edit.copied);

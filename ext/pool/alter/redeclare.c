@@ -4,6 +4,7 @@
 #include "base/rollback_guard.h"
 #include "base/sqlite_message.h"
 #include "base/token.h"
+#include "pool/store/pools.h"
 
 /* Splits SQL, if it is CREATE VIRTUAL TABLE name USING module [(declaration)] for our module. */
 static int split_statement(Arena *arena, const char *sql, Redeclared *table) {
@@ -172,10 +173,7 @@ int redeclaration_drop_tables(const Redeclaration *plan) {
   ChangeKind kind = plan->change.kind;
   TRY(drop_each_table(plan, statement_execute));
   if (kind == CHANGE_DROP_FIELD || kind == CHANGE_RENAME_FIELD) TRY(alter_stand_ins(plan));
-  const Pool *pool = plan->at->before;
-  return statement_execute(plan->catalog->connection,
-                           "UPDATE \"%w\".copyext_pools SET declaration = %Q WHERE id = %lld",
-                           pool->schema, plan->at->declaration, pool->id);
+  return pools_set_declaration(plan->at->before, plan->at->declaration);
 }
 
 int redeclaration_create_tables(const Redeclaration *plan) {

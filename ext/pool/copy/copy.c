@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/name.h"
-#include "pool/store/slots.h"
+#include "pool/store/batch.h"
 
-static bool entry_is_pair(const RefEntry *entry) {
+static bool entry_is_pair(const CopyEntry *entry) {
   return entry->state > STATE_SHARED;
 }
 
@@ -14,11 +14,11 @@ static int pairs_count(const CopyMap *map) {
 
 static int pairs_read(const CopyMap *map, int index, CopyPair *pair) {
   const Copy *copy = (const Copy *)map;
-  const RefEntry *entry = &copy->walk.met.at[index];
+  const CopyEntry *entry = copy_entry(copy, index);
   *pair = (CopyPair){.original = value_integer(entry->ref)};
   if (entry_is_pair(entry)) {
-    pair->source = entry_type(copy->catalog, entry)->name;
-    pair->made = value_integer(entry->value);
+    pair->source = entry_type(copy, entry)->name;
+    pair->made = value_integer(entry->made);
   }
   return SQLITE_OK;
 }
@@ -45,14 +45,13 @@ static bool pairs_know(const CopyMap *map, const char *source) {
 static int pairs_find(CopyMap *map, const char *source, const Value *original, int from,
                       int *index) {
   const Copy *copy = (const Copy *)map;
-  const RefMap *met = &copy->walk.met;
   Ref ref;
-  const RefEntry *entry = value_whole_number(original, &ref) ? ref_map_find(met, ref) : NULL;
+  const CopyEntry *entry = value_whole_number(original, &ref) ? copy_find(copy, ref) : NULL;
   *index = -1;
-  if (!entry || !entry_is_pair(entry) || entry - met->at < from) return SQLITE_OK;
+  if (!entry || !entry_is_pair(entry) || entry < copy_entry(copy, from)) return SQLITE_OK;
   const Pool *pool = source ? pairs_pool(map, source) : NULL;
-  if (!source || (pool && pool_is_a(entry_type(copy->catalog, entry), pool))) {
-    *index = (int)(entry - met->at);
+  if (!source || (pool && pool_is_a(entry_type(copy, entry), pool))) {
+    *index = (int)(entry - copy_entry(copy, 0));
   }
   return SQLITE_OK;
 }
@@ -72,7 +71,8 @@ int copy_new(Store *store, Copy **copy) {
                                          pairs_know,  pairs_free, false};
   *copy = memory_zeroed(1, sizeof **copy);
   if (!*copy) return SQLITE_NOMEM;
-  **copy = (Copy){{&methods, 1}, store, catalog_retain(store->catalog), walk_over(store)};
+  **copy =
+      (Copy){{&methods, 1}, store, catalog_retain(store->catalog), WALK_OVER(store, CopyEntry)};
   return SQLITE_OK;
 }
 
@@ -88,19 +88,19 @@ int copy_take_slots(Copy *copy, const Pool *root, SlotOrder *originals) {
   TRY(slot_order_sort(originals, met));
   Ref *made = memory_zeroed(originals->count, sizeof *made);
   if (!made) return SQLITE_NOMEM;
-  int rc = slots_take(copy->store, root, made, originals->count);
+  int rc = batch_reserve(copy->store, root, made, originals->count);
   for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
-    RefEntry *entry = &met->at[originals->at[i]];
+    CopyEntry *entry = copy_entry(copy, originals->at[i]);
     entry->state = STATE_WRITTEN;
-    entry->value = made[i];
+    entry->made = made[i];
   }
   sqlite3_free(made);
   return rc;
 }
 
-int copy_refuse_early_return(const Copy *copy, const RefEntry *entry) {
+int copy_refuse_early_return(const Copy *copy, const CopyEntry *entry) {
   return fail(copy->store->connection,
               "the copy comes back to %s %lld before its hook has registered a copy of it; call "
               "register_copy before copying anything that may lead back",
-              entry_type(copy->catalog, entry)->name, entry->ref);
+              entry_type(copy, entry)->name, entry->ref);
 }

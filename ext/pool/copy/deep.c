@@ -3,18 +3,14 @@
 
 #include "pool/copy/copy.h"
 #include "pool/store/hooks.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
-static RefEntry *copy_entry(const Copy *copy, int index) {
-  return &copy->walk.met.at[index];
-}
-
-static int check_registered(const Copy *copy, const RefEntry *entry, const Pool *level) {
-  const Pool *type = entry_type(copy->catalog, entry);
+static int check_registered(const Copy *copy, const CopyEntry *entry, const Pool *level) {
+  const Pool *type = entry_type(copy, entry);
   const char *fault = "never called register_copy";
   if (entry->state == STATE_REGISTERED) {
     Object made;
-    TRY(object_find(copy->store, entry->value, &made));
+    TRY(object_find(copy->store, entry->made, &made));
     if (made.type == type) return SQLITE_OK;
     fault = made.type ? "changed the type of the copy that it registered"
                       : "removed the copy that it registered";
@@ -43,14 +39,14 @@ static int check_between_steps(const Copy *copy) {
 
 /* Entries move while a hook runs, so this takes an index. */
 static int run_on_copy(Copy *copy, int index) {
-  RefEntry *entry = copy_entry(copy, index);
+  CopyEntry *entry = copy_entry(copy, index);
   if (entry->state != STATE_HOOK_WAITING) return SQLITE_OK;
-  const Pool *level = pool_giving(entry_type(copy->catalog, entry), OPTION_ON_COPY);
+  const Pool *level = pool_giving(entry_type(copy, entry), OPTION_ON_COPY);
   Object original;
   TRY(object_find(copy->store, entry->ref, &original));
   if (!original.type) {
     /* An earlier hook removed it. */
-    *entry = (RefEntry){.ref = entry->ref};
+    *entry = (CopyEntry){.ref = entry->ref};
     copy->open_hooks--;
     return SQLITE_OK;
   }
@@ -65,28 +61,28 @@ static int run_hooks(CopyStep *step) {
   int end = copy->walk.met.count;
   /* A root may belong to an outer step, whose turn for it has not come. */
   for (int i = 0; i < step->roots->count && copy->open_hooks > 0; i++) {
-    const RefEntry *root = ref_map_find(&copy->walk.met, step->roots->at[i]);
+    const CopyEntry *root = copy_find(copy, step->roots->at[i]);
     if (root && root->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, root);
-    if (root) TRY(run_on_copy(copy, (int)(root - copy->walk.met.at)));
+    if (root) TRY(run_on_copy(copy, (int)(root - copy_entry(copy, 0))));
   }
   for (int i = step->first; i < end && copy->open_hooks > 0; i++)
     TRY(run_on_copy(copy, i));
   return SQLITE_OK;
 }
 
-static int set_root(CopyStep *step, const RefEntry *root) {
+static int set_root(CopyStep *step, const CopyEntry *root) {
   const Copy *copy = step->copy;
-  if (root->value != root->ref || value_is_null(&copy->options->set)) {
+  if (root->made != root->ref || value_is_null(&copy->options->set)) {
     return copy_set_afterwards(step, root);
   }
   return fail(copy->store->connection, "%s %lld is its own copy, so \"set\" would change it",
-              entry_type(copy->catalog, root)->name, root->ref);
+              entry_type(copy, root)->name, root->ref);
 }
 
 /* Inside a hook, where a field may well hold a dead ref, its copy is NULL. */
 static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
   for (int i = 0; i < roots->count && store->stores->hook_depth == 0; i++) {
-    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
+    const CopyEntry *root = copy_find(copy, roots->at[i]);
     if (root && !root->type) return object_refuse_missing(store, root->ref);
   }
   return SQLITE_OK;
@@ -102,8 +98,8 @@ static int take_step(CopyStep *step, RefList *roots) {
   TRY(run_hooks(step));
   TRY(copy_relink(step, unfinished));
   for (int i = 0; i < roots->count; i++) {
-    const RefEntry *root = ref_map_find(&copy->walk.met, roots->at[i]);
-    roots->at[i] = root && entry_has_copy(root) ? root->value : 0;
+    const CopyEntry *root = copy_find(copy, roots->at[i]);
+    roots->at[i] = root && entry_has_copy(root) ? root->made : 0;
     if (roots->at[i]) TRY(set_root(step, root));
   }
   return SQLITE_OK;
@@ -126,10 +122,10 @@ int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
 /* What these hooks copy joins the end of the line, so they never nest. */
 static int finish_copy(Copy *copy) {
   for (int i = 0; i < copy->walk.met.count && !copy->failed; i++) {
-    const RefEntry *entry = copy_entry(copy, i);
+    const CopyEntry *entry = copy_entry(copy, i);
     if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
-    if (entry->value == entry->ref || !entry_type(copy->catalog, entry)->has_after_copy) continue;
-    TRY(copy_run_after_hooks(copy, entry->ref, entry->value));
+    if (entry->made == entry->ref || !entry_type(copy, entry)->has_after_copy) continue;
+    TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
   }
   if (!copy->failed) return SQLITE_OK;
   return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
@@ -179,17 +175,15 @@ int deep_copy_register(Store *store, Ref original_ref, Ref made_ref) {
                 "the copy of %s %lld must be of the same type, and %lld is of %s",
                 original.type->name, original_ref, made_ref, made.type->name);
   }
-  RefEntry *entry;
-  TRY(walk_meet(&copy->walk, original_ref, &entry, NULL));
+  CopyEntry *entry;
+  TRY(WALK_MEET(&copy->walk, original_ref, &entry, NULL));
   if (entry_has_copy(entry)) {
-    if (entry->value == made_ref) return SQLITE_OK;
+    if (entry->made == made_ref) return SQLITE_OK;
     return fail(store->connection, "%s %lld has a copy already, %lld; copy_of gives it",
-                original.type->name, original_ref, entry->value);
+                original.type->name, original_ref, entry->made);
   }
   copy->open_hooks -= entry->state == STATE_HOOK_WAITING;
-  entry_set_type(entry, original.type);
-  entry->state = STATE_REGISTERED;
-  entry->value = made_ref;
+  entry_set_copy(entry, original.type, STATE_REGISTERED, made_ref);
   int rc = ref_list_add(&copy->registered, original_ref);
   copy->failed |= rc != SQLITE_OK;
   return rc;
@@ -205,10 +199,10 @@ static int visit_plan(CopyStep *step, PlanVisitor *visitor, void *context) {
   TRY(copy_mark(step));
   TRY(check_roots(copy->store, step->roots, copy));
   for (int i = step->first; i < copy->walk.met.count; i++) {
-    const RefEntry *entry = copy_entry(copy, i);
+    const CopyEntry *entry = copy_entry(copy, i);
     if (!entry->type) continue;
-    PlannedObject planned = {{entry->ref, entry_type(copy->catalog, entry)}, actions[entry->state]};
-    const RefEntry *holder = walk_holder(&copy->walk, entry, &planned.field);
+    PlannedObject planned = {{entry->ref, entry_type(copy, entry)}, actions[entry->state]};
+    const TracedEntry *holder = walk_holder(&copy->walk, &entry->trace, &planned.field);
     planned.holder = holder ? holder->ref : 0;
     TRY(visitor(context, &planned));
   }

@@ -10,12 +10,16 @@
 #include "base/memory.h"
 #include "pool/copy/copy.h"
 #include "pool/copy/markers.h"
+#include "pool/dynamic/invariants.h"
 #include "pool/graph/format.h"
-#include "pool/graph/invariants.h"
-#include "pool/store/counters.h"
-#include "pool/store/items.h"
-#include "pool/store/links.h"
-#include "pool/store/objects.h"
+#include "pool/store/batch.h"
+#include "pool/store/find.h"
+
+/* A live object of this database that the option "keep" refers to. */
+typedef struct LocalTarget {
+  Ref ref;
+  bool is_shared; /* a copy holds it as a shared object, so weak refs to it stay too */
+} LocalTarget;
 
 /* The step's entries are the mapped originals, then the other roots, then all that is reached. */
 typedef struct Import {
@@ -23,46 +27,46 @@ typedef struct Import {
   Document document;
   CopyOptions options;
   CopyStep step;
-  RefMap *met;
-  RefMap local; /* live objects here that "keep" refers to; STATE_SHARED if weak refs to it stay */
+  Copy *copy;
+  RefMap local; /* of LocalTarget */
 } Import;
 
-/* WAY says what refers to REF. */
-static int import_meet(Import *import, Ref ref, const char *way) {
+/* HOLDER names what refers to REF. */
+static int import_meet(Import *import, Ref ref, const char *holder) {
   Connection *connection = import->store->connection;
-  if (!ref || ref_map_find(import->met, ref)) return SQLITE_OK;
+  if (!ref || copy_find(import->copy, ref)) return SQLITE_OK;
   const Record *record = document_find(&import->document, ref);
-  if (!record) return fail(connection, "%s refers to %lld, which the document lacks", way, ref);
+  if (!record) return fail(connection, "%s refers to %lld, which the document lacks", holder, ref);
   const char *obstacle = record->cells ? format_obstacle(record->type) : "could not be exported";
   if (obstacle) {
     return fail(connection,
                 "%s refers to %s %lld, which %s; name an object to stand for it, as in "
                 "{\"map\": {\"%lld\": ref}}",
-                way, record->type->name, ref, obstacle, ref);
+                holder, record->type->name, ref, obstacle, ref);
   }
-  RefEntry *entry;
-  TRY(ref_map_add(import->met, ref, &entry, NULL));
-  entry_set_type(entry, record->type);
+  CopyEntry *entry;
+  TRY(WALK_MEET(&import->copy->walk, ref, &entry, NULL));
+  entry->type = pool_number(record->type);
   entry->state = STATE_MARKED;
   return SQLITE_OK;
 }
 
 static Record *import_record(const Import *import, int index) {
-  return document_find(&import->document, import->met->at[index].ref);
+  return document_find(&import->document, copy_entry(import->copy, index)->ref);
 }
 
 /* The option "set", if entry number INDEX is a root that takes it as it is written. */
 static int import_set(Import *import, int index, const Record **set) {
   const Pool *type = import_record(import, index)->type;
   *set = NULL;
-  if (index >= import->step.first_reached || type->dynamic) return SQLITE_OK;
+  if (index >= import->step.first_reached) return SQLITE_OK;
   return copy_step_set(&import->step, type, set);
 }
 
 /* Whether the copy gets the document's refs for FIELD, and not ones from "set" or a marker. */
 static bool takes_document_refs(const Field *field, OnCopy rule, const Record *set) {
-  if (field->kind == FIELD_VALUE || (set && cell_is_given(&set->cells[field->index]))) return false;
-  return rule == ON_COPY_FOLLOW || rule == ON_COPY_KEEP;
+  return edge_in_copy(field, rule) != EDGE_NONE &&
+         !(set && cell_is_given(&set->cells[field->index]));
 }
 
 /* The option "keep" leaves a ref as it is. The marker ON COPY KEEP brings its target along. */
@@ -79,11 +83,10 @@ static int import_mark_object(Import *import, int index) {
     OnCopy rule = copy_rule(&import->options, record->type, field);
     if (!takes_document_refs(field, rule, set)) continue;
     if (keeps_local_refs(import, record->type, field)) continue;
-    bool is_weak = field->kind == FIELD_WEAK;
-    if (is_weak && rule != ON_COPY_KEEP) continue;
+    if (edge_in_copy(field, rule) == EDGE_WEAK) continue;
     for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++) {
       Ref ref = cell_ref_at(&record->cells[i], field, j);
-      if (is_weak && !document_find(&import->document, ref)) continue;
+      if (field->kind == FIELD_WEAK && !document_find(&import->document, ref)) continue;
       TRY(import_meet(import, ref, field->label));
     }
   }
@@ -92,17 +95,17 @@ static int import_mark_object(Import *import, int index) {
 
 static int import_mark(Import *import) {
   const RefList *roots = &import->document.roots;
-  import->step.first = import->met->count;
+  import->step.first = import->copy->walk.met.count;
   for (int i = 0; i < roots->count; i++)
     TRY(import_meet(import, roots->at[i], "\"root\""));
-  import->step.first_reached = import->met->count;
-  for (int i = import->step.first; i < import->met->count; i++)
+  import->step.first_reached = import->copy->walk.met.count;
+  for (int i = import->step.first; i < import->copy->walk.met.count; i++)
     TRY(import_mark_object(import, i));
   return SQLITE_OK;
 }
 
 static int import_keep_ref(Import *import, const Field *field, Ref ref) {
-  if (!ref || ref_map_find(import->met, ref)) return SQLITE_OK;
+  if (!ref || copy_find(import->copy, ref)) return SQLITE_OK;
   Object found;
   TRY(object_find(import->store, ref, &found));
   if (!found.type && !field->not_null) return SQLITE_OK;
@@ -113,9 +116,9 @@ static int import_keep_ref(Import *import, const Field *field, Ref ref) {
                 "{\"map\": {\"%lld\": ref}}",
                 field->label, ref, listed ? listed->type->name : "object", ref);
   }
-  RefEntry *entry;
-  TRY(ref_map_add(&import->local, ref, &entry, NULL));
-  if (field->kind == FIELD_STRONG && found.type->copy == COPY_SHARE) entry->state = STATE_SHARED;
+  LocalTarget *local;
+  TRY(REF_MAP_ADD(&import->local, ref, &local, NULL));
+  local->is_shared |= field->kind == FIELD_STRONG && pool_is_shared(found.type);
   return SQLITE_OK;
 }
 
@@ -138,12 +141,13 @@ static int import_place(Import *import) {
   SlotOrder *families = memory_zeroed(catalog->count, sizeof *families);
   if (!families) return SQLITE_NOMEM;
   int rc = SQLITE_OK;
-  for (int i = import->step.first; i < import->met->count && rc == SQLITE_OK; i++) {
-    rc = index_list_add(&families[entry_type(catalog, &import->met->at[i])->root->index], i);
+  for (int i = import->step.first; i < import->copy->walk.met.count && rc == SQLITE_OK; i++) {
+    rc = index_list_add(
+        &families[entry_type(import->copy, copy_entry(import->copy, i))->root->index], i);
   }
   for (int i = 0; i < catalog->count; i++) {
     if (rc == SQLITE_OK && families[i].count > 0) {
-      rc = copy_take_slots(import->step.copy, catalog->at[i], &families[i]);
+      rc = copy_take_slots(import->copy, catalog->at[i], &families[i]);
     }
     index_list_clear(&families[i]);
   }
@@ -152,14 +156,14 @@ static int import_place(Import *import) {
 }
 
 static Ref import_copy_of(const Import *import, Ref original) {
-  const RefEntry *entry = original ? ref_map_find(import->met, original) : NULL;
-  return entry ? entry->value : 0;
+  const CopyEntry *entry = original ? copy_find(import->copy, original) : NULL;
+  return entry ? entry->made : 0;
 }
 
 /* What a field of a copy gets for the document's REF. KEEPS says that the field is in "keep". */
 static Ref import_target(const Import *import, Ref ref, bool keeps) {
-  const RefEntry *local = ref ? ref_map_find(&import->local, ref) : NULL;
-  return local && (keeps || local->state == STATE_SHARED) ? ref : import_copy_of(import, ref);
+  const LocalTarget *local = ref ? ref_map_find(&import->local, ref) : NULL;
+  return local && (keeps || local->is_shared) ? ref : import_copy_of(import, ref);
 }
 
 /* Turns the document's record into that of its copy, and writes it. No holder is counted yet. */
@@ -167,10 +171,9 @@ static int import_write_object(Import *import, int index) {
   Connection *connection = import->store->connection;
   Record *record = import_record(import, index);
   const Pool *type = record->type;
-  Ref made = import->met->at[index].value;
+  Ref made = copy_entry(import->copy, index)->made;
   const Record *set;
   TRY(import_set(import, index, &set));
-  TRY(object_check_addable(import->store, type));
   for (int i = 0; i < type->field_count; i++) {
     const Field *field = type->fields[i];
     Cell *cell = &record->cells[i];
@@ -180,14 +183,10 @@ static int import_write_object(Import *import, int index) {
       cell_set_ref_at(cell, field, j, import_target(import, cell_ref_at(cell, field, j), keeps));
   }
   TRY(markers_apply(record, &import->options, set));
-  for (int i = 0; i < type->level_count; i++)
-    TRY(counters_insert_row(type->levels[i], made, record, false));
-  int rc = SQLITE_OK;
-  for (int i = 0; i < type->field_count && rc == SQLITE_OK; i++)
-    rc = items_put_all(type->fields[i], made, &record->cells[i].items);
-  if (rc != SQLITE_OK || !type->dynamic) {
-    return rc == SQLITE_CONSTRAINT_UNIQUE ? fail(connection, "it has a key twice") : rc;
-  }
+  int rc = batch_add(import->store, made, record, 0);
+  if (rc == SQLITE_CONSTRAINT_UNIQUE && type->has_keyed_items)
+    return fail(connection, "it has a key twice");
+  TRY(rc);
   const char *fault = invariants_of_target(import->store->catalog, record);
   return fault ? fail(connection, "it %s", fault) : SQLITE_OK;
 }
@@ -198,23 +197,19 @@ static int import_link_object(Import *import, int index) {
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];
     if (field->kind == FIELD_VALUE) continue;
-    if (cell_is_given(&record->cells[i])) {
-      TRY(links_replace(import->store, field, NULL, &record->cells[i], false, false));
-    } else if (field->has_default) {
-      TRY(object_adopt_default(import->store, import->met->at[index].value, field));
-    }
+    TRY(batch_link(import->store, copy_entry(import->copy, index)->made, field, &record->cells[i]));
   }
   return SQLITE_OK;
 }
 
 static int import_each(Import *import, int (*work)(Import *import, int index)) {
   Connection *connection = import->store->connection;
-  for (int i = import->step.first; i < import->met->count; i++) {
+  for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
     int rc = work(import, i);
     if (rc == SQLITE_OK) continue;
     if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return rc;
     error_prefix(connection, rc, "the document's %s %lld", import_record(import, i)->type->name,
-                 import->met->at[i].ref);
+                 copy_entry(import->copy, i)->ref);
     if (markers_explain(connection, rc) == SQLITE_CONSTRAINT_UNIQUE && connection->error) {
       error_set(connection, "%s, or name the object that is there in \"map\"", connection->error);
     }
@@ -224,18 +219,18 @@ static int import_each(Import *import, int (*work)(Import *import, int index)) {
 }
 
 static int import_finish(Import *import, RefList *roots) {
-  Copy *copy = import->step.copy;
+  Copy *copy = import->copy;
   for (int i = 0; i < import->document.roots.count; i++) {
     Ref original = import->document.roots.at[i];
     TRY(ref_list_add(roots, import_copy_of(import, original)));
-    if (original) TRY(copy_set_afterwards(&import->step, ref_map_find(import->met, original)));
+    if (original) TRY(copy_set_afterwards(&import->step, copy_find(import->copy, original)));
   }
-  for (int i = import->step.first; i < import->met->count; i++) {
-    const RefEntry *entry = &import->met->at[i];
-    if (!entry_type(copy->catalog, entry)->has_after_copy) continue;
+  for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
+    const CopyEntry *entry = copy_entry(import->copy, i);
+    if (!entry_type(copy, entry)->has_after_copy) continue;
     /* Anew each time, since a copy that a hook makes puts up a map of its own. */
     copy_map_publish(import->store->connection, &copy->map);
-    TRY(copy_run_after_hooks(copy, entry->ref, entry->value));
+    TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
   }
   copy_map_publish(import->store->connection, &copy->map);
   return SQLITE_OK;
@@ -245,7 +240,7 @@ static int import_run(Import *import, const Value *json, const Value *options, R
   const Catalog *catalog = import->store->catalog;
   TRY(copy_options_parse(catalog, options, &import->options));
   TRY(document_read(catalog, json, &import->document));
-  TRY(copy_add_mapped(import->step.copy, &import->document));
+  TRY(copy_add_mapped(import->copy, &import->document));
   TRY(import_mark(import));
   if (import->options.count > 0) TRY(import_each(import, import_find_kept));
   TRY(import_place(import));
@@ -258,7 +253,7 @@ int import_graph(Store *store, const Value *json, const Value *options, RefList 
                  bool *is_array) {
   Copy *copy;
   TRY(copy_new(store, &copy));
-  Import import = {store, .step = {copy}, .met = &copy->walk.met};
+  Import import = {store, .step = {copy}, .copy = copy};
   copy->options = &import.options;
   int rc = import_run(&import, json, options, roots);
   *is_array = import.document.is_array;

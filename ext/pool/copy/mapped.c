@@ -1,7 +1,7 @@
 /* The option "map": copies that were made before. */
 #include "base/json_read.h"
 #include "pool/copy/copy.h"
-#include "pool/store/objects.h"
+#include "pool/store/find.h"
 
 typedef struct MapReader {
   Copy *copy;
@@ -38,16 +38,14 @@ static int add_mapped_pair(void *context, const JsonMember *member) {
   TRY(ref_from_value(store->connection, &member->value, &made.ref));
   TRY(object_require(store, made.ref, &made));
   TRY(type_of_original(reader, original, &made, &type));
-  RefEntry *entry;
+  CopyEntry *entry;
   bool added;
-  TRY(walk_meet(&reader->copy->walk, original, &entry, &added));
+  TRY(WALK_MEET(&reader->copy->walk, original, &entry, &added));
   if (!added) {
-    if (entry_has_copy(entry) && entry->value == made.ref) return SQLITE_OK;
+    if (entry_has_copy(entry) && entry->made == made.ref) return SQLITE_OK;
     return fail(store->connection, "%lld has another copy already", original);
   }
-  entry_set_type(entry, type);
-  entry->state = STATE_MAPPED;
-  entry->value = made.ref;
+  entry_set_copy(entry, type, STATE_MAPPED, made.ref);
   return SQLITE_OK;
 }
 

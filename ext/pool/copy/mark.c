@@ -2,50 +2,50 @@
 #include "base/memory.h"
 #include "pool/copy/copy.h"
 
-typedef struct Marker {
+typedef struct Marking {
   CopyStep *step;
   const Record *set; /* if the object at hand is a root */
-} Marker;
+} Marking;
 
-static int refuse_uncopyable(const Copy *copy, const RefEntry *entry, const Pool *type) {
+static int refuse_uncopyable(const Copy *copy, const CopyEntry *entry, const Pool *type) {
   Connection *connection = copy->store->connection;
-  if (entry->value == 0) {
+  if (!entry->trace.holder) {
     return fail(connection, "%s %lld %s; give pool %s an on_copy hook or copy = fields", type->name,
                 entry->ref, pool_copy_obstacle(type), type->name);
   }
   const Field *field;
-  walk_holder(&copy->walk, entry, &field);
+  walk_holder(&copy->walk, &entry->trace, &field);
   return fail(connection, "%z reaches %s %lld, which %s; give pool %s an on_copy hook or %s",
-              walk_describe_path(&copy->walk, entry), type->name, entry->ref,
+              walk_describe_path(&copy->walk, &entry->trace), type->name, entry->ref,
               pool_copy_obstacle(type), type->name,
-              field && field->owner->dynamic ? "copy = share" : "mark the field ON COPY KEEP");
+              field && field->hidden ? "copy = share" : "mark the field ON COPY KEEP");
 }
 
 static int count_kept(CopyStep *step, Ref target) {
-  RefEntry *entry;
-  TRY(ref_map_add(&step->kept, target, &entry, NULL));
-  entry->count++;
+  KeptTarget *kept;
+  TRY(REF_MAP_ADD(&step->kept, target, &kept, NULL));
+  kept->holders++;
   return SQLITE_OK;
 }
 
 static int mark_edge(void *context, const Edge *edge) {
-  const Marker *marker = context;
-  CopyStep *step = marker->step;
+  const Marking *marking = context;
+  CopyStep *step = marking->step;
   Copy *copy = step->copy;
   const Field *field = edge->field;
-  if (!edge->target || (marker->set && cell_is_given(&marker->set->cells[field->index]))) {
+  if (!edge->target || (marking->set && cell_is_given(&marking->set->cells[field->index]))) {
     return SQLITE_OK;
   }
-  OnCopy rule = copy_rule(copy->options, edge->holder->type, field);
-  if (rule == ON_COPY_KEEP) return count_kept(step, edge->target);
-  if (rule != ON_COPY_FOLLOW) return SQLITE_OK;
+  EdgeRole role = edge_in_copy(field, copy_rule(copy->options, edge->holder->type, field));
+  if (role == EDGE_KEPT) return count_kept(step, edge->target);
+  if (role != EDGE_FOLLOWED) return SQLITE_OK;
 
-  RefEntry *entry;
+  CopyEntry *entry;
   bool added;
-  TRY(walk_meet(&copy->walk, edge->target, &entry, &added));
-  if (added) walk_note_holder(&copy->walk, entry, field);
-  if (entry - copy->walk.met.at >= step->first) {
-    entry->count++;
+  TRY(WALK_MEET(&copy->walk, edge->target, &entry, &added));
+  if (added) walk_trace(&copy->walk, &entry->trace, edge);
+  if (step_has(step, entry)) {
+    entry->holders++;
     return SQLITE_OK;
   }
   if (entry->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, entry);
@@ -54,13 +54,14 @@ static int mark_edge(void *context, const Edge *edge) {
 
 static int mark_object(CopyStep *step, const Object *object) {
   Copy *copy = step->copy;
-  RefEntry *entry = walk_current(&copy->walk);
-  Marker marker = {step};
-  if (copy->walk.next <= step->first_reached) TRY(copy_step_set(step, object->type, &marker.set));
+  CopyEntry *entry = walk_current(&copy->walk);
+  Marking marking = {step};
+  entry->type = pool_number(object->type);
+  if (copy->walk.next <= step->first_reached) TRY(copy_step_set(step, object->type, &marking.set));
   switch (object->type->copy) {
   case COPY_FIELDS:
     entry->state = STATE_MARKED;
-    return walk_edges(&copy->walk, object, mark_edge, &marker);
+    return walk_edges(&copy->walk, object, mark_edge, &marking);
   case COPY_SHARE: entry->state = STATE_TO_SHARE; return SQLITE_OK;
   case COPY_BY_HOOK:
     entry->state = STATE_HOOK_WAITING;
@@ -85,8 +86,8 @@ static int mark_depth(CopyStep *step, int first, int end, SlotOrder *order) {
   for (int i = 0, run_end = 0; i < order->count; i++) {
     if (i == run_end) {
       run_end = slot_order_run_end(order, &walk->met, i);
-      walk->edges.run_first = slot_order_entry(order, &walk->met, i)->ref;
-      walk->edges.run_last = slot_order_entry(order, &walk->met, run_end - 1)->ref;
+      walk->edges.run_first = slot_order_ref(order, &walk->met, i);
+      walk->edges.run_last = slot_order_ref(order, &walk->met, run_end - 1);
     }
     Object object;
     TRY(walk_come_to(walk, order->at[i], &object));

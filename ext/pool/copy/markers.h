@@ -8,7 +8,7 @@
 /*
 ** Turns RECORD, which has the original's values, into that of a copy about to be inserted. Fields
 ** that SET gives take its values, whatever their marker. OPTIONS and SET may be NULL. A counter
-** after a suffix is left to counters_insert_row, since it may depend on a DEFAULT.
+** after a suffix is left to suffixes_insert_row, since it may depend on a DEFAULT.
 */
 int markers_apply(Record *record, const CopyOptions *options, const Record *set);
 

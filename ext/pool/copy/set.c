@@ -18,16 +18,16 @@ int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
   return record_set_json(record, &copy->options->set, "\"set\"");
 }
 
-int copy_set_afterwards(CopyStep *step, const RefEntry *root) {
+int copy_set_afterwards(CopyStep *step, const CopyEntry *root) {
   const Copy *copy = step->copy;
   if (value_is_null(&copy->options->set)) return SQLITE_OK;
-  if (ref_is_dynamic(copy->store, root->value)) {
-    return keyed_set_members(copy->store, root->value, &copy->options->set);
+  if (ref_is_dynamic(copy->store, root->made)) {
+    return keyed_set_members(copy->store, root->made, &copy->options->set);
   }
-  if (root->state == STATE_WRITTEN && root - copy->walk.met.at >= step->first) return SQLITE_OK;
+  if (root->state == STATE_WRITTEN && step_has(step, root)) return SQLITE_OK;
   Object made;
   const Record *set;
-  TRY(object_require(copy->store, root->value, &made));
+  TRY(object_require(copy->store, root->made, &made));
   TRY(copy_step_set(step, made.type, &set));
   return object_update(copy->store, &made, set);
 }

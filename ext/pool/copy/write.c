@@ -1,20 +1,23 @@
 /* Gives each marked object a slot, and writes its copy. */
 #include "base/memory.h"
-#include "pool/copy/bulk.h"
+#include "pool/copy/copy.h"
 #include "pool/copy/markers.h"
-#include "pool/store/counters.h"
-#include "pool/store/holders.h"
-#include "pool/store/items.h"
-#include "pool/store/links.h"
-#include "pool/store/objects.h"
+#include "pool/store/batch.h"
+#include "pool/store/clone.h"
+#include "pool/store/read.h"
+
+/* How many objects go to the store at once: enough to spread the cost of starting its statements.
+ */
+enum { CLONES_AT_ONCE = 4096 };
 
 typedef struct Writer {
+  CloneRules rules;
   CopyStep *step;
+  Copy *copy;
   Store *store;
-  RefMap *met;
-  int end;           /* of the entries that the step marked */
-  SlotOrder *bulk;   /* by Pool.index: the originals of each type that go in bulk */
-  SlotOrder singles; /* those that need a look of their own */
+  int end;            /* of the entries that the step marked */
+  SlotOrder *by_type; /* by Pool.index: the originals of each type, but for those below */
+  SlotOrder with_set; /* the roots, if the option "set" is given */
 } Writer;
 
 static bool needs_counter(const CopyOptions *options, const Pool *type) {
@@ -25,22 +28,22 @@ static bool needs_counter(const CopyOptions *options, const Pool *type) {
   return false;
 }
 
-static bool has_set(const Writer *writer, const RefEntry *entry) {
-  return writer->step->sets && entry - writer->met->at < writer->step->first_reached;
+static bool has_set(const Writer *writer, const CopyEntry *entry) {
+  return writer->step->sets && entry < copy_entry(writer->copy, writer->step->first_reached);
 }
 
 /* Moves the objects of subtypes, and roots that have a "set", out of the list of ROOT's family. */
 static int sort_out_family(Writer *writer, const Pool *root) {
   if (!root->has_subtypes && !writer->step->sets) return SQLITE_OK;
-  SlotOrder *family = &writer->bulk[root->index];
+  SlotOrder *family = &writer->by_type[root->index];
   int staying = 0;
   for (int i = 0; i < family->count; i++) {
-    const RefEntry *entry = &writer->met->at[family->at[i]];
-    const Pool *type = entry_type(writer->store->catalog, entry);
+    const CopyEntry *entry = copy_entry(writer->copy, family->at[i]);
+    const Pool *type = entry_type(writer->copy, entry);
     if (has_set(writer, entry)) {
-      TRY(index_list_add(&writer->singles, family->at[i]));
+      TRY(index_list_add(&writer->with_set, family->at[i]));
     } else if (type != root) {
-      TRY(index_list_add(&writer->bulk[type->index], family->at[i]));
+      TRY(index_list_add(&writer->by_type[type->index], family->at[i]));
     } else {
       family->at[staying++] = family->at[i];
     }
@@ -52,45 +55,42 @@ static int sort_out_family(Writer *writer, const Pool *root) {
 static int place_objects(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
   for (int i = writer->step->first; i < writer->end; i++) {
-    RefEntry *entry = &writer->met->at[i];
+    CopyEntry *entry = copy_entry(writer->copy, i);
     if (entry->state == STATE_MARKED) {
-      TRY(index_list_add(&writer->bulk[entry_type(catalog, entry)->root->index], i));
+      TRY(index_list_add(&writer->by_type[entry_type(writer->copy, entry)->root->index], i));
     } else if (entry->state == STATE_TO_SHARE) {
-      entry->state = STATE_SHARED;
-      entry->value = entry->ref;
-      TRY(holders_add(writer->store, entry->ref, entry->count));
+      entry_set_copy(entry, entry_type(writer->copy, entry), STATE_SHARED, entry->ref);
+      TRY(batch_hold(writer->store, entry->ref, entry->holders));
     }
   }
   for (int i = 0; i < catalog->count; i++) {
-    if (catalog->at[i]->parent || writer->bulk[i].count == 0) continue;
-    TRY(copy_take_slots(writer->step->copy, catalog->at[i], &writer->bulk[i]));
+    if (catalog->at[i]->parent || writer->by_type[i].count == 0) continue;
+    TRY(copy_take_slots(writer->copy, catalog->at[i], &writer->by_type[i]));
     TRY(sort_out_family(writer, catalog->at[i]));
   }
   return SQLITE_OK;
 }
 
 /* Counts the strong refs that the step's copies will have to KEPT, or to its copy. */
-static int hold_kept(Writer *writer, const RefEntry *kept) {
-  Copy *copy = writer->step->copy;
-  RefEntry *entry = ref_map_find(writer->met, kept->ref);
-  if (entry && entry->state == STATE_WRITTEN && entry - writer->met->at >= writer->step->first) {
-    entry->count += kept->count;
+static int hold_kept(Writer *writer, const KeptTarget *kept) {
+  Copy *copy = writer->copy;
+  CopyEntry *entry = copy_find(writer->copy, kept->ref);
+  if (entry && entry->state == STATE_WRITTEN && step_has(writer->step, entry)) {
+    entry->holders += kept->holders;
     return SQLITE_OK;
   }
-  if (entry && entry_has_copy(entry)) return holders_add(writer->store, entry->value, kept->count);
+  if (entry && entry_has_copy(entry)) return batch_hold(writer->store, entry->made, kept->holders);
   Object object;
   TRY(object_find(writer->store, kept->ref, &object));
   if (!object.type) return SQLITE_OK;
-  if (object.type->copy == COPY_SHARE) {
+  if (pool_is_shared(object.type)) {
     /* The copy holds it, so weak refs to it stay. */
-    TRY(walk_meet(&copy->walk, object.ref, &entry, NULL));
-    entry_set_type(entry, object.type);
-    entry->state = STATE_SHARED;
-    entry->value = object.ref;
+    TRY(WALK_MEET(&copy->walk, object.ref, &entry, NULL));
+    entry_set_copy(entry, object.type, STATE_SHARED, object.ref);
   } else if (copy->open_hooks > 0) {
-    return SQLITE_OK; /* it is written as a placeholder, and counted when that is mended */
+    return SQLITE_OK; /* it is written as a placeholder, and counted when that is relinked */
   }
-  return holders_change(writer->store, &object, (Holders){kept->count, 0});
+  return batch_hold(writer->store, object.ref, kept->holders);
 }
 
 static int resolve_cell(CopyStep *step, const Field *field, OnCopy rule, Cell *cell) {
@@ -102,35 +102,28 @@ static int resolve_cell(CopyStep *step, const Field *field, OnCopy rule, Cell *c
   return SQLITE_OK;
 }
 
-static int write_record(Writer *writer, const RefEntry *entry, Record *record) {
+static int write_record(Writer *writer, const CopyEntry *entry, Record *record) {
   CopyStep *step = writer->step;
   const CopyOptions *options = step->copy->options;
-  const Pool *type = entry_type(writer->store->catalog, entry);
+  const Pool *type = entry_type(writer->copy, entry);
   const Record *set = NULL;
   if (has_set(writer, entry)) TRY(copy_step_set(step, type, &set));
-  TRY(object_check_addable(writer->store, type));
   TRY(object_load(writer->store, &(Object){entry->ref, type}, record));
-  step->holder = entry->value;
+  step->holder = entry->made;
   for (int i = 0; i < type->field_count; i++) {
     OnCopy rule = copy_rule(options, type, type->fields[i]);
-    if (type->fields[i]->kind == FIELD_VALUE || (set && cell_is_given(&set->cells[i]))) continue;
-    if (rule != ON_COPY_FOLLOW && rule != ON_COPY_KEEP) continue;
+    if (edge_in_copy(type->fields[i], rule) == EDGE_NONE) continue;
+    if (set && cell_is_given(&set->cells[i])) continue;
     TRY(resolve_cell(step, type->fields[i], rule, &record->cells[i]));
   }
   TRY(markers_apply(record, options, set));
-  for (int i = 0; i < type->level_count; i++) {
-    TRY(counters_insert_row(type->levels[i], entry->value, record, entry->count > 0));
-  }
-  for (int i = 0; i < type->field_count; i++) {
-    TRY(items_put_all(type->fields[i], entry->value, &record->cells[i].items));
-  }
-  return SQLITE_OK;
+  return batch_add(writer->store, entry->made, record, entry->holders);
 }
 
 static int write_singly(Writer *writer, const SlotOrder *originals) {
   for (int i = 0; i < originals->count; i++) {
     Record record = {0};
-    int rc = write_record(writer, &writer->met->at[originals->at[i]], &record);
+    int rc = write_record(writer, copy_entry(writer->copy, originals->at[i]), &record);
     record_clear(&record);
     TRY(rc);
   }
@@ -138,58 +131,74 @@ static int write_singly(Writer *writer, const SlotOrder *originals) {
 }
 
 /* Checks and counts the refs that marking never saw: those from "set" and from a DEFAULT. */
-static int adopt_new_refs(Writer *writer, const Pool *type, const SlotOrder *originals) {
+static int link_unmarked_refs(Writer *writer, const Pool *type, const SlotOrder *originals) {
   for (int i = 0; i < type->field_count; i++) {
     const Field *field = type->fields[i];
     if (field->kind == FIELD_VALUE) continue;
-    bool by_default = field->has_default &&
-                      copy_rule(writer->step->copy->options, type, field) == ON_COPY_DEFAULT;
+    bool by_default =
+        field->has_default && copy_rule(writer->copy->options, type, field) == ON_COPY_DEFAULT;
     for (int j = 0; j < originals->count; j++) {
-      const RefEntry *entry = &writer->met->at[originals->at[j]];
+      const CopyEntry *entry = copy_entry(writer->copy, originals->at[j]);
       const Cell *set = has_set(writer, entry) ? &writer->step->sets[type->index].cells[i] : NULL;
-      if (set && cell_is_given(set)) {
-        TRY(links_replace(writer->store, field, NULL, set, false, false));
-      } else if (by_default) {
-        TRY(object_adopt_default(writer->store, entry->value, field));
-      } else {
-        break; /* the list is all of one kind */
-      }
+      /* ORIGINALS are all roots with a "set", or none is. */
+      if (!by_default && !(set && cell_is_given(set))) break;
+      TRY(batch_link(writer->store, entry->made, field, set));
     }
   }
   return SQLITE_OK;
 }
 
+static OnCopy rule_for_clone(CloneRules *rules, const Pool *type, const Field *field) {
+  return copy_rule(CONTAINER_OF(rules, Writer, rules)->copy->options, type, field);
+}
+
+static int map_ref_of_clone(CloneRules *rules, Ref holder, const Field *field, OnCopy rule,
+                            Ref *ref) {
+  CopyStep *step = CONTAINER_OF(rules, Writer, rules)->step;
+  step->holder = holder;
+  return copy_resolve(step, copy_fallback(rule, field), *ref, ref);
+}
+
+static int write_clones(Writer *writer, const Pool *type, const SlotOrder *originals) {
+  int room = originals->count < CLONES_AT_ONCE ? originals->count : CLONES_AT_ONCE;
+  Clone *clones = sqlite3_malloc64(room * sizeof *clones);
+  int rc = clones ? SQLITE_OK : SQLITE_NOMEM;
+  for (int next = 0; next < originals->count && rc == SQLITE_OK;) {
+    int count = 0;
+    while (count < room && next < originals->count) {
+      const CopyEntry *entry = copy_entry(writer->copy, originals->at[next++]);
+      clones[count++] = (Clone){entry->ref, entry->made, entry->holders};
+    }
+    rc = clone_objects(writer->store, type, &writer->rules, clones, count);
+  }
+  sqlite3_free(clones);
+  return rc;
+}
+
 static int write_objects(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
-  /* Roots first, so that a counter steers clear of a value that "set" gives. */
-  TRY(write_singly(writer, &writer->singles));
+  /* Roots first, so that a counter avoids a value that "set" gives. */
+  TRY(write_singly(writer, &writer->with_set));
   for (int i = 0; i < catalog->count; i++) {
     const Pool *type = catalog->at[i];
-    if (writer->bulk[i].count == 0) continue;
-    TRY(object_check_addable(writer->store, type));
-    TRY(needs_counter(writer->step->copy->options, type) || !bulk_takes(type)
-            ? write_singly(writer, &writer->bulk[i])
-            : bulk_write(writer->step, type, &writer->bulk[i]));
+    if (writer->by_type[i].count == 0) continue;
+    TRY(needs_counter(writer->copy->options, type) || !clone_takes(type)
+            ? write_singly(writer, &writer->by_type[i])
+            : write_clones(writer, type, &writer->by_type[i]));
   }
   return SQLITE_OK;
 }
 
-static int count_holders(Writer *writer) {
+static int link_objects(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
-  for (int i = 0; i < catalog->count; i++)
-    TRY(holders_init(writer->store, catalog->at[i]->root, writer->met, &writer->bulk[i]));
-  for (int i = 0; i < writer->singles.count; i++) {
-    int *single = &writer->singles.at[i];
-    const Pool *type = entry_type(catalog, &writer->met->at[*single]);
-    TRY(holders_init(writer->store, type->root, writer->met, &(SlotOrder){single, 1}));
-  }
   for (int i = 0; i < catalog->count; i++) {
-    if (writer->bulk[i].count > 0) TRY(adopt_new_refs(writer, catalog->at[i], &writer->bulk[i]));
+    if (writer->by_type[i].count > 0)
+      TRY(link_unmarked_refs(writer, catalog->at[i], &writer->by_type[i]));
   }
-  for (int i = 0; i < writer->singles.count; i++) {
-    int *single = &writer->singles.at[i];
-    const Pool *type = entry_type(catalog, &writer->met->at[*single]);
-    TRY(adopt_new_refs(writer, type, &(SlotOrder){single, 1}));
+  for (int i = 0; i < writer->with_set.count; i++) {
+    int *root = &writer->with_set.at[i];
+    const Pool *type = entry_type(writer->copy, copy_entry(writer->copy, *root));
+    TRY(link_unmarked_refs(writer, type, &(SlotOrder){root, 1}));
   }
   return SQLITE_OK;
 }
@@ -198,21 +207,22 @@ static int write_step(Writer *writer) {
   CopyStep *step = writer->step;
   TRY(place_objects(writer));
   for (int i = 0; i < step->kept.count; i++)
-    TRY(hold_kept(writer, &step->kept.at[i]));
+    TRY(hold_kept(writer, ref_map_at(&step->kept, i)));
   TRY(markers_explain(writer->store->connection, write_objects(writer)));
-  return count_holders(writer);
+  return link_objects(writer);
 }
 
 int copy_write(CopyStep *step) {
   Copy *copy = step->copy;
   int pools = copy->catalog->count;
-  Writer writer = {step, copy->store, &copy->walk.met, copy->walk.met.count,
-                   memory_zeroed(pools, sizeof(SlotOrder))};
-  if (!writer.bulk) return SQLITE_NOMEM;
+  Writer writer = {
+      {rule_for_clone, map_ref_of_clone},     step, copy, copy->store, copy->walk.met.count,
+      memory_zeroed(pools, sizeof(SlotOrder))};
+  if (!writer.by_type) return SQLITE_NOMEM;
   int rc = write_step(&writer);
   for (int i = 0; i < pools; i++)
-    index_list_clear(&writer.bulk[i]);
-  sqlite3_free(writer.bulk);
-  index_list_clear(&writer.singles);
+    index_list_clear(&writer.by_type[i]);
+  sqlite3_free(writer.by_type);
+  index_list_clear(&writer.with_set);
   return rc;
 }

@@ -3,7 +3,6 @@
 #include "base/name.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
-#include "pool/store/rows.h"
 
 static const char *const dynamic_kind_names[] = {"undef", "boolean", "integer", "real", "text",
                                                  "blob",  "array",   "hash",    "ref",  NULL};
@@ -42,21 +41,20 @@ int dynamic_pool_named(Store *store, const Value *name, const Pool **pool) {
   return fail(store->connection, "pool %s is not a dynamic_pool", (*pool)->name);
 }
 
-static int dynamic_from_row(Store *store, sqlite3_stmt *row, Dynamic *dynamic, Value *shown) {
+static int dynamic_from_row(Store *store, const RowView *row, Dynamic *dynamic, Value *shown) {
   Value type;
-  TRY(value_view_column(row, DYNAMIC_TYPE, &type));
+  TRY(row_view_value(row, DYNAMIC_TYPE, &type));
   int kind = dynamic_kind_index(&type);
-  if (kind == KIND_ARRAY) dynamic->length = sqlite3_column_int64(row, DYNAMIC_VALUE);
+  if (kind == KIND_ARRAY) dynamic->length = row_view_integer(row, DYNAMIC_VALUE);
   if (kind < 0 || dynamic->length < 0 || dynamic->length > DYNAMIC_MOST_ELEMENTS) {
     return fail_with(store->connection, SQLITE_CORRUPT_VTAB,
                      "the type or length of %s %lld is wrong", dynamic->object.type->name,
                      dynamic->object.ref);
   }
   dynamic->kind = kind;
-  dynamic->target = sqlite3_column_int64(row, DYNAMIC_TARGET);
-  dynamic->object.held = sqlite3_column_int(row, DYNAMIC_TARGET + 1) != 0;
+  dynamic->target = row_view_integer(row, DYNAMIC_TARGET);
   if (!shown) return SQLITE_OK;
-  TRY(value_view_column(row, kind == KIND_REF ? DYNAMIC_TARGET : DYNAMIC_VALUE, shown));
+  TRY(row_view_value(row, kind == KIND_REF ? DYNAMIC_TARGET : DYNAMIC_VALUE, shown));
   return value_keep(shown);
 }
 
@@ -71,18 +69,10 @@ int dynamic_peek(Store *store, Ref ref, Dynamic *dynamic, Value *shown) {
     if (shown) *shown = ref_value(ref);
     return SQLITE_OK;
   }
-  const Pool *pool = catalog_family(store->catalog, ref);
-  sqlite3_stmt *stmt;
-  TRY(statement_open(pool->statements,
-                     SQL("SELECT type, value, target, r.\"$held\" FROM %s AS r WHERE ref = ?1",
-                         pool->shadow[SHADOW_ROWS]),
-                     &stmt));
-  int rc = sqlite3_bind_int64(stmt, 1, ref);
-  if (statement_next(store->connection, stmt, &rc)) {
-    dynamic->object.type = pool;
-    rc = dynamic_from_row(store, stmt, dynamic, shown);
-  }
-  return statement_close(stmt, rc);
+  RowView row;
+  int rc = object_view_row(catalog_family(store->catalog, ref), ref, &dynamic->object, &row);
+  if (rc == SQLITE_OK && dynamic->object.type) rc = dynamic_from_row(store, &row, dynamic, shown);
+  return row_view_close(&row, rc);
 }
 
 int dynamic_read(Store *store, Ref ref, Dynamic *dynamic, Value *shown) {
@@ -102,6 +92,6 @@ int dynamic_check_length(Connection *connection, i64 length) {
 
 int dynamic_set_length(Store *store, const Object *array, i64 length) {
   TRY(dynamic_check_length(store->connection, length));
-  Cell cells[DYNAMIC_ELEMENTS + 1] = {[DYNAMIC_VALUE] = {value_integer(length)}};
-  return rows_update(array->type, array->ref, &(Record){.type = array->type, .cells = cells});
+  const Field *field = array->type->fields[DYNAMIC_VALUE];
+  return object_update_summary(store, array, field, value_integer(length));
 }

@@ -2,14 +2,20 @@
 
 #include "pool/store/items.h"
 
+Value edge_name(const Edge *edge) {
+  if (!edge->field->hidden) return value_text(edge->field->name);
+  if (!edge->field->keyed) return value_null();
+  return edge->key.type == SQLITE_TEXT ? value_borrow(&edge->key) : value_integer(edge->position);
+}
+
 void edge_labeler_clear(EdgeLabeler *labeler) {
   cell_clear(&labeler->elements);
   *labeler = (EdgeLabeler){0};
 }
 
 int edge_label_find(EdgeLabeler *labeler, Ref holder, const Field *field, Ref target, Value *name) {
-  *name = value_text(field && !field->owner->dynamic ? field->name : NULL);
-  if (!field || !field->owner->dynamic || !field->list) return SQLITE_OK;
+  *name = value_text(field && !field->hidden ? field->name : NULL);
+  if (!field || !field->keyed) return SQLITE_OK;
   const ItemList *items = &labeler->elements.items;
   if (labeler->holder != holder) {
     edge_labeler_clear(labeler);
@@ -27,7 +33,7 @@ int edge_label_find(EdgeLabeler *labeler, Ref holder, const Field *field, Ref ta
 }
 
 char *edge_label_for_message(const Pool *type, Ref holder, const Field *field, Ref target) {
-  if (!type->dynamic) return sqlite3_mprintf("%s.%s", type->name, field->name);
+  if (!field->hidden) return sqlite3_mprintf("%s.%s", type->name, field->name);
   EdgeLabeler labeler = {0};
   Value key;
   ValueLabel shown;

@@ -1,10 +1,21 @@
-/* Names the way from a holder to an object, for those who recorded only the field. */
+/* How an edge is shown to users: by the name of its field or, in a dynamic container, by its key.
+ */
 #ifndef COPYEXT_POOL_DYNAMIC_EDGE_LABEL_H
 #define COPYEXT_POOL_DYNAMIC_EDGE_LABEL_H
 
+#include "pool/store/edges.h"
 #include "pool/store/record.h"
 
-/* Zero it. It keeps the last container, so naming all its elements in order takes linear time. */
+/*
+** What stands for EDGE's field where one is shown: its name or, in a dynamic value, a view of the
+** key or the index. A dynamic ref to its object, and a scope's to the outer one, have NULL.
+*/
+Value edge_name(const Edge *edge);
+
+/*
+** Finds the label of an edge of which only the holder, the field and the target were recorded. Zero
+** it. It keeps the last container, so naming all its elements in order takes linear time.
+*/
 typedef struct EdgeLabeler {
   Ref holder;
   Cell elements;

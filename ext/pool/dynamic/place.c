@@ -1,7 +1,6 @@
 #include "pool/dynamic/place.h"
 
 #include "pool/store/items.h"
-#include "pool/store/links.h"
 #include "pool/store/lists.h"
 #include "pool/store/objects.h"
 
@@ -130,8 +129,7 @@ char *place_label(const Place *place) {
 }
 
 int place_check(Store *store, const Place *place, Intent intent) {
-  /* Accesses know a list only as a whole, and writing one item does not write that. */
-  if (place->kind == PLACE_ITEM && intent == INTENT_WRITE) intent = INTENT_MODIFY;
+  if (place->kind == PLACE_ITEM) intent = list_item_intent(place->field, intent);
   return access_check(store, &place->holder, &place->name, intent);
 }
 
@@ -152,34 +150,27 @@ int place_set_field(Store *store, const Place *field, const Value *value) {
   return rc;
 }
 
-static int place_write_row(const Place *place, Ref ref) {
-  const Field *field = place->field;
-  Ref holder = place->holder.ref;
-  Item item = {.position = place->position, .ref = ref, .key = place->spelling};
-  if (place->kind == PLACE_INDEX && !ref) return items_delete(field, holder, item.position);
-  if (place->stored) return items_replace(field, holder, &item);
-  if (place->kind != PLACE_INDEX) TRY(items_end(field, holder, &item.position));
-  return items_put(field, holder, &item);
+static ItemPlace item_place(const Place *place) {
+  return (ItemPlace){&place->holder, place->field, &place->name,
+                     (Item){place->position, place->ref, place->spelling}, place->stored};
 }
 
 int place_bind(Store *store, const Place *place, Ref ref) {
   Value value = ref_value(ref);
   if (place->kind == PLACE_FIELD) return place_set_field(store, place, &value);
-  bool was_consumed;
-  TRY(place_check(store, place, INTENT_WRITE));
-  TRY(access_end_consumed(store, place->holder.ref, &place->name, &was_consumed));
-  TRY(link_attach(store, place->field, ref, 1, false));
-  if (!was_consumed) TRY(link_detach(store, place->field, place->ref));
-  TRY(place_write_row(place, ref));
-  if (place->kind != PLACE_INDEX || place_exists(place)) return SQLITE_OK;
+  ItemPlace item = item_place(place);
+  bool is_index = place->kind == PLACE_INDEX;
+  if (!is_index && !place->stored)
+    TRY(items_end(place->field, place->holder.ref, &item.item.position));
+  /* An array has no row for an element that refers to nothing. */
+  TRY(is_index && !ref ? list_unbind(store, &item) : list_bind(store, &item, ref));
+  if (!is_index || place_exists(place)) return SQLITE_OK;
   return dynamic_set_length(store, &place->holder, place->position + 1);
 }
 
-/* Moving elements changes what every later index means, so it needs the whole array. */
 static int shift_array(Store *store, const Place *index, i64 first, i64 distance) {
-  TRY(access_check(store, &index->holder, NULL, INTENT_MODIFY));
   TRY(dynamic_set_length(store, &index->holder, index->length + distance));
-  return items_shift(index->field, index->holder.ref, first, distance);
+  return list_shift(store, &index->holder, index->field, first, distance);
 }
 
 static int delete_field(Store *store, const Place *field, bool *deleted) {
@@ -196,8 +187,8 @@ int place_delete(Store *store, const Place *place, bool *deleted) {
   TRY(place_check(store, place, INTENT_MODIFY));
   if (place->kind == PLACE_FIELD) return delete_field(store, place, deleted);
   if (!*deleted) return SQLITE_OK;
-  TRY(items_delete(place->field, place->holder.ref, place->position));
-  TRY(link_detach(store, place->field, place->ref));
+  ItemPlace item = item_place(place);
+  TRY(list_unbind(store, &item));
   return place->kind == PLACE_INDEX ? shift_array(store, place, place->position + 1, -1)
                                     : SQLITE_OK;
 }

@@ -17,12 +17,18 @@ typedef struct RenderFrame {
   int height;  /* how deep its JSON nests, so far */
 } RenderFrame;
 
+/* Where a container's JSON first appeared. */
+typedef struct RenderedContainer {
+  Ref ref;
+  int start;
+  int size;   /* 0 until its text has ended */
+  int height; /* how deep it nests */
+} RenderedContainer;
+
 typedef struct Renderer {
   Store *store;
   sqlite3_str *json;
-  /* For each container, `value` is where its text starts; once that ends, `count` is its size and
-  ** `type` its height. */
-  RefMap met;
+  RefMap met; /* of RenderedContainer */
   RenderFrame *at;
   int count, capacity;
 } Renderer;
@@ -48,29 +54,29 @@ static int render_nest(Renderer *renderer, int height) {
   return SQLITE_OK;
 }
 
-static int render_again(Renderer *renderer, const RefEntry *entry) {
-  if (entry->count == 0) {
+static int render_again(Renderer *renderer, const RenderedContainer *entry) {
+  if (entry->size == 0) {
     return fail(renderer->store->connection,
                 "%s %lld contains itself, and JSON cannot show a cycle; use graph_export",
                 catalog_family(renderer->store->catalog, entry->ref)->name, entry->ref);
   }
-  TRY(render_nest(renderer, entry->type));
-  TRY(render_check_room(renderer, entry->count));
+  TRY(render_nest(renderer, entry->height));
+  TRY(render_check_room(renderer, entry->size));
   /* The text may move as it grows, so the room is made before the copy. */
   int end = sqlite3_str_length(renderer->json);
-  sqlite3_str_appendchar(renderer->json, entry->count, ' ');
+  sqlite3_str_appendchar(renderer->json, entry->size, ' ');
   TRY(sqlite3_str_errcode(renderer->json));
   char *text = sqlite3_str_value(renderer->json);
-  memcpy(text + end, text + entry->value, (size_t)entry->count);
+  memcpy(text + end, text + entry->start, (size_t)entry->size);
   return SQLITE_OK;
 }
 
 static int render_open(Renderer *renderer, const Dynamic *container) {
   const Object *object = &container->object;
-  RefEntry *entry;
+  RenderedContainer *entry;
   TRY(render_nest(renderer, 1));
-  TRY(ref_map_add(&renderer->met, object->ref, &entry, NULL));
-  entry->value = sqlite3_str_length(renderer->json);
+  TRY(REF_MAP_ADD(&renderer->met, object->ref, &entry, NULL));
+  entry->start = sqlite3_str_length(renderer->json);
   sqlite3_str_appendchar(renderer->json, 1, container->kind == KIND_ARRAY ? '[' : '{');
   TRY(ARRAY_RESERVE(renderer));
   RenderFrame *frame = &renderer->at[renderer->count++];
@@ -92,9 +98,9 @@ static int render_close(Renderer *renderer, RenderFrame *frame) {
   TRY(render_holes(renderer, frame, frame->container.length));
   sqlite3_str_appendchar(renderer->json, 1, frame->container.kind == KIND_ARRAY ? ']' : '}');
   TRY(render_check_room(renderer, 0));
-  RefEntry *entry = ref_map_find(&renderer->met, frame->container.object.ref);
-  entry->count = sqlite3_str_length(renderer->json) - (int)entry->value;
-  entry->type = (uint16_t)frame->height;
+  RenderedContainer *entry = ref_map_find(&renderer->met, frame->container.object.ref);
+  entry->size = sqlite3_str_length(renderer->json) - entry->start;
+  entry->height = frame->height;
   cell_clear(&frame->elements);
   renderer->count--;
   return render_nest(renderer, frame->height);
@@ -115,7 +121,7 @@ static int render_scalar(Renderer *renderer, DynamicKind kind, const Value *valu
 }
 
 static int render_element(Renderer *renderer, Ref ref) {
-  const RefEntry *entry = ref_map_find(&renderer->met, ref);
+  const RenderedContainer *entry = ref_map_find(&renderer->met, ref);
   if (entry) return render_again(renderer, entry);
   Dynamic element;
   Value value;

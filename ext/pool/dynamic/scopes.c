@@ -17,7 +17,7 @@ int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope) {
                 hash.object.type->name, outer);
   }
   TRY(content_add(store, pool, &(Content){.kind = KIND_HASH, .target = outer}, scope));
-  return holders_change(store, &(Object){*scope, pool}, (Holders){1, 1});
+  return holders_retain(store, &(Object){*scope, pool});
 }
 
 /* A released hash may linger, but it is no place for new globals: it could go at any time. */

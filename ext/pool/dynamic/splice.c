@@ -71,5 +71,5 @@ int splice_take(Store *store, const Path *path, Ref ref, bool *found) {
   if (!*found) return SQLITE_OK;
   Value key = value_integer(item.position);
   TRY(keyed_delete(store, &(Path){array->ref, &key, 1}, found));
-  return holders_spare(store, ref);
+  return holders_hand_over(store, ref);
 }

@@ -1,14 +1,11 @@
 /*
-** Each new value has exactly one holder, and nothing can refer to it yet. So, as in a deep copy,
-** the slots are taken at once and the rows are written already held.
+** Each new value has exactly one holder, and nothing can refer to it yet. So they are added as a
+** batch, each born with that holder.
 */
 #include "pool/dynamic/unpack.h"
 
 #include "base/memory.h"
-#include "pool/store/items.h"
-#include "pool/store/objects.h"
-#include "pool/store/rows.h"
-#include "pool/store/slots.h"
+#include "pool/store/batch.h"
 
 typedef struct OpenContainer {
   i64 node;
@@ -20,8 +17,8 @@ typedef struct OpenContainer {
 typedef struct Unpacker {
   Store *store;
   const Object *root;
-  Ref *slots;
-  int slots_used, slot_count;
+  Ref *refs; /* reserved, one for each node below the root */
+  int refs_used, ref_count;
   OpenContainer *at; /* from the root down to the last one begun */
   int count, capacity;
 } Unpacker;
@@ -62,7 +59,8 @@ static int unpack_element(Unpacker *unpacker, const JsonMember *member, Ref ref)
   } else {
     item.key = value_borrow(&member->key);
   }
-  int rc = items_put(dynamic_elements(unpacker->root->type), holder->ref, &item);
+  int rc =
+      batch_add_item(unpacker->store, holder->ref, dynamic_elements(unpacker->root->type), &item);
   if (rc != SQLITE_CONSTRAINT_UNIQUE) return rc;
   ValueLabel label;
   return fail(connection, "the key %s comes twice in one JSON object; keys match under Unicode NFC",
@@ -74,31 +72,30 @@ static int unpack_node(void *context, const JsonNode *node) {
   if (unpacker->count == 0) return unpack_open(unpacker, node, unpacker->root->ref);
   while (unpacker->count > 1 && unpacker->at[unpacker->count - 1].node != node->parent)
     TRY(unpack_close(unpacker));
-  if (unpacker->slots_used == unpacker->slot_count) return SQLITE_INTERNAL;
+  if (unpacker->refs_used == unpacker->ref_count) return SQLITE_INTERNAL;
 
   const Pool *pool = unpacker->root->type;
-  Ref ref = unpacker->slots[unpacker->slots_used++];
+  Ref ref = unpacker->refs[unpacker->refs_used++];
   DynamicKind kind = unpack_kind(&node->member);
   Cell cells[DYNAMIC_ELEMENTS + 1] = {
       [DYNAMIC_TYPE] = {value_text(dynamic_kind_name(kind))},
       [DYNAMIC_VALUE] = {kind == KIND_ARRAY ? value_integer(0) : node->member.value}};
-  TRY(rows_insert(pool, ref, &(Record){.type = pool, .cells = cells}, true));
+  TRY(batch_add(unpacker->store, ref, &(Record){.type = pool, .cells = cells}, 1));
   TRY(unpack_element(unpacker, &node->member, ref));
   return kind_is_container(kind) ? unpack_open(unpacker, node, ref) : SQLITE_OK;
 }
 
 int unpack_json(Store *store, const Object *container, const Value *document) {
   Unpacker unpacker = {store, container};
-  TRY(json_count_descendants(store->connection, document, &unpacker.slot_count));
-  if (unpacker.slot_count == 0) return SQLITE_OK;
-  TRY(object_check_addable(store, container->type));
-  unpacker.slots = memory_zeroed(unpacker.slot_count, sizeof *unpacker.slots);
-  if (!unpacker.slots) return SQLITE_NOMEM;
-  int rc = slots_take(store, container->type, unpacker.slots, unpacker.slot_count);
+  TRY(json_count_descendants(store->connection, document, &unpacker.ref_count));
+  if (unpacker.ref_count == 0) return SQLITE_OK;
+  unpacker.refs = memory_zeroed(unpacker.ref_count, sizeof *unpacker.refs);
+  if (!unpacker.refs) return SQLITE_NOMEM;
+  int rc = batch_reserve(store, container->type, unpacker.refs, unpacker.ref_count);
   if (rc == SQLITE_OK) rc = json_visit_tree(store->connection, document, unpack_node, &unpacker);
   while (rc == SQLITE_OK && unpacker.count > 0)
     rc = unpack_close(&unpacker);
-  sqlite3_free(unpacker.slots);
+  sqlite3_free(unpacker.refs);
   sqlite3_free(unpacker.at);
   return rc;
 }

@@ -7,8 +7,8 @@
 #include "base/json_keys.h"
 #include "base/memory.h"
 #include "base/name.h"
+#include "pool/dynamic/invariants.h"
 #include "pool/graph/format.h"
-#include "pool/graph/invariants.h"
 
 static bool is_text(const Value *value, const char *text) {
   Value expected = value_text(text);
@@ -48,7 +48,7 @@ static int read_item(void *context, const JsonMember *member) {
   reader->item = (Item){.position = reader->items->count};
   reader->parts = 0;
   int rc;
-  if (reader->pool->dynamic) {
+  if (reader->pool->has_keyed_items) {
     rc = json_visit_member(reader->connection, member, JSON_ARRAY, "an element", read_element_part,
                            reader);
     if (rc == SQLITE_OK && reader->parts != 2) {
@@ -100,11 +100,11 @@ static int read_object_member(void *context, const JsonMember *member) {
 /* Takes over the reader's record. */
 static int list_object(DocumentReader *reader) {
   Document *document = reader->document;
-  RefEntry *entry;
+  Ref *entry;
   bool added;
   if (!reader->ref) return fail(reader->connection, "an object has no \"ref\"");
   TRY(ARRAY_RESERVE(&document->records));
-  TRY(ref_map_add(&document->listed, reader->ref, &entry, &added));
+  TRY(REF_MAP_ADD(&document->listed, reader->ref, &entry, &added));
   if (!added) return fail(reader->connection, "it is listed twice");
   document->records.at[document->records.count++] = reader->record;
   reader->record = (Record){0};
@@ -121,7 +121,7 @@ static int read_group_object(void *context, const JsonMember *member) {
                            reader);
   }
   const char *fault = NULL;
-  if (rc == SQLITE_OK && reader->pool->dynamic) fault = invariants_of_value(&reader->record);
+  if (rc == SQLITE_OK) fault = invariants_of_value(&reader->record);
   if (rc == SQLITE_OK) rc = fault ? fail(reader->connection, "it %s", fault) : list_object(reader);
   record_clear(&reader->record);
   if (rc == SQLITE_ERROR && reader->ref) {

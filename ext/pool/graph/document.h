@@ -23,8 +23,8 @@ void document_clear(Document *document);
 
 /* NULL if the document does not list REF. */
 static inline Record *document_find(const Document *document, Ref ref) {
-  const RefEntry *entry = ref_map_find(&document->listed, ref);
-  return entry ? &document->records.at[entry - document->listed.at] : NULL;
+  int index = ref_map_index(&document->listed, ref);
+  return index < 0 ? NULL : &document->records.at[index];
 }
 
 #endif

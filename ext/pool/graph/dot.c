@@ -1,12 +1,17 @@
 #include "pool/graph/dot.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "base/text.h"
+#include "pool/dynamic/edge_label.h"
 #include "pool/graph/walk.h"
-#include "pool/store/objects.h"
+#include "pool/schema/edge_role.h"
+#include "pool/store/read.h"
 
 enum { DOT_MOST_VALUES = 8, DOT_MOST_LABEL_BYTES = 40 };
 
-/* An entry's `count` is its frame: one more than the index of its only root, or one of these. */
+/* The frame of an object that only one root reaches is one more than that root's index. */
 enum { FRAME_UNKNOWN = 0, FRAME_NONE = -1 };
 
 #define DOT_INK "#334155"
@@ -16,14 +21,24 @@ enum { FRAME_UNKNOWN = 0, FRAME_NONE = -1 };
 #define DOT_SHARED_INK "#b45309"
 #define DOT_FONT "fontname=\"Helvetica,Arial,sans-serif\""
 
-/* An entry's `value` is where its run of `targets` ends. */
+typedef struct DotEntry {
+  Ref ref;
+  const Pool *type;             /* NULL if the ref finds nothing */
+  int first_target, end_target; /* its range in Drawing.targets */
+  int frame;
+} DotEntry;
+
 typedef struct Drawing {
   Store *store;
   Walk walk;
-  RefList targets; /* of the strong edges, as indexes of entries, holder after holder */
-  RefMap beyond;   /* the targets of weak edges */
+  IndexList targets; /* the entries that strong edges lead to, holder after holder */
+  RefMap beyond;     /* the targets of weak edges */
   sqlite3_str *nodes, *edges;
 } Drawing;
+
+static DotEntry *dot_entry(const Drawing *drawing, int index) {
+  return ref_map_at(&drawing->walk.met, index);
+}
 
 /* What stands for the character at TEXT in an HTML-like label, or NULL for itself. */
 static const char *dot_escape(const char *text, int width) {
@@ -79,7 +94,7 @@ static void dot_write_edge_label(sqlite3_str *dot, const Edge *edge) {
   }
   sqlite3_str_appendall(dot, "label=< ");
   if (name.type == SQLITE_TEXT) dot_write_name(dot, name);
-  if (name.type == SQLITE_INTEGER || (edge->field->list && !edge->field->owner->dynamic)) {
+  if (name.type == SQLITE_INTEGER || (edge->field->list && !edge->field->keyed)) {
     sqlite3_str_appendf(dot, "[%lld]", name.type == SQLITE_INTEGER ? name.integer : edge->index);
   }
   sqlite3_str_appendall(dot, " >");
@@ -88,18 +103,18 @@ static void dot_write_edge_label(sqlite3_str *dot, const Edge *edge) {
 static int dot_edge(void *context, const Edge *edge) {
   Drawing *drawing = context;
   if (!edge->target) return SQLITE_OK;
-  RefEntry *entry;
   const char *style = "";
-  if (edge->field->kind == FIELD_WEAK) {
-    TRY(ref_map_add(&drawing->beyond, edge->target, &entry, NULL));
+  if (edge_in_walk(edge->field) == EDGE_WEAK) {
+    TRY(ref_set_add(&drawing->beyond, edge->target));
     style = ", style=dashed, arrowhead=onormal, constraint=false, color=\"" DOT_FAINT
             "\", fontcolor=\"" DOT_FAINT "\"";
   } else {
     Object target;
-    TRY(walk_meet(&drawing->walk, edge->target, &entry, NULL));
-    TRY(ref_list_add(&drawing->targets, entry - drawing->walk.met.at));
+    DotEntry *entry;
+    TRY(WALK_MEET(&drawing->walk, edge->target, &entry, NULL));
+    TRY(index_list_add(&drawing->targets, (int)(entry - dot_entry(drawing, 0))));
     TRY(object_find(drawing->store, edge->target, &target));
-    if (edge->field->on_copy == ON_COPY_KEEP || (target.type && target.type->copy == COPY_SHARE)) {
+    if (edge_is_shared_by_copy(edge->field, target.type)) {
       style = ", penwidth=2.2, weight=0, arrowhead=diamond, color=\"" DOT_SHARED_INK
               "\", fontcolor=\"" DOT_SHARED_INK "\"";
     }
@@ -114,34 +129,31 @@ static int dot_walk(Drawing *drawing, const RefList *roots) {
   Object object;
   int rc = walk_meet_roots(&drawing->walk, roots);
   while (walk_next(&drawing->walk, &object, &rc)) {
+    int first_target = drawing->targets.count;
     rc = walk_edges(&drawing->walk, &object, dot_edge, drawing);
-    walk_current(&drawing->walk)->value = drawing->targets.count;
-  }
-  RefEntry *entries = drawing->walk.met.at;
-  for (int i = 1; i < drawing->walk.met.count; i++) {
-    if (!entries[i].type) entries[i].value = entries[i - 1].value;
+    DotEntry *entry = walk_current(&drawing->walk);
+    *entry = (DotEntry){object.ref, object.type, first_target, drawing->targets.count};
   }
   return rc;
 }
 
 /* An entry changes at most twice: to the first frame that reaches it, and to none. */
-static int dot_reach(Drawing *drawing, RefList *queue, i64 index, int frame) {
-  RefEntry *entry = &drawing->walk.met.at[index];
-  if (entry->count == frame || entry->count == FRAME_NONE) return SQLITE_OK;
-  entry->count = entry->count == FRAME_UNKNOWN ? frame : FRAME_NONE;
-  return ref_list_add(queue, index);
+static int dot_reach(Drawing *drawing, IndexList *queue, int index, int frame) {
+  DotEntry *entry = dot_entry(drawing, index);
+  if (entry->frame == frame || entry->frame == FRAME_NONE) return SQLITE_OK;
+  entry->frame = entry->frame == FRAME_UNKNOWN ? frame : FRAME_NONE;
+  return index_list_add(queue, index);
 }
 
-static int dot_assign_frames(Drawing *drawing, const RefList *roots, RefList *queue) {
-  const RefMap *met = &drawing->walk.met;
+static int dot_assign_frames(Drawing *drawing, const RefList *roots, IndexList *queue) {
   for (int i = 0; i < roots->count; i++) {
     if (!roots->at[i]) continue;
-    TRY(dot_reach(drawing, queue, ref_map_find(met, roots->at[i]) - met->at, i + 1));
+    TRY(dot_reach(drawing, queue, ref_map_index(&drawing->walk.met, roots->at[i]), i + 1));
   }
   for (int next = 0; next < queue->count; next++) {
-    const RefEntry *holder = &met->at[queue->at[next]];
-    for (i64 i = holder == met->at ? 0 : holder[-1].value; i < holder->value; i++)
-      TRY(dot_reach(drawing, queue, drawing->targets.at[i], holder->count));
+    const DotEntry *holder = dot_entry(drawing, queue->at[next]);
+    for (int i = holder->first_target; i < holder->end_target; i++)
+      TRY(dot_reach(drawing, queue, drawing->targets.at[i], holder->frame));
   }
   return SQLITE_OK;
 }
@@ -196,14 +208,14 @@ static int dot_write_unread(Drawing *drawing, Ref ref) {
   return sqlite3_str_errcode(drawing->nodes);
 }
 
-static int dot_write_node(Drawing *drawing, const RefEntry *entry) {
-  const Pool *type = entry_type(drawing->store->catalog, entry);
+static int dot_write_node(Drawing *drawing, const DotEntry *entry) {
+  const Pool *type = entry->type;
   if (!type) return dot_write_unread(drawing, entry->ref);
   Record record = {0};
   int rc = object_load(drawing->store, &(Object){entry->ref, type}, &record);
   if (rc == SQLITE_OK) {
     dot_write_heading(drawing->nodes, type->name, entry->ref,
-                      type->copy == COPY_SHARE ? DOT_SHARED : DOT_OWNED);
+                      pool_is_shared(type) ? DOT_SHARED : DOT_OWNED);
     dot_write_rows(drawing->nodes, &record);
     sqlite3_str_appendall(drawing->nodes, "</table>>]\n");
     rc = sqlite3_str_errcode(drawing->nodes);
@@ -212,37 +224,48 @@ static int dot_write_node(Drawing *drawing, const RefEntry *entry) {
   return rc;
 }
 
-/* ORDER gets the entries' indexes, each under its frame, so that sorting gathers the frames. */
-static int dot_write_frames(Drawing *drawing, const RefList *roots, const Value *titles,
-                            RefList *order) {
-  const RefMap *met = &drawing->walk.met;
+typedef struct FrameMember {
+  int frame;
+  int index; /* of its entry */
+} FrameMember;
+
+static int compare_frame_members(const void *left, const void *right) {
+  const FrameMember *a = left, *b = right;
+  return a->frame != b->frame ? a->frame - b->frame : a->index - b->index;
+}
+
+/* MEMBERS has room for every entry. */
+static void dot_write_frames(Drawing *drawing, const RefList *roots, const Value *titles,
+                             FrameMember *members) {
   sqlite3_str *dot = drawing->nodes;
-  for (int i = 0; i < met->count; i++) {
-    if (met->at[i].count > 0) TRY(ref_list_add(order, (i64)met->at[i].count << 32 | i));
+  int count = 0;
+  for (int i = 0; i < drawing->walk.met.count; i++) {
+    int frame = dot_entry(drawing, i)->frame;
+    if (frame > 0) members[count++] = (FrameMember){frame, i};
   }
-  ref_list_sort(order);
-  for (int i = 0; i < order->count;) {
-    i64 frame = order->at[i] >> 32;
-    sqlite3_str_appendf(dot, "  subgraph cluster_%lld { label=<<b>", frame);
+  qsort(members, (size_t)count, sizeof *members, compare_frame_members);
+  for (int i = 0; i < count;) {
+    int frame = members[i].frame;
+    sqlite3_str_appendf(dot, "  subgraph cluster_%d { label=<<b>", frame);
     if (titles) {
       dot_write_name(dot, titles[frame - 1]);
     } else {
       sqlite3_str_appendf(dot, "%lld", roots->at[frame - 1]);
     }
     sqlite3_str_appendall(dot, "</b>>;");
-    for (; i < order->count && order->at[i] >> 32 == frame; i++)
-      sqlite3_str_appendf(dot, " %lld", met->at[order->at[i] & INT32_MAX].ref);
+    for (; i < count && members[i].frame == frame; i++)
+      sqlite3_str_appendf(dot, " %lld", dot_entry(drawing, members[i].index)->ref);
     sqlite3_str_appendall(dot, " }\n");
   }
-  return SQLITE_OK;
 }
 
 static int dot_frame(Drawing *drawing, const RefList *roots, const Value *titles) {
-  RefList scratch = {0};
-  int rc = dot_assign_frames(drawing, roots, &scratch);
-  scratch.count = 0;
-  if (rc == SQLITE_OK) rc = dot_write_frames(drawing, roots, titles, &scratch);
-  ref_list_clear(&scratch);
+  IndexList queue = {0};
+  FrameMember *members = memory_zeroed(drawing->walk.met.count, sizeof *members);
+  int rc = members ? dot_assign_frames(drawing, roots, &queue) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK) dot_write_frames(drawing, roots, titles, members);
+  index_list_clear(&queue);
+  sqlite3_free(members);
   return rc;
 }
 
@@ -259,9 +282,9 @@ static int dot_write_graph(Drawing *drawing, const RefList *roots, const Value *
       "  edge [" DOT_FONT ", fontsize=11, fontcolor=\"" DOT_INK "\", color=\"" DOT_INK "\","
       " arrowsize=0.8]\n");
   for (int i = 0; i < met->count; i++)
-    TRY(dot_write_node(drawing, &met->at[i]));
+    TRY(dot_write_node(drawing, dot_entry(drawing, i)));
   for (int i = 0; i < drawing->beyond.count; i++) {
-    Ref ref = drawing->beyond.at[i].ref;
+    Ref ref = ref_map_ref(&drawing->beyond, i);
     if (!ref_map_find(met, ref)) TRY(dot_write_unread(drawing, ref));
   }
   if (titles || roots->count > 1) TRY(dot_frame(drawing, roots, titles));
@@ -274,14 +297,14 @@ static int dot_write_graph(Drawing *drawing, const RefList *roots, const Value *
 
 int dot_draw(Store *store, const RefList *roots, const Value *titles, Value *text) {
   sqlite3 *db = store->connection->db;
-  Drawing drawing = {store, walk_over(store), .nodes = sqlite3_str_new(db),
+  Drawing drawing = {store, WALK_OVER(store, DotEntry), .nodes = sqlite3_str_new(db),
                      .edges = sqlite3_str_new(db)};
   drawing.walk.edges.weak_too = true;
   int rc = dot_write_graph(&drawing, roots, titles);
   int finished = value_from_str(drawing.nodes, text);
   sqlite3_free(sqlite3_str_finish(drawing.edges));
   walk_clear(&drawing.walk);
-  ref_list_clear(&drawing.targets);
+  index_list_clear(&drawing.targets);
   ref_map_clear(&drawing.beyond);
   return rc == SQLITE_OK ? finished : rc;
 }

@@ -4,8 +4,9 @@
 
 #include "base/memory.h"
 #include "pool/dynamic/dynamic.h"
+#include "pool/schema/edge_role.h"
 #include "pool/store/items.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 /* Two refs in the same place that can be judged only when the pairing of objects is complete. */
 typedef struct DeferredPair {
@@ -13,9 +14,16 @@ typedef struct DeferredPair {
   bool kept; /* may lead out of the graphs, if to one object */
 } DeferredPair;
 
+/* An object of the left graph. */
+typedef struct LeftEntry {
+  Ref ref;
+  Ref partner; /* in the right graph, or 0 for an undef that stands where that has a hole */
+} LeftEntry;
+
 typedef struct Comparison {
   Store *store;
-  RefMap left, right; /* `left` is the queue, and its entries' values are their partners */
+  RefMap left;  /* of LeftEntry; it is also the queue */
+  RefMap right; /* of bare refs */
   struct {
     DeferredPair *at;
     int count, capacity;
@@ -24,29 +32,30 @@ typedef struct Comparison {
 } Comparison;
 
 static int pair_up(Comparison *comparison, Ref left, Ref right) {
-  RefEntry *of_left, *of_right;
+  LeftEntry *of_left;
+  Ref *of_right;
   bool new_left, new_right;
-  TRY(ref_map_add(&comparison->left, left, &of_left, &new_left));
-  TRY(ref_map_add(&comparison->right, right, &of_right, &new_right));
-  if (new_left && new_right) of_left->value = right;
-  comparison->equal &= of_left->value == right;
+  TRY(REF_MAP_ADD(&comparison->left, left, &of_left, &new_left));
+  TRY(REF_MAP_ADD(&comparison->right, right, &of_right, &new_right));
+  if (new_left && new_right) of_left->partner = right;
+  comparison->equal &= of_left->partner == right;
   return SQLITE_OK;
 }
 
 static int compare_found(Comparison *comparison, const Field *field, const Object *left,
                          const Object *right) {
   if (!left->type && !right->type) return SQLITE_OK;
-  DeferredPair end = {left->type ? left->ref : 0, right->type ? right->ref : 0,
-                      field->on_copy == ON_COPY_KEEP};
-  if (field->kind == FIELD_STRONG) {
+  DeferredPair pair = {left->type ? left->ref : 0, right->type ? right->ref : 0,
+                       edge_in_copy(field, field->on_copy) == EDGE_KEPT};
+  if (edge_in_walk(field) == EDGE_FOLLOWED) {
     comparison->equal &= left->type == right->type;
     if (!comparison->equal) return SQLITE_OK;
     /* What both graphs share is not entered: it may lead back into just one of them. */
-    end.kept |= left->type->copy == COPY_SHARE;
-    if (!end.kept || left->ref != right->ref) return pair_up(comparison, left->ref, right->ref);
+    pair.kept = edge_is_shared_by_copy(field, left->type);
+    if (!pair.kept || left->ref != right->ref) return pair_up(comparison, left->ref, right->ref);
   }
   TRY(ARRAY_RESERVE(&comparison->deferred));
-  comparison->deferred.at[comparison->deferred.count++] = end;
+  comparison->deferred.at[comparison->deferred.count++] = pair;
   return SQLITE_OK;
 }
 
@@ -57,11 +66,11 @@ static int compare_refs(Comparison *comparison, const Field *field, Ref left_ref
   return compare_found(comparison, field, &left, &right);
 }
 
-static bool ends_agree(const Comparison *comparison, const DeferredPair *end) {
-  const RefEntry *left = ref_map_find(&comparison->left, end->left);
-  if (left) return left->value == end->right;
-  if (ref_map_find(&comparison->right, end->right)) return false;
-  return !end->kept || end->left == end->right;
+static bool deferred_pair_agrees(const Comparison *comparison, const DeferredPair *pair) {
+  const LeftEntry *left = ref_map_find(&comparison->left, pair->left);
+  if (left) return left->partner == pair->right;
+  if (ref_map_find(&comparison->right, pair->right)) return false;
+  return !pair->kept || pair->left == pair->right;
 }
 
 /* A hole, or an element that was removed, equals an undef that its graph has nowhere else. */
@@ -73,10 +82,11 @@ static int compare_elements(Comparison *comparison, const Field *field, Ref left
   if (!left.object.type == !right.object.type || left.kind != right.kind) {
     return compare_found(comparison, field, &left.object, &right.object);
   }
-  RefEntry *unpaired;
+  LeftEntry *of_left;
+  Ref *of_right;
   bool added;
-  TRY(left.object.type ? ref_map_add(&comparison->left, left_ref, &unpaired, &added)
-                       : ref_map_add(&comparison->right, right_ref, &unpaired, &added));
+  TRY(left.object.type ? REF_MAP_ADD(&comparison->left, left_ref, &of_left, &added)
+                       : REF_MAP_ADD(&comparison->right, right_ref, &of_right, &added));
   comparison->equal &= added;
   return SQLITE_OK;
 }
@@ -128,7 +138,7 @@ static int compare_cells(Comparison *comparison, const Field *field, Cell *left,
     comparison->equal &= value_identical(&left->value, &right->value);
     return SQLITE_OK;
   }
-  if (field->list && field->owner->dynamic) {
+  if (field->keyed) {
     return compare_containers(comparison, field, &left->items, &right->items);
   }
   int count = cell_ref_count(left, field);
@@ -161,11 +171,11 @@ int graph_equal(Store *store, Ref a, Ref b, bool *equal) {
   Comparison comparison = {store, .equal = true};
   int rc = pair_up(&comparison, a, b);
   for (int i = 0; i < comparison.left.count && rc == SQLITE_OK && comparison.equal; i++) {
-    const RefEntry *pair = &comparison.left.at[i];
-    if (i == 0 || pair->value) rc = compare_objects(&comparison, pair->ref, pair->value);
+    const LeftEntry *pair = ref_map_at(&comparison.left, i);
+    if (i == 0 || pair->partner) rc = compare_objects(&comparison, pair->ref, pair->partner);
   }
   for (int i = 0; i < comparison.deferred.count && comparison.equal; i++) {
-    comparison.equal = ends_agree(&comparison, &comparison.deferred.at[i]);
+    comparison.equal = deferred_pair_agrees(&comparison, &comparison.deferred.at[i]);
   }
   *equal = comparison.equal;
   ref_map_clear(&comparison.left);

@@ -10,7 +10,13 @@
 #include "base/memory.h"
 #include "pool/graph/format.h"
 #include "pool/graph/walk.h"
-#include "pool/store/objects.h"
+#include "pool/schema/edge_role.h"
+#include "pool/store/read.h"
+
+typedef struct ExportEntry {
+  TracedEntry trace;
+  const Pool *type; /* NULL if the ref finds nothing */
+} ExportEntry;
 
 typedef struct Export {
   Store *store;
@@ -22,35 +28,34 @@ typedef struct Export {
 
 static int export_edge(void *context, const Edge *edge) {
   Export *export = context;
-  const Field *field = edge->field;
-  bool is_kept = field->on_copy == ON_COPY_KEEP;
-  bool is_followed = field->on_copy == ON_COPY_FOLLOW && field->kind == FIELD_STRONG;
-  if (!edge->target || (!is_kept && !is_followed)) return SQLITE_OK;
-  if (!export->is_second_walk && (is_kept || edge->holder->type->copy == COPY_SHARE)) {
+  EdgeRole role = edge_in_copy(edge->field, edge->field->on_copy);
+  if (!edge->target || (role != EDGE_KEPT && role != EDGE_FOLLOWED)) return SQLITE_OK;
+  if (!export->is_second_walk && (role == EDGE_KEPT || pool_is_shared(edge->holder->type))) {
     return ref_list_add(&export->deferred, edge->target);
   }
-  RefEntry *entry;
+  ExportEntry *entry;
   bool added;
-  TRY(walk_meet(&export->walk, edge->target, &entry, &added));
-  if (added) walk_note_holder(&export->walk, entry, field);
+  TRY(WALK_MEET(&export->walk, edge->target, &entry, &added));
+  if (added) walk_trace(&export->walk, &entry->trace, edge);
   return SQLITE_OK;
 }
 
 static int export_object(Export *export, const Object *object) {
   const Pool *type = object->type;
-  const RefEntry *entry = walk_current(&export->walk);
+  ExportEntry *entry = walk_current(&export->walk);
+  entry->type = type;
   const char *obstacle = format_obstacle(type);
   if (!obstacle) return walk_edges(&export->walk, object, export_edge, export);
   if (export->is_second_walk) return SQLITE_OK;
-  if (entry->value == 0) {
+  if (!entry->trace.holder) {
     return fail(export->store->connection, "%s %lld %s, so its fields alone do not make a copy",
                 type->name, object->ref, obstacle);
   }
-  if (type->copy == COPY_SHARE) return SQLITE_OK;
+  if (pool_is_shared(type)) return SQLITE_OK;
   return fail(export->store->connection,
               "%z reaches %s %lld, which %s; mark the field ON COPY NULL, or ON COPY KEEP and give "
               "graph_import a \"map\"",
-              walk_describe_path(&export->walk, entry), type->name, object->ref, obstacle);
+              walk_describe_path(&export->walk, &entry->trace), type->name, object->ref, obstacle);
 }
 
 static int export_walk(Export *export, const RefList *roots) {
@@ -62,7 +67,7 @@ static int export_walk(Export *export, const RefList *roots) {
 }
 
 static bool export_has(const Export *export, Ref ref) {
-  const RefEntry *entry = ref_map_find(&export->walk.met, ref);
+  const ExportEntry *entry = ref_map_find(&export->walk.met, ref);
   return entry && entry->type;
 }
 
@@ -78,14 +83,14 @@ static int export_write_list(const Export *export, const Field *field, const Ite
   for (int i = 0; i < items->count; i++) {
     const Item *item = &items->at[i];
     json_write_comma(json);
-    if (field->owner->dynamic) {
+    if (field->keyed) {
       Value key = item->key.type == SQLITE_TEXT ? item->key : value_integer(item->position);
       sqlite3_str_appendchar(json, 1, '[');
       TRY(format_write_value(export->store->connection, json, &key));
       sqlite3_str_appendchar(json, 1, ',');
     }
     export_write_ref(export, field, item->ref);
-    if (field->owner->dynamic) sqlite3_str_appendchar(json, 1, ']');
+    if (field->keyed) sqlite3_str_appendchar(json, 1, ']');
   }
   sqlite3_str_appendchar(json, 1, ']');
   return SQLITE_OK;
@@ -182,8 +187,8 @@ static int export_write_pools(const Export *export) {
   if (!by_type) return SQLITE_NOMEM;
   int rc = SQLITE_OK;
   for (int i = 0; i < met->count && rc == SQLITE_OK; i++) {
-    const Pool *type = entry_type(catalog, &met->at[i]);
-    if (type) rc = ref_list_add(&by_type[type->index], met->at[i].ref);
+    const ExportEntry *entry = ref_map_at(met, i);
+    if (entry->type) rc = ref_list_add(&by_type[entry->type->index], entry->trace.ref);
   }
   for (int i = 0; i < catalog->count; i++) {
     if (rc == SQLITE_OK && by_type[i].count > 0) {
@@ -219,7 +224,8 @@ static int export_run(Export *export, const RefList *roots, bool is_array) {
 }
 
 int export_graph(Store *store, const RefList *roots, bool is_array, Value *document) {
-  Export export = {store, walk_over(store), .json = sqlite3_str_new(store->connection->db)};
+  Export export = {store, WALK_OVER(store, ExportEntry),
+                   .json = sqlite3_str_new(store->connection->db)};
   export.walk.edges.weak_too = true;
   int rc = export_run(&export, roots, is_array);
   walk_clear(&export.walk);

@@ -4,6 +4,7 @@
 
 #include "base/json_write.h"
 #include "base/text.h"
+#include "pool/schema/edge_role.h"
 
 const char *format_field_kind(const Field *field) {
   if (field->kind == FIELD_VALUE) return "VALUE";
@@ -13,7 +14,7 @@ const char *format_field_kind(const Field *field) {
 
 const char *format_obstacle(const Pool *pool) {
   if (pool->copy == COPY_FIELDS) return NULL;
-  if (pool->copy != COPY_SHARE) return pool_copy_obstacle(pool);
+  if (!pool_is_shared(pool)) return pool_copy_obstacle(pool);
   for (int i = 0; i < pool->field_count; i++) {
     if (pool->fields[i]->handle) return "owns a HANDLE";
   }

@@ -4,20 +4,24 @@
 #include "base/name.h"
 #include "base/text.h"
 #include "pool/dynamic/dynamic.h"
+#include "pool/dynamic/edge_label.h"
 #include "pool/graph/walk.h"
+#include "pool/schema/edge_role.h"
 #include "pool/store/access.h"
 
-/* In the walk's entries, `value` is the holder and `count` the depth. */
+typedef struct ReachEntry {
+  Ref ref;
+  Ref holder; /* by which it was first met; 0 for a root */
+  int depth;
+  Value label; /* of that edge */
+} ReachEntry;
+
 typedef struct Reach {
   Walk walk;
   const Pool *pool;   /* if only one of its fields is followed */
   const Field *field; /* in a dynamic pool, the elements */
   Value place;        /* the field's name, or the key in NFC */
   i64 position;       /* that the key means in the array at hand, or negative */
-  struct {
-    Value *at; /* the field that leads to each entry */
-    int count, capacity;
-  } names;
 } Reach;
 
 static int reach_choose_field(Reach *reach, const Value *along) {
@@ -33,7 +37,7 @@ static int reach_choose_field(Reach *reach, const Value *along) {
     }
   }
   TRY(catalog_field(catalog, along, &reach->pool, &reach->field));
-  if (reach->field->kind == FIELD_VALUE) {
+  if (edge_in_walk(reach->field) == EDGE_NONE) {
     return fail(catalog->connection, "%s leads nowhere, since it is not a REF or WEAK field",
                 reach->field->label);
   }
@@ -42,21 +46,19 @@ static int reach_choose_field(Reach *reach, const Value *along) {
   return SQLITE_OK;
 }
 
-static int reach_meet(Reach *reach, Ref ref, Ref holder, int depth, Value name) {
-  RefEntry *entry;
+static int reach_meet(Reach *reach, const Edge *edge, int depth) {
+  ReachEntry *entry;
   bool added;
-  TRY(walk_meet(&reach->walk, ref, &entry, &added));
+  TRY(WALK_MEET(&reach->walk, edge->target, &entry, &added));
   if (!added) return SQLITE_OK;
-  entry->value = holder;
-  entry->count = depth;
-  TRY(ARRAY_RESERVE(&reach->names));
-  reach->names.at[reach->names.count++] = name;
-  return SQLITE_OK;
+  *entry = (ReachEntry){edge->target, edge->holder->ref, depth, edge_name(edge)};
+  bool views_row = edge->key.type == SQLITE_TEXT;
+  return views_row ? value_keep(&entry->label) : SQLITE_OK;
 }
 
 static int reach_follows(const Reach *reach, const Edge *edge, bool *follows) {
   *follows = edge->target && (!reach->field || edge->field == reach->field);
-  if (!*follows || !reach->pool || !reach->pool->dynamic) return SQLITE_OK;
+  if (!*follows || !reach->field || !reach->field->keyed) return SQLITE_OK;
   if (edge->key.type != SQLITE_TEXT) {
     *follows = edge->position == reach->position;
     return SQLITE_OK;
@@ -72,12 +74,8 @@ static int reach_edge(void *context, const Edge *edge) {
   Reach *reach = context;
   bool follows;
   TRY(reach_follows(reach, edge, &follows));
-  if (!follows) return SQLITE_OK;
-  int named = reach->names.count;
-  TRY(reach_meet(reach, edge->target, edge->holder->ref, walk_current(&reach->walk)->count + 1,
-                 edge_name(edge)));
-  bool views_row = edge->key.type == SQLITE_TEXT && reach->names.count > named;
-  return views_row ? value_keep(&reach->names.at[named]) : SQLITE_OK;
+  const ReachEntry *holder = walk_current(&reach->walk);
+  return follows ? reach_meet(reach, edge, holder->depth + 1) : SQLITE_OK;
 }
 
 /* A key that spells an integer is an index where it meets an array, and that becomes PLACE. */
@@ -85,7 +83,7 @@ static int reach_choose_index(Reach *reach, const Object *object, Value *place) 
   i64 index;
   Dynamic array;
   reach->position = -1;
-  if (!reach->pool->dynamic || !value_whole_number(place, &index)) return SQLITE_OK;
+  if (!reach->field->keyed || !value_whole_number(place, &index)) return SQLITE_OK;
   TRY(dynamic_peek(reach->walk.edges.store, object->ref, &array, NULL));
   if (array.kind != KIND_ARRAY) return SQLITE_OK;
   reach->position = index < 0 ? index + array.length : index;
@@ -104,21 +102,17 @@ static int reach_leave(Reach *reach, const Object *object) {
 
 int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVisitor *visitor,
                 void *context) {
-  Reach reach = {walk_over(store)};
+  Reach reach = {WALK_OVER(store, ReachEntry)};
   int rc = value_is_null(along) ? SQLITE_OK : reach_choose_field(&reach, along);
-  for (int i = 0; i < roots->count && rc == SQLITE_OK; i++) {
-    if (roots->at[i]) rc = reach_meet(&reach, roots->at[i], 0, 0, (Value){0});
-  }
+  if (rc == SQLITE_OK) rc = walk_meet_roots(&reach.walk, roots);
   Object object;
   while (walk_next(&reach.walk, &object, &rc)) {
-    const RefEntry *entry = walk_current(&reach.walk);
-    rc = visitor(context, &(Reached){object, entry->count, entry->value,
-                                     reach.names.at[reach.walk.next - 1]});
+    const ReachEntry *entry = walk_current(&reach.walk);
+    rc = visitor(context, &(Reached){object, entry->depth, entry->holder, entry->label});
     if (rc == SQLITE_OK) rc = reach_leave(&reach, &object);
   }
-  for (int i = 0; i < reach.names.count; i++)
-    value_clear(&reach.names.at[i]);
-  sqlite3_free(reach.names.at);
+  for (int i = 0; i < reach.walk.met.count; i++)
+    value_clear(&((ReachEntry *)ref_map_at(&reach.walk.met, i))->label);
   value_clear(&reach.place);
   walk_clear(&reach.walk);
   return rc;

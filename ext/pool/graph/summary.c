@@ -1,6 +1,8 @@
 #include "pool/graph/summary.h"
 
 #include "base/memory.h"
+#include "pool/schema/edge_role.h"
+#include "pool/store/find.h"
 
 /* A pool's first step towards one that cannot be copied. That one's own step has no field. */
 typedef struct CopyBlocker {
@@ -11,7 +13,7 @@ typedef struct CopyBlocker {
 static const Field *field_leading_to(const Pool *pool, const Pool *type) {
   for (int i = 0; i < pool->field_count; i++) {
     const Field *field = pool->fields[i];
-    if (field->kind != FIELD_STRONG || field->on_copy != ON_COPY_FOLLOW) continue;
+    if (edge_in_copy(field, field->on_copy) != EDGE_FOLLOWED) continue;
     if (field_accepts(field, type)) return field;
   }
   return NULL;
@@ -38,7 +40,8 @@ static int describe_blocker(const CopyBlocker *blockers, const Pool *pool, char 
   sqlite3_str *text = sqlite3_str_new(NULL);
   for (; blockers[pool->index].field; pool = blockers[pool->index].next) {
     sqlite3_str_appendall(text, pool->name);
-    if (!pool->dynamic) sqlite3_str_appendf(text, ".%s", blockers[pool->index].field->name);
+    const Field *field = blockers[pool->index].field;
+    if (!field->hidden) sqlite3_str_appendf(text, ".%s", field->name);
     sqlite3_str_appendall(text, " -> ");
   }
   sqlite3_str_appendf(text, "%s, which %s", pool->name, pool_copy_obstacle(pool));
@@ -47,14 +50,11 @@ static int describe_blocker(const CopyBlocker *blockers, const Pool *pool, char 
 
 static int summarize_pool(const Pool *pool, const CopyBlocker *blockers, SummaryVisitor *visitor,
                           void *context) {
-  Ints counts;
-  TRY(statement_run(pool->statements,
-                    SQL("SELECT (SELECT count(*) FROM %s), (SELECT count(*) FROM %s)",
-                        pool->shadow[SHADOW_ROWS], pool->root->shadow[SHADOW_FREE]),
-                    NULL, &counts));
+  i64 live, free_slots;
+  TRY(objects_count(pool, &live, &free_slots));
   char *obstacle = NULL;
   if (blockers[pool->index].next) TRY(describe_blocker(blockers, pool, &obstacle));
-  int rc = visitor(context, &(PoolSummary){pool, counts.at[0], counts.at[1], obstacle});
+  int rc = visitor(context, &(PoolSummary){pool, live, free_slots, obstacle});
   sqlite3_free(obstacle);
   return rc;
 }

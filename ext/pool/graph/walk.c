@@ -9,21 +9,17 @@ void walk_clear(Walk *walk) {
 }
 
 int walk_meet_roots(Walk *walk, const RefList *roots) {
-  RefEntry *entry;
+  void *entry;
   for (int i = 0; i < roots->count; i++) {
-    if (roots->at[i]) TRY(walk_meet(walk, roots->at[i], &entry, NULL));
+    if (roots->at[i])
+      TRY(ref_map_add(&walk->met, roots->at[i], walk->met.entry_size, &entry, NULL));
   }
   return SQLITE_OK;
 }
 
 int walk_come_to(Walk *walk, int index, Object *object) {
-  RefEntry *entry = &walk->met.at[index];
   walk->next = index + 1;
-  *object = (Object){0};
-  if (entry->type) return SQLITE_OK;
-  TRY(edges_find(&walk->edges, entry->ref, object));
-  entry_set_type(entry, object->type);
-  return SQLITE_OK;
+  return edges_find(&walk->edges, ref_map_ref(&walk->met, index), object);
 }
 
 bool walk_next(Walk *walk, Object *object, int *rc) {
@@ -39,32 +35,26 @@ int walk_edges(Walk *walk, const Object *object, EdgeVisitor *visitor, void *con
   return edges_visit(&walk->edges, object, visitor, context);
 }
 
-Value edge_name(const Edge *edge) {
-  if (!edge->field->owner->dynamic) return value_text(edge->field->name);
-  if (!edge->field->list) return value_null();
-  return edge->key.type == SQLITE_TEXT ? value_borrow(&edge->key) : value_integer(edge->position);
+static const Pool *holder_type(const Walk *walk, const TracedEntry *entry) {
+  return catalog_numbered(walk->edges.store->catalog, entry->holder_type);
 }
 
-const RefEntry *walk_holder(const Walk *walk, const RefEntry *entry, const Field **field) {
-  *field = NULL;
-  if (entry->value == 0) return NULL;
-  const RefEntry *holder = &walk->met.at[(entry->value >> WALK_FIELD_BITS) - 1];
-  const Pool *type = entry_type(walk->edges.store->catalog, holder);
-  *field = type->fields[entry->value & ((1 << WALK_FIELD_BITS) - 1)];
-  return holder;
+const TracedEntry *walk_holder(const Walk *walk, const TracedEntry *entry, const Field **field) {
+  *field = entry->holder ? holder_type(walk, entry)->fields[entry->field] : NULL;
+  return entry->holder ? ref_map_at(&walk->met, entry->holder - 1) : NULL;
 }
 
-char *walk_describe_path(const Walk *walk, const RefEntry *entry) {
+char *walk_describe_path(const Walk *walk, const TracedEntry *entry) {
   enum { SHOWN_AT_EACH_END = 4 };
   const Field *field;
   int length = 0;
-  for (const RefEntry *at = entry; (at = walk_holder(walk, at, &field)) != NULL;)
+  for (const TracedEntry *at = entry; (at = walk_holder(walk, at, &field)) != NULL;)
     length++;
   char *path = NULL;
-  const RefEntry *holder;
+  const TracedEntry *holder;
   for (int i = 0; (holder = walk_holder(walk, entry, &field)) != NULL; entry = holder, i++) {
     if (i < SHOWN_AT_EACH_END || i >= length - SHOWN_AT_EACH_END) {
-      const Pool *type = entry_type(walk->edges.store->catalog, holder);
+      const Pool *type = holder_type(walk, entry);
       path = sqlite3_mprintf("%z%s%z", edge_label_for_message(type, holder->ref, field, entry->ref),
                              path ? " -> " : "", path);
     } else if (i == SHOWN_AT_EACH_END) {

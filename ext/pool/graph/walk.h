@@ -3,71 +3,61 @@
 **
 **     while (walk_next(&walk, &object, &rc)) rc = walk_edges(&walk, &object, visitor, context);
 **
-** The visitor calls walk_meet on each target that it wants to come to. Each object comes once.
+** The visitor calls WALK_MEET on each target that it wants to come to. Each object comes once. The
+** caller chooses what is kept for each: any struct that begins with `Ref ref`.
 */
 #ifndef COPYEXT_POOL_GRAPH_WALK_H
 #define COPYEXT_POOL_GRAPH_WALK_H
 
 #include "pool/store/edges.h"
 
-/* The walk sets each entry's `type`; its value, count and state are the caller's. */
 typedef struct Walk {
   EdgeReader edges;
   RefMap met;
   int next; /* one past the current entry */
 } Walk;
 
-static inline Walk walk_over(Store *store) {
-  return (Walk){.edges = {.store = store}};
-}
+#define WALK_OVER(over, Entry)                                                                     \
+  ((Walk){.edges = {.store = (over)}, .met = {.entry_size = sizeof(Entry)}})
+#define WALK_MEET(walk, ref, entry, added) REF_MAP_ADD(&(walk)->met, ref, entry, added)
 
 void walk_clear(Walk *walk);
-
-static inline int walk_meet(Walk *walk, Ref ref, RefEntry **entry, bool *added) {
-  return ref_map_add(&walk->met, ref, entry, added);
-}
 
 /* Meets each of ROOTS that is not 0. */
 int walk_meet_roots(Walk *walk, const RefList *roots);
 
-/* True with the next live object, while *RC is SQLITE_OK. Skips entries that have a type. */
+/* True with the next live object, while *RC is SQLITE_OK. */
 bool walk_next(Walk *walk, Object *object, int *rc);
 
-/* For a caller that picks its own order. OBJECT has no type where walk_next would pass on. */
+/* For a caller that picks its own order. OBJECT has no type if its ref finds nothing. */
 int walk_come_to(Walk *walk, int index, Object *object);
 
-static inline RefEntry *walk_current(const Walk *walk) {
-  return &walk->met.at[walk->next - 1];
+static inline void *walk_current(const Walk *walk) {
+  return ref_map_at(&walk->met, walk->next - 1);
 }
 
 /* Visits the edges of the current object as a reader must: an overlapping access is an error. */
 int walk_edges(Walk *walk, const Object *object, EdgeVisitor *visitor, void *context);
 
-/* An entry's type is NULL if its ref finds nothing, or has not had its turn. */
-static inline const Pool *entry_type(const Catalog *catalog, const RefEntry *entry) {
-  return entry->type ? catalog->at[entry->type - 1] : NULL;
-}
+/* The start of the entries of a walk that remembers by which edge it first met each object. */
+typedef struct TracedEntry {
+  Ref ref;
+  int holder; /* one more than the index of the holder's entry, or 0 for a root */
+  PoolNumber holder_type;
+  uint16_t field; /* its Field.index */
+} TracedEntry;
 
-static inline void entry_set_type(RefEntry *entry, const Pool *type) {
-  entry->type = (uint16_t)(type ? type->index + 1 : 0);
-}
-
-/*
-** What stands for EDGE's field where one is shown: its name or, in a dynamic value, a view of the
-** key or the index. A dynamic ref to its object, and a scope's to the outer one, have NULL.
-*/
-Value edge_name(const Edge *edge);
-
-/* For a walk that keeps in each entry's `value` the way to it: by FIELD of the current object. */
-enum { WALK_FIELD_BITS = 16 };
-static inline void walk_note_holder(const Walk *walk, RefEntry *entry, const Field *field) {
-  entry->value = (i64)walk->next << WALK_FIELD_BITS | field->index;
+/* Records that ENTRY was met by EDGE, which is one of the current object's. */
+static inline void walk_trace(const Walk *walk, TracedEntry *entry, const Edge *edge) {
+  entry->holder = walk->next;
+  entry->holder_type = pool_number(edge->holder->type);
+  entry->field = (uint16_t)edge->field->index;
 }
 
 /* The entry by whose *FIELD the walk came to ENTRY, or NULL for a root. */
-const RefEntry *walk_holder(const Walk *walk, const RefEntry *entry, const Field **field);
+const TracedEntry *walk_holder(const Walk *walk, const TracedEntry *entry, const Field **field);
 
 /* The fields that lead from a root to ENTRY, for sqlite3_free. A long path shows its ends. */
-char *walk_describe_path(const Walk *walk, const RefEntry *entry);
+char *walk_describe_path(const Walk *walk, const TracedEntry *entry);
 
 #endif

@@ -1,34 +1,60 @@
 #include "pool/own/object_set.h"
 
 #include "pool/own/removal_order.h"
+#include "pool/schema/edge_role.h"
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
 #include "pool/store/objects.h"
 
-/* An entry's `value` is the number of its holders outside, and its `count` says it is protected. */
-enum { STATE_MET, STATE_GIVEN, STATE_MEMBER, STATE_SURVIVOR, STATE_FORCED };
+typedef enum MemberState {
+  MEMBER_MET,      /* not a member, or not yet */
+  MEMBER_GIVEN,    /* a member if it turns out to be alive */
+  MEMBER_COUNTED,  /* a member, whose holders are known */
+  MEMBER_SURVIVES, /* held from outside, or reached from a member that is */
+  MEMBER_FORCED    /* to be removed whoever holds it */
+} MemberState;
+
+typedef struct SetEntry {
+  Ref ref;
+  i64 outside_holders; /* its holder count, less the refs of members */
+  PoolNumber type;
+  uint8_t state;
+  bool is_protected; /* it counts as held from outside */
+} SetEntry;
+
+ObjectSet object_set_new(Store *store, SetReach reach) {
+  return (ObjectSet){WALK_OVER(store, SetEntry), reach};
+}
+
+static SetEntry *set_entry(const ObjectSet *set, int index) {
+  return ref_map_at(&set->walk.met, index);
+}
+
+static const Pool *set_entry_type(const ObjectSet *set, const SetEntry *entry) {
+  return catalog_numbered(set->walk.edges.store->catalog, entry->type);
+}
 
 void object_set_clear(ObjectSet *set) {
   walk_clear(&set->walk);
   ref_map_clear(&set->unfollowed);
-  ref_list_clear(&set->spreading);
+  ref_list_clear(&set->survivors);
 }
 
 int object_set_add(ObjectSet *set, Ref ref) {
-  RefEntry *entry;
-  TRY(walk_meet(&set->walk, ref, &entry, NULL));
-  entry->state = STATE_GIVEN;
+  SetEntry *entry;
+  TRY(WALK_MEET(&set->walk, ref, &entry, NULL));
+  entry->state = MEMBER_GIVEN;
   return SQLITE_OK;
 }
 
 void object_set_protect(ObjectSet *set, Ref ref) {
-  RefEntry *entry = ref_map_find(&set->walk.met, ref);
-  if (entry) entry->count = true;
+  SetEntry *entry = ref_map_find(&set->walk.met, ref);
+  if (entry) entry->is_protected = true;
 }
 
 void object_set_force_removal(ObjectSet *set, Ref ref) {
-  RefEntry *entry = ref_map_find(&set->walk.met, ref);
-  if (entry && entry->state == STATE_MEMBER) entry->state = STATE_FORCED;
+  SetEntry *entry = ref_map_find(&set->walk.met, ref);
+  if (entry && entry->state == MEMBER_COUNTED) entry->state = MEMBER_FORCED;
 }
 
 static int count_edge(void *context, const Edge *edge) {
@@ -41,25 +67,27 @@ static int count_edge(void *context, const Edge *edge) {
     object_set_protect(set, edge->target);
     return SQLITE_OK;
   }
-  RefEntry *entry;
+  EdgeRole role =
+      set->reach == SET_OWNED ? edge_in_removal(edge->field) : edge_in_walk(edge->field);
+  if (role != EDGE_FOLLOWED) return ref_counts_add(&set->unfollowed, edge->target, 1);
+  SetEntry *entry;
   if (set->reach == SET_GIVEN) {
     entry = ref_map_find(&set->walk.met, edge->target);
-  } else if (set->reach == SET_OWNED && edge->field->on_copy == ON_COPY_KEEP) {
-    TRY(ref_map_add(&set->unfollowed, edge->target, &entry, NULL));
   } else {
-    TRY(walk_meet(&set->walk, edge->target, &entry, NULL));
+    TRY(WALK_MEET(&set->walk, edge->target, &entry, NULL));
   }
-  if (entry) entry->value--;
+  if (entry) entry->outside_holders--;
   return SQLITE_OK;
 }
 
 static int count_member(ObjectSet *set, const Object *object) {
-  RefEntry *entry = walk_current(&set->walk);
-  if (entry->state != STATE_GIVEN && object->type->copy == COPY_SHARE) return SQLITE_OK;
+  SetEntry *entry = walk_current(&set->walk);
+  if (entry->state != MEMBER_GIVEN && pool_is_shared(object->type)) return SQLITE_OK;
   Holders holders;
   TRY(holders_read(object, &holders));
-  entry->state = STATE_MEMBER;
-  entry->value += holders.count;
+  entry->state = MEMBER_COUNTED;
+  entry->type = pool_number(object->type);
+  entry->outside_holders += holders.count;
   if (set->reach == SET_GIVEN) return edges_visit(&set->walk.edges, object, count_edge, set);
   return walk_edges(&set->walk, object, count_edge, set);
 }
@@ -70,10 +98,10 @@ static int protect_target(void *set, const Edge *edge) {
 }
 
 int object_set_protect_in_use(ObjectSet *set, Ref ref) {
-  RefEntry *entry;
+  SetEntry *entry;
   bool is_outsider;
-  TRY(walk_meet(&set->walk, ref, &entry, &is_outsider));
-  entry->count = true;
+  TRY(WALK_MEET(&set->walk, ref, &entry, &is_outsider));
+  entry->is_protected = true;
   if (!is_outsider) return SQLITE_OK;
   Object object;
   TRY(edges_find(&set->walk.edges, ref, &object));
@@ -86,49 +114,50 @@ int object_set_count_holders(ObjectSet *set) {
   while (walk_next(&set->walk, &object, &rc))
     rc = count_member(set, &object);
   for (int i = 0; i < set->unfollowed.count; i++) {
-    RefEntry *entry = ref_map_find(&set->walk.met, set->unfollowed.at[i].ref);
-    if (entry) entry->value += set->unfollowed.at[i].value;
+    const RefCount *refs = ref_map_at(&set->unfollowed, i);
+    SetEntry *entry = ref_map_find(&set->walk.met, refs->ref);
+    if (entry) entry->outside_holders -= refs->count;
   }
   return rc;
 }
 
-static bool is_held_outside(const RefEntry *entry) {
-  return entry->state == STATE_MEMBER && (entry->value > 0 || entry->count);
+static bool is_held_outside(const SetEntry *entry) {
+  return entry->state == MEMBER_COUNTED && (entry->outside_holders > 0 || entry->is_protected);
 }
 
-const RefEntry *object_set_first_held(const ObjectSet *set) {
+Object object_set_first_held(const ObjectSet *set) {
   for (int i = 0; i < set->walk.met.count; i++) {
-    if (is_held_outside(&set->walk.met.at[i])) return &set->walk.met.at[i];
+    const SetEntry *entry = set_entry(set, i);
+    if (is_held_outside(entry)) return (Object){entry->ref, set_entry_type(set, entry), true};
   }
-  return NULL;
+  return (Object){0};
 }
 
-static int survive(ObjectSet *set, RefEntry *entry) {
-  if (!entry || entry->state != STATE_MEMBER) return SQLITE_OK;
-  entry->state = STATE_SURVIVOR;
-  return ref_list_add(&set->spreading, entry->ref);
+static int survive(ObjectSet *set, SetEntry *entry) {
+  if (!entry || entry->state != MEMBER_COUNTED) return SQLITE_OK;
+  entry->state = MEMBER_SURVIVES;
+  return ref_list_add(&set->survivors, entry->ref);
 }
 
-static int spread_along(void *context, const Edge *edge) {
+static int survive_along(void *context, const Edge *edge) {
   ObjectSet *set = context;
   return survive(set, ref_map_find(&set->walk.met, edge->target));
 }
 
 static int find_survivors(ObjectSet *set) {
-  RefMap *members = &set->walk.met;
-  for (int i = 0; i < members->count; i++) {
-    if (is_held_outside(&members->at[i])) TRY(survive(set, &members->at[i]));
+  for (int i = 0; i < set->walk.met.count; i++) {
+    if (is_held_outside(set_entry(set, i))) TRY(survive(set, set_entry(set, i)));
   }
-  for (int i = 0; i < set->spreading.count; i++) {
+  for (int i = 0; i < set->survivors.count; i++) {
     Object object;
-    TRY(edges_find(&set->walk.edges, set->spreading.at[i], &object));
-    if (object.type) TRY(edges_visit(&set->walk.edges, &object, spread_along, set));
+    TRY(edges_find(&set->walk.edges, set->survivors.at[i], &object));
+    if (object.type) TRY(edges_visit(&set->walk.edges, &object, survive_along, set));
   }
   return SQLITE_OK;
 }
 
-static bool is_garbage(const RefEntry *entry) {
-  return entry->state == STATE_MEMBER || entry->state == STATE_FORCED;
+static bool is_garbage(const SetEntry *entry) {
+  return entry->state == MEMBER_COUNTED || entry->state == MEMBER_FORCED;
 }
 
 static int remove_with_finalizers(const ObjectSet *set, i64 *count) {
@@ -136,10 +165,9 @@ static int remove_with_finalizers(const ObjectSet *set, i64 *count) {
   Ref forced = 0;
   int rc = SQLITE_OK;
   for (int i = 0; i < set->walk.met.count && rc == SQLITE_OK; i++) {
-    const RefEntry *entry = &set->walk.met.at[i];
-    RefEntry *added;
-    if (entry->state == STATE_FORCED) forced = entry->ref;
-    if (is_garbage(entry)) rc = ref_map_add(&garbage, entry->ref, &added, NULL);
+    const SetEntry *entry = set_entry(set, i);
+    if (entry->state == MEMBER_FORCED) forced = entry->ref;
+    if (is_garbage(entry)) rc = ref_set_add(&garbage, entry->ref);
   }
   if (rc == SQLITE_OK) rc = remove_in_holder_order(set->walk.edges.store, &garbage, forced, count);
   ref_map_clear(&garbage);
@@ -153,13 +181,14 @@ int object_set_remove_unheld(ObjectSet *set, i64 *count) {
   TRY(find_survivors(set));
   edge_reader_close(&set->walk.edges);
   for (int i = 0; i < met->count; i++) {
-    if (is_garbage(&met->at[i]) && entry_type(store->catalog, &met->at[i])->has_finalizer) {
+    if (is_garbage(set_entry(set, i)) && set_entry_type(set, set_entry(set, i))->has_finalizer) {
       return remove_with_finalizers(set, count);
     }
   }
   for (int i = 0; i < met->count; i++) {
     bool removed = false;
-    if (is_garbage(&met->at[i])) TRY(object_remove_ref(store, met->at[i].ref, &removed));
+    if (is_garbage(set_entry(set, i)))
+      TRY(object_remove_ref(store, set_entry(set, i)->ref, &removed));
     *count += removed;
   }
   return SQLITE_OK;

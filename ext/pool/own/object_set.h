@@ -14,22 +14,22 @@ typedef enum SetReach {
   SET_REACHED /* all that they reach */
 } SetReach;
 
-/* Start with `ObjectSet set = {walk_over(store), reach}`. */
 typedef struct ObjectSet {
   Walk walk;
   SetReach reach;
-  RefMap unfollowed; /* how many refs the members have to each, where those were not followed */
-  RefList spreading;
+  RefMap unfollowed; /* of RefCount: the members' refs along edges that were not followed */
+  RefList survivors; /* members that stay, as a queue */
 } ObjectSet;
 
+ObjectSet object_set_new(Store *store, SetReach reach);
 void object_set_clear(ObjectSet *set);
 
 /* Gives a member. All come before object_set_count_holders. */
 int object_set_add(ObjectSet *set, Ref ref);
 int object_set_count_holders(ObjectSet *set);
 
-/* The first member that is held from outside, or NULL. */
-const RefEntry *object_set_first_held(const ObjectSet *set);
+/* The first member that is held from outside. It has no type if there is none. */
+Object object_set_first_held(const ObjectSet *set);
 
 /* Makes a member count as held from outside, or as forced whoever holds it. */
 void object_set_protect(ObjectSet *set, Ref ref);

@@ -3,9 +3,10 @@
 #include "base/copy_map.h"
 #include "pool/own/object_set.h"
 #include "pool/store/access.h"
+#include "pool/store/find.h"
 
 int reclaim_graph(Store *store, Ref root, i64 *count) {
-  ObjectSet set = {walk_over(store), SET_OWNED};
+  ObjectSet set = object_set_new(store, SET_OWNED);
   int rc = object_set_add(&set, root);
   if (rc == SQLITE_OK) rc = object_set_count_holders(&set);
   object_set_force_removal(&set, root);
@@ -14,14 +15,8 @@ int reclaim_graph(Store *store, Ref root, i64 *count) {
   return rc;
 }
 
-static int add_family(ObjectSet *set, const Pool *root) {
-  sqlite3_stmt *stmt;
-  int rc = statement_open(root->statements,
-                          SQL("SELECT ref FROM %s ORDER BY ref", root->shadow[SHADOW_ROWS]), &stmt);
-  while (statement_next(statements_connection(root->statements), stmt, &rc)) {
-    rc = object_set_add(set, sqlite3_column_int64(stmt, 0));
-  }
-  return statement_close(stmt, rc);
+static int add_member(void *set, Ref ref) {
+  return object_set_add(set, ref);
 }
 
 static int protect_accessed(void *set, i64 id, Ref ref, const Value *place, AccessKind kind) {
@@ -42,7 +37,8 @@ static int protect_running_copy(ObjectSet *set, const CopyMap *map) {
 static int collect(Store *store, ObjectSet *set, i64 *count) {
   for (int i = 0; i < store->catalog->count; i++) {
     const Pool *pool = store->catalog->at[i];
-    if (!pool->parent && pool->lifetime != LIFE_MANUAL) TRY(add_family(set, pool));
+    if (!pool->parent && pool->lifetime != LIFE_MANUAL)
+      TRY(objects_visit_refs(pool, add_member, set));
   }
   TRY(object_set_count_holders(set));
   TRY(access_visit(store, protect_accessed, set));
@@ -51,7 +47,7 @@ static int collect(Store *store, ObjectSet *set, i64 *count) {
 }
 
 int reclaim_garbage(Store *store, i64 *count) {
-  ObjectSet set = {walk_over(store), SET_GIVEN};
+  ObjectSet set = object_set_new(store, SET_GIVEN);
   int rc = collect(store, &set, count);
   object_set_clear(&set);
   return rc;

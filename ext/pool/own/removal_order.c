@@ -13,7 +13,8 @@ typedef struct RemovalNode {
   int first_target, end_target; /* its range in Removal.targets */
   int unsearched;               /* the end of the part of that range that is left to search */
   int holders;                  /* the refs to it from nodes whose turn is yet to come */
-  int link;                     /* during its search the node that led to it, then the next to go */
+  int came_from;                /* the node from which the search entered it */
+  int next;                     /* the node to remove after it */
   bool met;
 } RemovalNode;
 
@@ -27,9 +28,8 @@ typedef struct Removal {
 
 static int removal_note_edge(void *context, const Edge *edge) {
   Removal *removal = context;
-  const RefEntry *target = edge->target ? ref_map_find(removal->garbage, edge->target) : NULL;
-  if (!target) return SQLITE_OK;
-  int index = (int)(target - removal->garbage->at);
+  int index = edge->target ? ref_map_index(removal->garbage, edge->target) : -1;
+  if (index < 0) return SQLITE_OK;
   TRY(index_list_add(&removal->targets, index));
   removal->nodes[index].holders++;
   return SQLITE_OK;
@@ -42,7 +42,7 @@ static int removal_read_edges(Removal *removal) {
     RemovalNode *node = &removal->nodes[i];
     Object object;
     node->first_target = removal->targets.count;
-    rc = edges_find(&reader, removal->garbage->at[i].ref, &object);
+    rc = edges_find(&reader, ref_map_ref(removal->garbage, i), &object);
     if (rc == SQLITE_OK && object.type)
       rc = edges_visit(&reader, &object, removal_note_edge, removal);
     node->end_target = node->unsearched = removal->targets.count;
@@ -55,20 +55,19 @@ static int removal_read_edges(Removal *removal) {
 static void removal_order_from(Removal *removal, int start) {
   if (removal->nodes[start].met) return;
   removal->nodes[start].met = true;
-  removal->nodes[start].link = NO_NODE;
+  removal->nodes[start].came_from = NO_NODE;
   for (int at = start; at != NO_NODE;) {
     RemovalNode *node = &removal->nodes[at];
     if (node->unsearched == node->first_target) {
-      int back = node->link;
-      node->link = removal->first;
+      node->next = removal->first;
       removal->first = at;
-      at = back;
+      at = node->came_from;
       continue;
     }
     int target = removal->targets.at[--node->unsearched];
     if (removal->nodes[target].met) continue;
     removal->nodes[target].met = true;
-    removal->nodes[target].link = at;
+    removal->nodes[target].came_from = at;
     at = target;
   }
 }
@@ -78,7 +77,7 @@ static int removal_remove_next(Removal *removal, int index, Ref forced, i64 *cou
   const RemovalNode *node = &removal->nodes[index];
   Object object;
   Holders holders = {0};
-  TRY(object_find(removal->store, removal->garbage->at[index].ref, &object));
+  TRY(object_find(removal->store, ref_map_ref(removal->garbage, index), &object));
   if (object.type) TRY(holders_read(&object, &holders));
   bool removed = false;
   if (object.ref == forced || holders.count <= node->holders) {
@@ -96,13 +95,13 @@ int remove_in_holder_order(Store *store, const RefMap *garbage, Ref forced, i64 
   if (!removal.nodes) return SQLITE_NOMEM;
   int rc = removal_read_edges(&removal);
   if (rc == SQLITE_OK) {
-    const RefEntry *root = forced ? ref_map_find(garbage, forced) : NULL;
-    if (root) removal_order_from(&removal, (int)(root - garbage->at));
+    int root = forced ? ref_map_index(garbage, forced) : -1;
+    if (root >= 0) removal_order_from(&removal, root);
     /* Backwards, so that objects which do not reach one another keep their order. */
     for (int i = garbage->count - 1; i >= 0; i--)
       removal_order_from(&removal, i);
   }
-  for (int i = removal.first; i != NO_NODE && rc == SQLITE_OK; i = removal.nodes[i].link)
+  for (int i = removal.first; i != NO_NODE && rc == SQLITE_OK; i = removal.nodes[i].next)
     rc = removal_remove_next(&removal, i, forced, count);
   sqlite3_free(removal.nodes);
   index_list_clear(&removal.targets);

@@ -1,9 +1,9 @@
 #include "pool/own/transfer.h"
 
 #include "pool/own/object_set.h"
+#include "pool/schema/edge_role.h"
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
-#include "pool/store/links.h"
 #include "pool/store/objects.h"
 
 /* What is in a place: a field's cell, or an element's ref as a REF field would have it. */
@@ -25,16 +25,16 @@ static int place_value_read(Store *store, const Place *place, PlaceValue *conten
   return SQLITE_OK;
 }
 
-static int place_value_spare(Store *store, const PlaceValue *content) {
+static int place_value_keep_alive(Store *store, const PlaceValue *content) {
   for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
     Ref ref = cell_ref_at(&content->cell, content->field, i);
-    if (ref) TRY(holders_spare(store, ref));
+    if (ref) TRY(holders_hand_over(store, ref));
   }
   return SQLITE_OK;
 }
 
 /* Gives the caller CONTENT's value, and clears CONTENT. */
-static int place_value_hand_over(PlaceValue *content, Value *value, int rc) {
+static int place_value_return(PlaceValue *content, Value *value, int rc) {
   if (rc == SQLITE_OK) rc = cell_get(&content->cell, content->field, value);
   if (rc == SQLITE_OK) rc = value_keep(value);
   cell_clear(&content->cell);
@@ -47,14 +47,14 @@ static int check_sole_holder(Store *store, ObjectSet *set, const Place *place,
   for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
     Object object;
     TRY(object_find(store, cell_ref_at(&content->cell, content->field, i), &object));
-    if (object.type && object.type->copy != COPY_SHARE) TRY(object_set_add(set, object.ref));
+    if (object.type && !pool_is_shared(object.type)) TRY(object_set_add(set, object.ref));
   }
   TRY(object_set_count_holders(set));
-  const RefEntry *held = object_set_first_held(set);
-  if (!held) return SQLITE_OK;
+  Object held = object_set_first_held(set);
+  if (!held.type) return SQLITE_OK;
   return fail(store->connection,
               "%z is not the only way to %s %lld: something else holds it (see graph_referrers)",
-              place_label(place), entry_type(store->catalog, held)->name, held->ref);
+              place_label(place), held.type->name, held.ref);
 }
 
 int transfer_move(Store *store, const Place *place, Value *moved) {
@@ -68,23 +68,22 @@ int transfer_move(Store *store, const Place *place, Value *moved) {
                 field->label);
   }
   PlaceValue content;
-  ObjectSet set = {walk_over(store), SET_REACHED};
+  ObjectSet set = object_set_new(store, SET_REACHED);
   int rc = place_value_read(store, place, &content);
   if (rc == SQLITE_OK) rc = place_bind(store, place, 0);
-  if (rc == SQLITE_OK) rc = place_value_spare(store, &content);
+  if (rc == SQLITE_OK) rc = place_value_keep_alive(store, &content);
   if (rc == SQLITE_OK) rc = check_sole_holder(store, &set, place, &content);
   object_set_clear(&set);
-  return place_value_hand_over(&content, moved, rc);
+  return place_value_return(&content, moved, rc);
 }
 
 int transfer_consume(Store *store, const Place *place, Value *consumed) {
   PlaceValue content;
-  i64 id;
   int rc = place_value_read(store, place, &content);
-  if (rc == SQLITE_OK) rc = access_open(store, &place->holder, &place->name, ACCESS_CONSUMED, &id);
-  if (rc == SQLITE_OK && content.field->kind == FIELD_STRONG) {
-    rc = links_replace(store, content.field, &content.cell, NULL, false, true);
-    if (rc == SQLITE_OK) rc = place_value_spare(store, &content);
+  if (rc == SQLITE_OK) {
+    rc = object_consume(store, &place->holder, &place->name, content.field, &content.cell);
   }
-  return place_value_hand_over(&content, consumed, rc);
+  if (rc == SQLITE_OK && content.field->kind == FIELD_STRONG)
+    rc = place_value_keep_alive(store, &content);
+  return place_value_return(&content, consumed, rc);
 }

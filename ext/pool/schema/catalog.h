@@ -51,6 +51,17 @@ static inline const Pool *catalog_family(const Catalog *catalog, Ref ref) {
   return root && ref_slot(ref) >= root->first_slot ? root : NULL;
 }
 
+/* A pool in two bytes, for what is kept of each object of a large graph. 0 stands for none. */
+typedef uint16_t PoolNumber;
+
+static inline PoolNumber pool_number(const Pool *pool) {
+  return (PoolNumber)(pool ? pool->index + 1 : 0);
+}
+
+static inline const Pool *catalog_numbered(const Catalog *catalog, PoolNumber number) {
+  return number ? catalog->at[number - 1] : NULL;
+}
+
 /* The member of ROOT's family that a "$type" column stands for. */
 int catalog_type(const Catalog *catalog, const Pool *root, i64 code, const Pool **type);
 

@@ -45,6 +45,8 @@ typedef struct Field {
   const char *label;  /* pool.field, for messages */
   int index;          /* among the fields of its owner, and of every subtype */
   int list_number;    /* among its owner's own list fields */
+  bool hidden;        /* users do not know it by its name: the ref fields of a dynamic pool */
+  bool keyed;         /* a list whose items have keys or indexes of their own: see dynamic.h */
 } Field;
 
 typedef struct KeyPart {

@@ -14,6 +14,13 @@ const char *shadow_suffix(Shadow shadow) {
   return suffixes[shadow];
 }
 
+bool is_shadow_suffix(const char *suffix) {
+  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
+    if (sqlite3_stricmp(suffix, shadow_suffix(shadow)) == 0) return true;
+  }
+  return false;
+}
+
 static int parse_dynamic(Connection *connection, const char *options, Declaration *declaration) {
   TRY(declaration_parse(connection, options, declaration));
   if (declaration->fields.count || declaration->checks.count ||
@@ -86,10 +93,14 @@ static int derive_fields(Connection *connection, Pool *pool) {
     field->index = pool->field_count;
     field->column = arena_format(&own->arena, "\"%w\"", field->name);
     field->label = arena_format(&own->arena, "%s.%s", pool->name, field->name);
+    field->hidden = pool->dynamic && field->kind != FIELD_VALUE;
+    field->keyed = pool->dynamic && field->list;
+    pool->has_keyed_items |= field->keyed;
     if (field->list) field->list_number = pool->own_lists++;
     pool->fields[pool->field_count++] = field;
   }
   for (int i = 0; i < pool->field_count; i++) {
+    pool->shown_count += !pool->fields[i]->hidden;
     pool->has_refs |= pool->fields[i]->kind != FIELD_VALUE;
     pool->has_strong_refs |= pool->fields[i]->kind == FIELD_STRONG;
   }
@@ -156,7 +167,7 @@ const Pool *pool_giving(const Pool *pool, Option option) {
 }
 
 int pool_find_field(const Pool *pool, const Value *name, const Field **field) {
-  Connection *connection = statements_connection(pool->statements);
+  Connection *connection = pool_connection(pool);
   *field = NULL;
   if (name->type != SQLITE_TEXT) {
     ValueLabel label;
@@ -179,7 +190,7 @@ int pool_find_field(const Pool *pool, const Value *name, const Field **field) {
 int pool_field(const Pool *pool, const Value *name, const Field **field) {
   TRY(pool_find_field(pool, name, field));
   if (*field) return SQLITE_OK;
-  Connection *connection = statements_connection(pool->statements);
+  Connection *connection = pool_connection(pool);
   if (name_matches("ref", name->bytes, name->size)) {
     return fail(connection, "%s.ref is an object's identity, not one of its fields", pool->name);
   }
@@ -189,7 +200,7 @@ int pool_field(const Pool *pool, const Value *name, const Field **field) {
 
 int field_explain_target(const Field *field, int rc) {
   if (rc != SQLITE_ERROR || !field->target_name || field->target) return rc;
-  Connection *connection = statements_connection(field->owner->statements);
+  Connection *connection = pool_connection(field->owner);
   sqlite3_stmt *stmt;
   int lookup_rc = statement_prepare(connection, &stmt,
                                     "SELECT type FROM \"%w\".sqlite_schema"

@@ -37,7 +37,7 @@ struct Pool {
   int index; /* in its catalog */
   int family;
   i64 first_slot; /* lower slots belonged to a pool that was dropped */
-  bool dynamic;   /* then its items have keys */
+  bool dynamic;
 
   const Pool *parent, *root, *copy_owner;
   const Pool *levels[POOL_MOST_LEVELS]; /* from the root down to this pool */
@@ -46,8 +46,10 @@ struct Pool {
 
   const Field **fields; /* inherited ones first */
   int field_count;
+  int shown_count;                /* the fields that are not hidden, which come first */
   bool has_refs, has_strong_refs; /* inherited ones count */
   int own_lists;
+  bool has_keyed_items; /* its own list is keyed */
 
   const char *shadow[SHADOW_COUNT]; /* qualified and quoted; NULL where it has none */
   CopyMode copy;
@@ -65,6 +67,7 @@ int pool_derive(Connection *connection, Pool *pool, const Pool *parent);
 void pool_free(Pool *pool);
 
 const char *shadow_suffix(Shadow shadow);
+bool is_shadow_suffix(const char *suffix);
 
 static inline Connection *pool_connection(const Pool *pool) {
   return statements_connection(pool->statements);

@@ -1,8 +1,7 @@
 #include "pool/store/access.h"
 
 #include "base/text.h"
-#include "pool/store/commit_guard.h"
-#include "pool/store/objects.h"
+#include "pool/store/find.h"
 #include "pool/store/set_aside.h"
 
 #define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
@@ -160,11 +159,6 @@ int access_check_none(Store *store, const Pool *pool) {
                     "overlapping access to");
 }
 
-int access_prepare_drop(Store *store, const Pool *pool) {
-  if (store->was_guarded) TRY(commit_guard_enlist(store));
-  return access_check_none(store, pool);
-}
-
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id) {
   static const Intent intents[] = {INTENT_MODIFY, INTENT_SHARE, INTENT_REMOVE};
   TRY(access_check(store, object, place, intents[kind]));
@@ -221,8 +215,8 @@ int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
   *consumed = false;
   if (!store->guarded) return SQLITE_OK;
   Value place = access_place(edge->field);
-  if (edge->field->owner->dynamic) {
-    if (!edge->field->list) return SQLITE_OK;
+  if (edge->field->hidden) {
+    if (!edge->field->keyed) return SQLITE_OK;
     place = value_integer(edge->position);
     if (edge->key.type == SQLITE_TEXT) {
       TRY(text_normalize(store->connection, &edge->key, "a key", &place));

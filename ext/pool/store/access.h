@@ -50,11 +50,8 @@ int access_check_column(Store *store, const Pool *pool, const Field *field, bool
 /* Before an object is added to or removed from ROOT's family. */
 int access_check_family(Store *store, const Pool *root);
 
-/* Before POOL is renamed: nothing may be open on an object of its family. */
+/* Before POOL is renamed or dropped: nothing may be open on an object of its family. */
 int access_check_none(Store *store, const Pool *pool);
-
-/* The same before POOL's virtual table is dropped, as pool_alter does too: see commit_guard.h. */
-int access_prepare_drop(Store *store, const Pool *pool);
 
 /* Opens an access or a loan, if nothing overlaps it. A loan is the negative of *ID. */
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id);

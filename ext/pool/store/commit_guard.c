@@ -74,8 +74,11 @@ int commit_guard_register(Stores *stores) {
   return builtin_register_internal(stores->connection, "copyext_commit_guard", &module, stores);
 }
 
-int commit_guard_enlist(Store *store) {
-  return statement_execute(store->connection,
-                           "INSERT INTO main.copyext_commit_guard%s SELECT 1 WHERE 0",
-                           builtin_suffix(store->connection));
+int commit_guard_prepare_drop(Store *store, const Pool *pool) {
+  if (store->was_guarded) {
+    TRY(statement_execute(store->connection,
+                          "INSERT INTO main.copyext_commit_guard%s SELECT 1 WHERE 0",
+                          builtin_suffix(store->connection)));
+  }
+  return access_check_none(store, pool);
 }

@@ -10,7 +10,10 @@
 
 int commit_guard_register(Stores *stores);
 
-/* Has the guard check the end of the current transaction. It takes the write lock of main. */
-int commit_guard_enlist(Store *store);
+/*
+** Due before POOL's virtual table is dropped, as pool_alter does too. Refuses if an access is open
+** on it. If any was in this transaction, it enlists the guard, which takes main's write lock.
+*/
+int commit_guard_prepare_drop(Store *store, const Pool *pool);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/callback.h"
 #include "base/memory.h"
-#include "pool/store/items.h"
+#include "pool/store/internal/item_sql.h"
 
 enum { SEEKER_CELLS = 240 };
 
@@ -109,7 +109,7 @@ static void write_seek_items(sqlite3_str *sql, const void *owner, const char *sh
 }
 
 static bool reads_keys(const EdgeReader *reader, const Pool *level) {
-  return level->dynamic && !reader->targets_only;
+  return level->has_keyed_items && !reader->targets_only;
 }
 
 static int seeker_new(const EdgeReader *reader, const Pool *level, bool of_items, Seeker **made) {

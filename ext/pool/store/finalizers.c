@@ -1,7 +1,8 @@
-/* The queue of removed objects whose on_remove hooks have yet to run. */
+#include "pool/store/finalizers.h"
+
 #include "base/memory.h"
+#include "pool/store/find.h"
 #include "pool/store/hooks.h"
-#include "pool/store/objects.h"
 
 typedef struct Finalization {
   Ref ref;
@@ -9,15 +10,15 @@ typedef struct Finalization {
   const Pool *kept; /* the level that the object keeps, or NULL if it was removed */
 } Finalization;
 
-int hooks_queue_level_finalizers(Store *store, Ref ref, Record *record, const Pool *kept) {
+int finalizers_queue_levels(Store *store, Ref ref, Record *record, const Pool *kept) {
   TRY(ARRAY_RESERVE(&store->finalizers));
   store->finalizers.at[store->finalizers.count++] = (Finalization){ref, *record, kept};
   *record = (Record){0};
   return SQLITE_OK;
 }
 
-int hooks_queue_finalizers(Store *store, Ref ref, Record *record) {
-  return hooks_queue_level_finalizers(store, ref, record, NULL);
+int finalizers_queue(Store *store, Ref ref, Record *record) {
+  return finalizers_queue_levels(store, ref, record, NULL);
 }
 
 static int finalize(Store *store, const Finalization *removed) {
@@ -33,26 +34,32 @@ static int finalize(Store *store, const Finalization *removed) {
   return SQLITE_OK;
 }
 
+/* Where in the queue an object is. */
+typedef struct QueuedRef {
+  Ref ref;
+  int place;
+} QueuedRef;
+
 /*
-** An object that joins the queue twice had its first removal undone, so that turn is struck out.
-** TURNS has the latest of each object that joined before number FIRST.
+** An object that joins the queue twice had its first removal undone, so the first entry is
+** cancelled. QUEUED has the latest place of each object that joined before place FIRST.
 */
-static int strike_repeated_turns(Store *store, RefMap *turns, int first) {
+static int cancel_repeated(Store *store, RefMap *queued, int first) {
   for (int i = first; i < store->finalizers.count; i++) {
     if (store->finalizers.at[i].kept) continue;
-    RefEntry *turn;
+    QueuedRef *earlier;
     bool added;
-    TRY(ref_map_add(turns, store->finalizers.at[i].ref, &turn, &added));
-    if (!added) record_clear(&store->finalizers.at[turn->value].record);
-    turn->value = i;
+    TRY(REF_MAP_ADD(queued, store->finalizers.at[i].ref, &earlier, &added));
+    if (!added) record_clear(&store->finalizers.at[earlier->place].record);
+    earlier->place = i;
   }
   return SQLITE_OK;
 }
 
-int hooks_run_finalizers(Store *store) {
+int finalizers_run(Store *store) {
   if (store->finalizers.count == 0 || store->finalizers.running) return SQLITE_OK;
   int rc = SQLITE_OK;
-  RefMap turns = {0};
+  RefMap queued = {0};
   store->finalizers.running = true;
   for (int i = 0; i < store->finalizers.count && rc == SQLITE_OK; i++) {
     int count = store->finalizers.count;
@@ -60,15 +67,15 @@ int hooks_run_finalizers(Store *store) {
     store->finalizers.at[i] = (Finalization){0};
     if (removed.record.type) rc = finalize(store, &removed);
     record_clear(&removed.record);
-    if (rc == SQLITE_OK) rc = strike_repeated_turns(store, &turns, count);
+    if (rc == SQLITE_OK) rc = cancel_repeated(store, &queued, count);
   }
   store->finalizers.running = false;
-  hooks_cancel_finalizers(store, 0);
-  ref_map_clear(&turns);
+  finalizers_cancel(store, 0);
+  ref_map_clear(&queued);
   return rc;
 }
 
-void hooks_cancel_finalizers(Store *store, int count) {
+void finalizers_cancel(Store *store, int count) {
   while (store->finalizers.count > count) {
     record_clear(&store->finalizers.at[--store->finalizers.count].record);
   }

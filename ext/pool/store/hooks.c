@@ -47,7 +47,7 @@ static int hook_target_add_column(HookTarget *target, const Value *name, bool ha
   } else {
     const Field *field;
     TRY(pool_find_field(target->type, name, &field));
-    if (field && (!target->type->dynamic || field->index <= DYNAMIC_VALUE)) source = field->index;
+    if (field && !field->hidden) source = field->index;
   }
   if (source == SOURCE_NULL && (has_default || target->count > 0)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(target));
@@ -79,6 +79,8 @@ static int hook_target_describe(const Catalog *catalog, HookTarget *target) {
 
 static int hook_target(Store *store, const Pool *type, const Pool *level, Option hook,
                        const HookTarget **found) {
+  if (store->hook_targets_load != store->catalog_loads) hooks_forget_targets(store);
+  store->hook_targets_load = store->catalog_loads;
   for (*found = store->hook_targets; *found; *found = (*found)->next) {
     if ((*found)->type == type && (*found)->level == level && (*found)->hook == hook)
       return SQLITE_OK;

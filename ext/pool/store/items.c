@@ -1,27 +1,10 @@
 #include "pool/store/items.h"
 
 #include "base/text.h"
-
-#define OF_LIST " WHERE holder = +?1 AND field = +?2"
-
-static const char *items_table(const Field *field) {
-  return field->owner->shadow[SHADOW_ITEMS];
-}
-
-static int items_run(const Field *field, const char *format, Ref holder, i64 third, i64 fourth,
-                     Ints *row) {
-  return statement_run(field->owner->statements, SQL(format, items_table(field)),
-                       INTS(holder, field->list_number, third, fourth), row);
-}
-
-static int items_open(const Field *field, const Sql *sql, Ref holder, sqlite3_stmt **stmt) {
-  TRY(statement_open(field->owner->statements, sql, stmt));
-  sqlite3_bind_int64(*stmt, 1, holder);
-  return sqlite3_bind_int(*stmt, 2, field->list_number);
-}
+#include "pool/store/internal/item_sql.h"
 
 int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context) {
-  Connection *connection = statements_connection(field->owner->statements);
+  Connection *connection = pool_connection(field->owner);
   sqlite3_stmt *stmt;
   int rc = items_open(field,
                       SQL("SELECT position, item, %s FROM %s" OF_LIST " ORDER BY position",
@@ -29,7 +12,7 @@ int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *cont
                       holder, &stmt);
   while (statement_next(connection, stmt, &rc)) {
     Item item = {.position = sqlite3_column_int64(stmt, 0), .ref = sqlite3_column_int64(stmt, 1)};
-    if (field->owner->dynamic && sqlite3_column_type(stmt, 2) == SQLITE_TEXT) {
+    if (field->keyed && sqlite3_column_type(stmt, 2) == SQLITE_TEXT) {
       rc = value_view_column(stmt, 2, &item.key);
     }
     if (rc == SQLITE_OK) rc = visitor(context, &item);
@@ -59,44 +42,6 @@ int items_normalize_key(Connection *connection, const Value *key, Value *normal)
   }
   return fail(connection, "the key '%z%s' is not valid UTF-8", sqlite3_str_finish(shown),
               key->size > SHOWN_BYTES ? "..." : "");
-}
-
-int items_put(const Field *field, Ref holder, const Item *item) {
-  Connection *connection = statements_connection(field->owner->statements);
-  Value key = {0};
-  if (item->key.type == SQLITE_TEXT) TRY(items_normalize_key(connection, &item->key, &key));
-  sqlite3_stmt *stmt;
-  int rc = items_open(field,
-                      SQL("INSERT INTO %s VALUES(?1, ?2, ?3, nullif(?4, 0)%s)", items_table(field),
-                          field->owner->dynamic ? ", ?5, nullif(?6, ?5)" : ""),
-                      holder, &stmt);
-  if (rc == SQLITE_OK) rc = sqlite3_bind_int64(stmt, 3, item->position);
-  if (rc == SQLITE_OK) rc = sqlite3_bind_int64(stmt, 4, item->ref);
-  if (rc == SQLITE_OK && key.type == SQLITE_TEXT) rc = value_bind(stmt, 5, &key);
-  if (rc == SQLITE_OK && key.type == SQLITE_TEXT) rc = value_bind(stmt, 6, &item->key);
-  if (rc == SQLITE_OK) rc = statement_step(connection, stmt, NULL);
-  statement_close(stmt, rc);
-  value_clear(&key);
-  return rc;
-}
-
-int items_put_all(const Field *field, Ref holder, const ItemList *items) {
-  for (int i = 0; i < items->count; i++)
-    TRY(items_put(field, holder, &items->at[i]));
-  return SQLITE_OK;
-}
-
-int items_replace(const Field *field, Ref holder, const Item *item) {
-  return items_run(field, "UPDATE %s SET item = nullif(?4, 0)" OF_LIST " AND position = ?3", holder,
-                   item->position, item->ref, NULL);
-}
-
-int items_delete(const Field *field, Ref holder, i64 position) {
-  return items_run(field, "DELETE FROM %s" OF_LIST " AND position = ?3", holder, position, 0, NULL);
-}
-
-int items_delete_all(const Field *field, Ref holder) {
-  return items_run(field, "DELETE FROM %s" OF_LIST, holder, 0, 0, NULL);
 }
 
 int items_end(const Field *field, Ref holder, i64 *position) {
@@ -146,27 +91,8 @@ int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, b
       SQL("SELECT position, item FROM %s WHERE holder = ?1 AND key = ?3", items_table(field)),
       holder, &stmt);
   if (rc == SQLITE_OK) rc = value_bind(stmt, 3, key);
-  *found = statement_next(statements_connection(field->owner->statements), stmt, &rc);
+  *found = statement_next(pool_connection(field->owner), stmt, &rc);
   *item = (Item){0};
   if (*found) *item = (Item){sqlite3_column_int64(stmt, 0), sqlite3_column_int64(stmt, 1)};
   return statement_close(stmt, rc);
-}
-
-/* SQLite checks the key after each row, so the items go by way of a list that no field has. */
-int items_shift(const Field *field, Ref holder, i64 first, i64 distance) {
-  TRY(items_run(field,
-                "UPDATE %s SET field = -1, position = position + ?4" OF_LIST " AND position >= ?3",
-                holder, first, distance, NULL));
-  return items_run(field, "UPDATE %s SET field = ?2 WHERE holder = ?1 AND field = -1", holder, 0, 0,
-                   NULL);
-}
-
-/* Positions may be negative, so there is always a gap before the first item. */
-int items_make_room(const Field *field, Ref holder, i64 next, i64 *position) {
-  Ints row;
-  TRY(items_run(field, "SELECT count(*), ?3 - 1 FROM %s" OF_LIST " AND position = ?3 - 1", holder,
-                next, 0, &row));
-  bool is_taken = row.at[0] != 0;
-  *position = is_taken ? next : row.at[1];
-  return is_taken ? items_shift(field, holder, next, 1) : SQLITE_OK;
 }

@@ -2,8 +2,9 @@
 
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
+#include "pool/store/internal/item_rows.h"
+#include "pool/store/internal/links.h"
 #include "pool/store/items.h"
-#include "pool/store/links.h"
 
 static int list_check(Store *store, const Object *holder, const Field *field) {
   if (!field->list) return fail(store->connection, "%s is not a list; use pool_set", field->label);
@@ -39,5 +40,32 @@ int list_take(Store *store, const Object *holder, const Field *field, Ref ref, b
   if (!*found) return SQLITE_OK;
   TRY(items_delete(field, holder->ref, item.position));
   TRY(link_detach(store, field, ref));
-  return field->kind == FIELD_STRONG ? holders_spare(store, ref) : SQLITE_OK;
+  return field->kind == FIELD_STRONG ? holders_hand_over(store, ref) : SQLITE_OK;
+}
+
+static int relink_item(Store *store, const ItemPlace *place, Ref ref) {
+  bool was_consumed;
+  assert(store->write_depth > 0 && place->field->list);
+  TRY(access_check(store, place->holder, place->name,
+                   list_item_intent(place->field, INTENT_WRITE)));
+  TRY(access_end_consumed(store, place->holder->ref, place->name, &was_consumed));
+  TRY(link_attach(store, place->field, ref, 1, false));
+  return was_consumed ? SQLITE_OK : link_detach(store, place->field, place->item.ref);
+}
+
+int list_bind(Store *store, const ItemPlace *place, Ref ref) {
+  TRY(relink_item(store, place, ref));
+  Item item = place->item;
+  item.ref = ref;
+  return (place->stored ? items_replace : items_put)(place->field, place->holder->ref, &item);
+}
+
+int list_unbind(Store *store, const ItemPlace *place) {
+  TRY(relink_item(store, place, 0));
+  return items_delete(place->field, place->holder->ref, place->item.position);
+}
+
+int list_shift(Store *store, const Object *holder, const Field *field, i64 first, i64 distance) {
+  TRY(access_check(store, holder, NULL, INTENT_MODIFY));
+  return items_shift(field, holder->ref, first, distance);
 }

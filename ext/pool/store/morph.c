@@ -1,8 +1,10 @@
 #include "pool/store/morph.h"
 
 #include "pool/store/access.h"
-#include "pool/store/hooks.h"
+#include "pool/store/finalizers.h"
+#include "pool/store/internal/levels.h"
 #include "pool/store/objects.h"
+#include "pool/store/referrers.h"
 
 static const Pool *common_ancestor(const Pool *a, const Pool *b) {
   while (!pool_is_a(b, a))
@@ -10,28 +12,22 @@ static const Pool *common_ancestor(const Pool *a, const Pool *b) {
   return a;
 }
 
-static int refuse_referrers_in(Store *store, const Field *field, const Object *morphed) {
-  const Pool *owner = field->owner;
-  sqlite3_stmt *stmt;
-  TRY(statement_open(owner->statements,
-                     field->list ? SQL("SELECT holder FROM %s WHERE item = ?1 AND field = ?2",
-                                       owner->shadow[SHADOW_ITEMS])
-                                 : SQL("SELECT ref FROM %s AS r WHERE r.%s = ?1",
-                                       owner->shadow[SHADOW_ROWS], field->column),
-                     &stmt));
-  int rc = sqlite3_bind_int64(stmt, 1, morphed->ref);
-  if (field->list) sqlite3_bind_int(stmt, 2, field->list_number);
-  while (statement_next(store->connection, stmt, &rc)) {
-    Object holder = {sqlite3_column_int64(stmt, 0), owner};
-    bool consumed;
-    rc = access_edge_is_consumed(store, &(Edge){&holder, field, morphed->ref}, &consumed);
-    if (rc != SQLITE_OK || consumed) continue;
-    rc = fail(store->connection,
+typedef struct UnfitReferrers {
+  Store *store;
+  const Object *morphed;
+} UnfitReferrers;
+
+static int refuse_referrer(void *context, const Edge *edge) {
+  const UnfitReferrers *search = context;
+  const Field *field = edge->field;
+  bool consumed;
+  TRY(access_edge_is_consumed(search->store, edge, &consumed));
+  if (consumed) return SQLITE_OK;
+  return fail(search->store->connection,
               "%lld cannot become of type %s while %s of %lld, which takes refs of pool %s, refers "
               "to it",
-              morphed->ref, morphed->type->name, field->label, holder.ref, field->target->name);
-  }
-  return statement_close(stmt, rc);
+              edge->target, search->morphed->type->name, field->label, edge->holder->ref,
+              field->target->name);
 }
 
 /* Only fields that take the old type and not the new one are searched. */
@@ -44,7 +40,8 @@ static int refuse_unfit_referrers(Store *store, Ref ref, const Pool *old_type) {
       const Field *field = &declaration->fields.at[j];
       if (!field_accepts(field, old_type) || field_accepts(field, morphed.type)) continue;
       if (field->kind == FIELD_STRONG && !morphed.held) continue;
-      TRY(refuse_referrers_in(store, field, &morphed));
+      TRY(referrers_in_field(store, field, ref, refuse_referrer,
+                             &(UnfitReferrers){store, &morphed}));
     }
   }
   return SQLITE_OK;
@@ -55,7 +52,7 @@ static int queue_lost_levels(Store *store, const Object *object, const Pool *kep
   if (!finalized || pool_is_a(kept, finalized)) return SQLITE_OK;
   Record record;
   int rc = object_load(store, object, &record);
-  if (rc == SQLITE_OK) rc = hooks_queue_level_finalizers(store, object->ref, &record, kept);
+  if (rc == SQLITE_OK) rc = finalizers_queue_levels(store, object->ref, &record, kept);
   record_clear(&record);
   return rc;
 }

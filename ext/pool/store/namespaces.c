@@ -2,6 +2,11 @@
 
 #include "base/memory.h"
 
+typedef struct NamedRef {
+  Ref ref;
+  int name; /* an index into NameIndex.names */
+} NamedRef;
+
 /*
 ** The names of one pool by ref. An ended namespace keeps its entry until after a commit, since a
 ** rollback may bring its row back. An entry that has no row does no harm.
@@ -9,7 +14,7 @@
 typedef struct NameIndex {
   struct NameIndex *next;
   const Pool *pool;
-  RefMap refs; /* `value` is an index into `names` */
+  RefMap refs; /* of NamedRef */
   struct {
     Value *at;
     int count, capacity;
@@ -36,7 +41,9 @@ void namespaces_forget(Store *store) {
   }
 }
 
-static NameIndex *name_index_of(const Store *store, const Pool *pool) {
+static NameIndex *name_index_of(Store *store, const Pool *pool) {
+  if (store->name_indexes_load != store->catalog_loads) namespaces_forget(store);
+  store->name_indexes_load = store->catalog_loads;
   NameIndex *index = store->name_indexes;
   while (index && index->pool != pool)
     index = index->next;
@@ -44,13 +51,13 @@ static NameIndex *name_index_of(const Store *store, const Pool *pool) {
 }
 
 static int name_index_add(NameIndex *index, Value name, Ref ref) {
-  RefEntry *entry;
+  NamedRef *entry;
   bool added;
   TRY(ARRAY_RESERVE(&index->names));
   TRY(value_keep(&name));
   index->names.at[index->names.count++] = name;
-  TRY(ref_map_add(&index->refs, ref, &entry, &added));
-  entry->value = index->names.count - 1;
+  TRY(REF_MAP_ADD(&index->refs, ref, &entry, &added));
+  entry->name = index->names.count - 1;
   index->ended += !added; /* a rollback has let the ref be issued again */
   return SQLITE_OK;
 }
@@ -60,7 +67,7 @@ static int name_index_read(NameIndex *index) {
   sqlite3_stmt *stmt;
   int rc = statement_open(pool->statements,
                           SQL("SELECT name, ref FROM %s", pool->shadow[SHADOW_NAMES]), &stmt);
-  while (statement_next(statements_connection(pool->statements), stmt, &rc)) {
+  while (statement_next(pool_connection(pool), stmt, &rc)) {
     Value name;
     rc = value_view_column(stmt, 0, &name);
     if (rc == SQLITE_OK) rc = name_index_add(index, name, sqlite3_column_int64(stmt, 1));
@@ -101,7 +108,7 @@ static int names_run(const Pool *pool, const char *format, const Value *name, Re
   TRY(statement_open(pool->statements, SQL(format, pool->shadow[SHADOW_NAMES]), &stmt));
   int rc = value_bind(stmt, 1, name);
   if (rc == SQLITE_OK && *ref) rc = sqlite3_bind_int64(stmt, 2, *ref);
-  if (statement_next(statements_connection(pool->statements), stmt, &rc)) {
+  if (statement_next(pool_connection(pool), stmt, &rc)) {
     *ref = sqlite3_column_int64(stmt, 0);
   }
   return statement_close(stmt, rc);
@@ -119,7 +126,7 @@ int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref) {
 }
 
 int namespaces_end(Store *store, const Pool *pool, Ref ref) {
-  assert(pool->dynamic);
+  assert(pool->shadow[SHADOW_NAMES]);
   NameIndex *index = name_index_of(store, pool);
   if (!index) {
     index = memory_zeroed(1, sizeof *index);
@@ -128,9 +135,9 @@ int namespaces_end(Store *store, const Pool *pool, Ref ref) {
     store->name_indexes = index;
   }
   TRY(name_index_refresh(store, index));
-  const RefEntry *entry = ref_map_find(&index->refs, ref);
+  const NamedRef *entry = ref_map_find(&index->refs, ref);
   if (!entry) return SQLITE_OK;
   index->ended++;
   return names_run(pool, "DELETE FROM %s WHERE name = ?1 AND ref = ?2",
-                   &index->names.at[entry->value], &ref);
+                   &index->names.at[entry->name], &ref);
 }

@@ -18,7 +18,7 @@ int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref);
 /* Deletes the row of REF, which is retained no more, if it has one. */
 int namespaces_end(Store *store, const Pool *pool, Ref ref);
 
-/* Drops the names in memory. Due when the catalog is replaced. */
+/* Drops the names in memory. Due when the store is freed. */
 void namespaces_forget(Store *store);
 
 #endif

@@ -1,10 +1,12 @@
 #include "pool/store/pools.h"
 
-#include "pool/schema/shadow.h"
 #include "pool/store/access.h"
+#include "pool/store/commit_guard.h"
+#include "pool/store/internal/shadow.h"
+#include "pool/store/internal/slots.h"
 #include "pool/store/objects.h"
 #include "pool/store/salvage.h"
-#include "pool/store/slots.h"
+#include "pool/store/write.h"
 
 int pools_find(Store *store, const char *name, const Pool **pool) {
   *pool = catalog_find(store->catalog, name);
@@ -52,6 +54,12 @@ int pools_rename(Store *store, const Pool *pool, const char *name) {
   return shadow_rename(pool, name);
 }
 
+int pools_set_declaration(const Pool *pool, const char *declaration) {
+  return statement_execute(pool_connection(pool),
+                           "UPDATE \"%w\".copyext_pools SET declaration = %Q WHERE id = %lld",
+                           pool->schema, declaration, pool->id);
+}
+
 /* Otherwise the objects can simply go with their tables. */
 static bool removal_has_effects(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
@@ -85,7 +93,7 @@ int pools_drop(Store *store, const Pool *pool) {
   if (pool->has_subtypes) {
     return fail_with(store->connection, SQLITE_CONSTRAINT, "it has subtypes; drop them first");
   }
-  TRY(access_prepare_drop(store, pool));
+  TRY(commit_guard_prepare_drop(store, pool));
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   store->dropping = pool;

@@ -12,6 +12,9 @@ int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char 
 
 int pools_rename(Store *store, const Pool *pool, const char *name);
 
+/* For pool_alter, which makes the virtual table anew. rebuild.h sees to the shadow tables. */
+int pools_set_declaration(const Pool *pool, const char *declaration);
+
 /* Finalizes the objects that are left, in slot order, and lets go of all that they hold. */
 int pools_drop(Store *store, const Pool *pool);
 

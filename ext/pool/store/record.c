@@ -42,7 +42,7 @@ int cell_get(const Cell *cell, const Field *field, Value *value) {
     *value = value_borrow(&cell->value);
     return SQLITE_OK;
   }
-  sqlite3_str *json = sqlite3_str_new(statements_connection(field->owner->statements)->db);
+  sqlite3_str *json = sqlite3_str_new(pool_connection(field->owner)->db);
   sqlite3_str_appendchar(json, 1, '[');
   for (int i = 0; i < cell->items.count; i++)
     json_write_ref(json, cell->items.at[i].ref);
@@ -64,7 +64,7 @@ void record_clear(Record *record) {
 }
 
 static Connection *record_connection(const Record *record) {
-  return statements_connection(record->type->statements);
+  return pool_connection(record->type);
 }
 
 typedef struct ListReader {
@@ -122,9 +122,12 @@ static int record_set_once(Record *record, const Value *name, const Value *value
   return record_set(record, *field, value);
 }
 
-int record_set_named(Record *record, const Value *name, const Value *value) {
+int record_set_pairs(Record *record, const Value *pairs, int count) {
   const Field *field;
-  return record_set_once(record, name, value, &field);
+  assert(count % 2 == 0);
+  for (int i = 0; i < count; i += 2)
+    TRY(record_set_once(record, &pairs[i], &pairs[i + 1], &field));
+  return SQLITE_OK;
 }
 
 static int read_record_member(void *context, const JsonMember *member) {

@@ -39,8 +39,8 @@ void record_clear(Record *record);
 /* Gives FIELD a user's VALUE, which must outlast RECORD unless it is then kept. */
 int record_set(Record *record, const Field *field, const Value *value);
 
-/* The same by name, refusing a field that was given already. */
-int record_set_named(Record *record, const Value *name, const Value *value);
+/* The same for COUNT values: a name, its value, the next name... No field may come twice. */
+int record_set_pairs(Record *record, const Value *pairs, int count);
 
 /* The same for each member of a JSON object. WHAT names it in an error. */
 int record_set_json(Record *record, const Value *object, const char *what);

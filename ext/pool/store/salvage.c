@@ -1,18 +1,21 @@
 #include "pool/store/salvage.h"
 
 #include "base/memory.h"
-#include "pool/schema/shadow.h"
 #include "pool/store/access.h"
-#include "pool/store/holders.h"
-#include "pool/store/hooks.h"
+#include "pool/store/finalizers.h"
+#include "pool/store/internal/counts.h"
+#include "pool/store/internal/levels.h"
+#include "pool/store/internal/shadow.h"
+#include "pool/store/internal/slots.h"
 #include "pool/store/objects.h"
-#include "pool/store/slots.h"
+#include "pool/store/referrers.h"
+#include "pool/store/write.h"
 
 typedef struct Salvage {
   Store *store;
   const Pool *pool;
   bool (*lost)[SHADOW_COUNT]; /* by Pool.index */
-  RefMap holders;             /* `value` counts the strong refs to each object */
+  RefMap holders;             /* of RefCount: the strong refs to each object */
 } Salvage;
 
 static int table_is_lost(const Pool *pool, Shadow shadow, bool *lost) {
@@ -54,59 +57,42 @@ static int drop_stand_ins(const Salvage *salvage) {
   return SQLITE_OK;
 }
 
-/* Adds CHANGE to the count of each ref that STMT gives, and finalizes STMT. */
-static int count_rows(Salvage *salvage, sqlite3_stmt *stmt, int change) {
-  int rc = SQLITE_OK;
-  while (statement_next(salvage->store->connection, stmt, &rc)) {
-    RefEntry *entry;
-    Ref ref = sqlite3_column_int64(stmt, 0);
-    if (!ref_is_valid(ref)) continue;
-    rc = ref_map_add(&salvage->holders, ref, &entry, NULL);
-    if (rc == SQLITE_OK) entry->value += change;
-  }
-  sqlite3_finalize(stmt);
-  return rc;
-}
-
 /* Only a live object holds anything, and its root's row is what makes it one. */
-static int count_field(Salvage *salvage, const Field *field) {
-  Connection *connection = salvage->store->connection;
-  const Pool *level = field->owner;
-  const char *live = level->root->shadow[SHADOW_ROWS];
-  sqlite3_stmt *stmt;
-  TRY(field->list ? statement_prepare(connection, &stmt,
-                                      "SELECT item FROM %s WHERE field = %d"
-                                      " AND +holder IN (SELECT ref FROM %s)",
-                                      level->shadow[SHADOW_ITEMS], field->list_number, live)
-                  : statement_prepare(connection, &stmt,
-                                      "SELECT r.%s FROM %s AS r WHERE ref IN (SELECT ref FROM %s)",
-                                      field->column, level->shadow[SHADOW_ROWS], live));
-  return count_rows(salvage, stmt, 1);
+static int count_strong_ref(void *context, const Edge *edge) {
+  Salvage *salvage = context;
+  Object holder;
+  TRY(object_find(salvage->store, edge->holder->ref, &holder));
+  return holder.type ? ref_counts_add(&salvage->holders, edge->target, 1) : SQLITE_OK;
 }
 
 /* An object that is recorded as held gets an entry too, though no ref to it may be left. */
 static int count_pool(Salvage *salvage, const Pool *pool) {
   for (int i = 0; i < pool->declaration.fields.count; i++) {
     const Field *field = &pool->declaration.fields.at[i];
-    if (field->kind == FIELD_STRONG) TRY(count_field(salvage, field));
+    if (field->kind != FIELD_STRONG) continue;
+    TRY(referrers_in_field(salvage->store, field, 0, count_strong_ref, salvage));
   }
   if (pool->parent) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  TRY(statement_prepare(salvage->store->connection, &stmt,
-                        "SELECT ref FROM %s AS r WHERE r.\"$held\"", pool->shadow[SHADOW_ROWS]));
-  return count_rows(salvage, stmt, 0);
+  int rc =
+      statement_prepare(salvage->store->connection, &stmt,
+                        "SELECT ref FROM %s AS r WHERE r.\"$held\"", pool->shadow[SHADOW_ROWS]);
+  while (statement_next(salvage->store->connection, stmt, &rc))
+    rc = ref_counts_add(&salvage->holders, sqlite3_column_int64(stmt, 0), 0);
+  sqlite3_finalize(stmt);
+  return rc;
 }
 
-static int correct_count(const Salvage *salvage, const RefEntry *counted) {
+static int correct_count(const Salvage *salvage, const RefCount *counted) {
   Object object;
   Holders recorded;
   TRY(object_find(salvage->store, counted->ref, &object));
   if (!object.type) return SQLITE_OK;
-  TRY(holders_read(&object, &recorded));
-  i64 change = counted->value + recorded.retains - recorded.count;
+  TRY(counts_read(&object, &recorded));
+  i64 change = counted->count + recorded.retains - recorded.count;
   /* Retains are lost with the holders table, and one of them may be all that holds the object. */
   if (change < 0 && salvage->lost[object.type->root->index][SHADOW_HOLDERS]) return SQLITE_OK;
-  return change ? holders_change(salvage->store, &object, (Holders){change, 0}) : SQLITE_OK;
+  return change ? counts_change(salvage->store, &object, (Holders){change, 0}) : SQLITE_OK;
 }
 
 static bool has_lost_fields(const Salvage *salvage) {
@@ -129,7 +115,7 @@ static int remove_survivors(const Salvage *salvage) {
     Object object;
     TRY(object_require(store, row.at[0], &object));
     TRY(has_lost_fields(salvage) ? object_discard(store, &object) : object_remove(store, &object));
-    TRY(hooks_run_finalizers(store));
+    TRY(finalizers_run(store));
   }
 }
 
@@ -139,7 +125,7 @@ static int recount_and_remove(void *argument) {
   for (int i = 0; i < catalog->count; i++)
     TRY(count_pool(salvage, catalog->at[i]));
   for (int i = 0; i < salvage->holders.count; i++)
-    TRY(correct_count(salvage, &salvage->holders.at[i]));
+    TRY(correct_count(salvage, ref_map_at(&salvage->holders, i)));
   return remove_survivors(salvage);
 }
 

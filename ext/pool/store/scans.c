@@ -16,8 +16,7 @@ void scan_end(Store *store, Scan *scan) {
 }
 
 int scan_remember(Scan *scan, Ref ref) {
-  RefEntry *entry;
-  return ref_map_add(&scan->passed, ref, &entry, NULL);
+  return ref_set_add(&scan->passed, ref);
 }
 
 int scans_note_reused(Store *store, Ref ref) {

@@ -2,13 +2,12 @@
 ** The pools of one attached schema, as one connection uses them.
 **
 ** Every call into copyext brackets its work with store_enter and store_leave, and one that writes
-** passes its work to store_write. Calls nest when hooks run; the catalog stays the same from the
-** outermost enter to its leave.
+** passes its work to store_write (write.h). Calls nest when hooks run. The catalog stays the same
+** from the outermost enter to its leave, but for one more look when a writer gets its lock.
 */
 #ifndef COPYEXT_POOL_STORE_STORE_H
 #define COPYEXT_POOL_STORE_STORE_H
 
-#include "base/atomic.h"
 #include "base/ref_map.h"
 #include "pool/schema/catalog.h"
 
@@ -31,6 +30,25 @@ typedef struct Object {
   bool held; /* it had a holder when it was found */
 } Object;
 
+/* Who holds an object: see holders.h. */
+typedef struct Holders {
+  i64 count; /* retains included */
+  i64 retains;
+} Holders;
+
+/* An object that a call took from its holder, to return it. */
+typedef struct HandedOver {
+  Ref ref;
+  bool stays; /* false once it has had another holder and lost that too */
+} HandedOver;
+
+/* A new object whose fields are taken from an existing one: see clone.h. */
+typedef struct Clone {
+  Ref original;
+  Ref ref;
+  i64 holders;
+} Clone;
+
 struct Store {
   Stores *stores;
   Store *next;
@@ -44,18 +62,24 @@ struct Store {
   unsigned catalog_loads; /* changes whenever `catalog` does */
   bool stale;             /* the catalog must be read again */
   sqlite3_stmt *probe;    /* while open, it holds the snapshot of a call that only reads */
-  int depth, write_depth;
+  int depth;              /* how often it has been entered and not left */
+  int write_depth;        /* how many of those calls write */
 
-  /* Left for the end of the outermost write: see holders.h and hooks.h. */
-  RefList orphans, unique_to_check;
-  RefMap spared;
+  /* Left for the end of the outermost write: see write.h. */
+  RefList unheld;          /* counted and unique objects that lost their last holder */
+  RefList unique_to_check; /* unique objects that gained a second holder */
+  RefMap handed_over;      /* of HandedOver */
   struct {
     struct Finalization *at;
     int count, capacity;
     bool running;
-  } finalizers;
-  struct HookTarget *hook_targets;
+  } finalizers; /* see finalizers.h */
+
+  /* What was worked out from the catalog, and the value of `catalog_loads` at the time. */
+  struct HookTarget *hook_targets; /* see hooks.h */
+  unsigned hook_targets_load;
   struct NameIndex *name_indexes; /* see namespaces.h */
+  unsigned name_indexes_load;
 
   bool guarded;      /* an access or a loan may be open: see access.h */
   bool was_guarded;  /* at any time in this transaction */
@@ -73,20 +97,14 @@ struct Store {
   bool redeclaring;     /* pool_alter is replacing virtual tables, and their storage must stay */
 };
 
-int store_new(Stores *stores, const char *schema, Store **made);
-void store_free(Store *store);
-
 /* Brings the catalog up to date. store_leave is due only if this succeeds. */
 int store_enter(Store *store);
 void store_leave(Store *store);
 
+/* Reads the catalog again if the schema has changed, and holds a snapshot of the database. */
+int store_refresh(Store *store);
+
 /* Lets go of the snapshot, as DROP TABLE demands. Only inside a write transaction. */
 void store_release_snapshot(Store *store);
-
-/* Runs WORK, the finalizers it causes and, if outermost, its frees: all or nothing. */
-int store_write(Store *store, Work *work, void *argument);
-
-/* The same for work that already runs inside a statement that can be undone, as DROP TABLE is. */
-int store_write_in_place(Store *store, Work *work, void *argument);
 
 #endif

@@ -2,6 +2,41 @@
 
 #include "base/memory.h"
 #include "base/name.h"
+#include "pool/store/hooks.h"
+#include "pool/store/namespaces.h"
+#include "pool/store/set_aside.h"
+
+static void store_free(Store *store) {
+  hooks_forget_targets(store);
+  namespaces_forget(store);
+  catalog_release(store->catalog);
+  statements_free(store->statements);
+  sqlite3_free(store->finalizers.at);
+  ref_list_clear(&store->presented);
+  set_aside_clear(store);
+  sqlite3_free(store->atomic_target);
+  sqlite3_free(store->schema);
+  sqlite3_free(store);
+}
+
+static int store_new(Stores *stores, const char *schema, Store **made) {
+  Store *store = *made = sqlite3_malloc(sizeof *store);
+  if (!store) return SQLITE_NOMEM;
+  *store = (Store){.stores = stores,
+                   .connection = stores->connection,
+                   .schema = sqlite3_mprintf("%s", schema),
+                   .is_main = sqlite3_stricmp(schema, sqlite3_db_name(stores->connection->db,
+                                                                      MAIN_DATABASE)) == 0,
+                   .atomic_target = sqlite3_mprintf("\"%w\".copyext_format(version)", schema),
+                   .stale = true};
+  if (store->schema && store->atomic_target &&
+      statements_new(store->connection, &store->statements) == SQLITE_OK) {
+    return SQLITE_OK;
+  }
+  store_free(store);
+  *made = NULL;
+  return SQLITE_NOMEM;
+}
 
 static void stores_forget_detached(Stores *stores) {
   for (Store **link = &stores->first; *link;) {

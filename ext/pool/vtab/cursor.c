@@ -1,9 +1,10 @@
-/* Reads a pool for a query, a row at a time, through one statement on its shadow tables. */
+/* Reads a pool for a query, a row at a time, through one statement of the store's. */
 #include "base/memory.h"
 #include "pool/store/access.h"
-#include "pool/store/objects.h"
+#include "pool/store/find.h"
+#include "pool/store/query.h"
 #include "pool/store/scans.h"
-#include "pool/vtab/plan.h"
+#include "pool/vtab/table.h"
 
 typedef struct PoolCursor {
   sqlite3_vtab_cursor base;
@@ -171,7 +172,7 @@ static int cursor_start(PoolCursor *cursor, const char *given_plan, int argc,
   char plan[PLAN_TEXT_SIZE];
   memcpy(plan, given_plan, strlen(given_plan) + 1);
   TRY(adapt_plan(cursor, plan, argv));
-  TRY(statement_open_shaped(pool->statements, plan_write_select, pool, plan, &cursor->stmt));
+  TRY(plan_open(pool, plan, &cursor->stmt));
   int parameters = sqlite3_bind_parameter_count(cursor->stmt);
   for (int i = 0; i < argc && i < parameters; i++) {
     TRY(sqlite3_bind_value(cursor->stmt, i + 1, argv[i]));

@@ -3,12 +3,13 @@
 
 #include "base/memory.h"
 #include "base/sqlite_message.h"
-#include "pool/graph/check.h"
+#include "pool/dynamic/invariants.h"
 #include "pool/store/access.h"
+#include "pool/store/check/check.h"
 #include "pool/store/pools.h"
 
 static int pool_column_count(const Pool *pool) {
-  return 1 + (pool->dynamic ? DYNAMIC_VALUE + 1 : pool->field_count);
+  return 1 + pool->shown_count;
 }
 
 static int find_matching_pool(const PoolTable *table, const Pool **pool) {
@@ -237,16 +238,14 @@ static int pool_end_transaction(sqlite3_vtab *vtab) {
 }
 
 static int pool_shadow_name(const char *suffix) {
-  for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
-    if (sqlite3_stricmp(suffix, shadow_suffix(shadow)) == 0) return true;
-  }
-  return false;
+  return is_shadow_suffix(suffix);
 }
 
 static int pool_integrity(sqlite3_vtab *vtab, const char *schema, const char *name, int flags,
                           char **findings) {
   PoolTable *table = (PoolTable *)vtab;
-  return pool_table_result(table, check_pools(table->store, table->name, findings));
+  return pool_table_result(table,
+                           check_pools(table->store, table->name, invariants_of_stored, findings));
 }
 
 /* SQLite 3.44 put xIntegrity at the end of a module. Older headers lack it, whatever loads us. */

@@ -1,8 +1,9 @@
-/* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same door as the functions. */
-#include "pool/dynamic/content.h"
-#include "pool/dynamic/render.h"
+/* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same calls of the store as the
+ * functions. */
+#include "pool/dynamic/columns.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
+#include "pool/store/write.h"
 #include "pool/vtab/table.h"
 
 /* The arguments of xUpdate. DELETE has only the first. */
@@ -48,82 +49,16 @@ static int read_columns(const RowChange *change, bool is_insert, Record *record)
   return SQLITE_OK;
 }
 
-/* A row of a dynamic pool. A column that an UPDATE leaves as it was is absent. */
-typedef struct DynamicRow {
-  Dynamic old;
-  Value shown, rendered; /* the old value, as its column and as pool_get give it */
-  Value type, value;
-  Content content;
-} DynamicRow;
-
 static int view_changed(sqlite3_value *column, Value *value) {
   return sqlite3_value_nochange(column) ? SQLITE_OK : value_view(column, value);
 }
 
-/* With no type to say how to read it, the value speaks for itself, as in pool_add. */
-static int read_content(Store *store, DynamicRow *row) {
-  DynamicKind kind = row->old.kind;
-  bool has_type = !value_is_null(&row->type);
-  if (has_type) TRY(dynamic_kind_named(store->connection, &row->type, &kind));
-  if (row->value.type == VALUE_ABSENT) {
-    if (kind == KIND_UNDEF) return SQLITE_OK;
-    TRY(render_dynamic(store, row->old.object.ref, &row->rendered));
-    row->value = value_borrow(&row->rendered);
-  }
-  if (!has_type &&
-      (row->type.type == SQLITE_NULL || kind == KIND_UNDEF || value_is_null(&row->value))) {
-    return content_from_value(store->connection, &row->value, &row->content);
-  }
-  return content_from_typed(store, kind, &row->value, &row->content);
-}
-
-static bool row_keeps_type(const DynamicRow *row) {
-  return row->type.type == VALUE_ABSENT || dynamic_kind_index(&row->type) == (int)row->old.kind;
-}
-
-static bool row_keeps_value(const DynamicRow *row) {
-  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
-}
-
-/* Writing back what was read changes nothing, though a container's column is not its content. */
-static bool row_is_unchanged(const DynamicRow *row) {
-  if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
-  return row_keeps_type(row) && row_keeps_value(row);
-}
-
-/*
-** In UPDATE ... FROM, older SQLite marks no column as unchanged, not even `ref`. An array's length
-** must not then pass for its new value, so a column that is as it was counts as left alone.
-*/
-static void row_forget_unmarked(const RowChange *change, DynamicRow *row) {
-  if (sqlite3_value_nochange(change->argv[CHANGE_REF])) return;
-  if (row_keeps_type(row)) row->type = (Value){0};
-  if (row_keeps_value(row)) row->value = (Value){0};
-}
-
-static int store_dynamic_row(RowChange *change, const Pool *pool, const Object *object,
-                             DynamicRow *row) {
-  Store *store = change->table->store;
-  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_TYPE], &row->type));
-  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_VALUE], &row->value));
-  if (object) {
-    TRY(access_check(store, object, NULL, INTENT_WRITE));
-    TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
-    row_forget_unmarked(change, row);
-    if (row_is_unchanged(row)) return SQLITE_OK;
-  }
-  TRY(read_content(store, row));
-  return object ? content_assign(store, &row->old, &row->content)
-                : content_add(store, pool, &row->content, &change->ref);
-}
-
 static int write_dynamic_row(RowChange *change, const Pool *pool, const Object *object) {
-  DynamicRow row = {0};
-  int rc = store_dynamic_row(change, pool, object, &row);
-  content_clear(&row.content);
-  value_clear(&row.shown);
-  value_clear(&row.rendered);
-  return rc;
+  DynamicColumns columns = {.marks_unchanged = sqlite3_value_nochange(change->argv[CHANGE_REF])};
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_TYPE], &columns.type));
+  TRY(view_changed(change->argv[CHANGE_FIELDS + DYNAMIC_VALUE], &columns.value));
+  return object ? columns_update(change->table->store, object, &columns)
+                : columns_insert(change->table->store, pool, &columns, &change->ref);
 }
 
 /* OBJECT is NULL for an INSERT. */

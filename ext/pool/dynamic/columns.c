@@ -1,0 +1,75 @@
+#include "pool/dynamic/columns.h"
+
+#include "pool/dynamic/content.h"
+#include "pool/dynamic/render.h"
+#include "pool/store/access.h"
+
+typedef struct DynamicRow {
+  Value type, value; /* as the statement gives them */
+  Dynamic old;
+  Value shown;    /* the old value, as its column gives it */
+  Value rendered; /* the old value, as pool_get gives it */
+  Content content;
+} DynamicRow;
+
+/* Passes RC on. */
+static int dynamic_row_clear(DynamicRow *row, int rc) {
+  content_clear(&row->content);
+  value_clear(&row->shown);
+  value_clear(&row->rendered);
+  return rc;
+}
+
+/* With no type to say how to read it, the value speaks for itself, as in pool_add. */
+static int read_content(Store *store, DynamicRow *row) {
+  DynamicKind kind = row->old.kind;
+  bool has_type = !value_is_null(&row->type);
+  if (has_type) TRY(dynamic_kind_named(store->connection, &row->type, &kind));
+  if (row->value.type == VALUE_ABSENT) {
+    if (kind == KIND_UNDEF) return SQLITE_OK;
+    TRY(render_dynamic(store, row->old.object.ref, &row->rendered));
+    row->value = value_borrow(&row->rendered);
+  }
+  if (!has_type &&
+      (row->type.type == SQLITE_NULL || kind == KIND_UNDEF || value_is_null(&row->value))) {
+    return content_from_value(store->connection, &row->value, &row->content);
+  }
+  return content_from_typed(store, kind, &row->value, &row->content);
+}
+
+static bool row_keeps_type(const DynamicRow *row) {
+  return row->type.type == VALUE_ABSENT || dynamic_kind_index(&row->type) == (int)row->old.kind;
+}
+
+static bool row_keeps_value(const DynamicRow *row) {
+  return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
+}
+
+/* Writing back what was read changes nothing, though a container's column is not its content. */
+static bool row_is_unchanged(const DynamicRow *row) {
+  if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
+  return row_keeps_type(row) && row_keeps_value(row);
+}
+
+int columns_insert(Store *store, const Pool *pool, const DynamicColumns *columns, Ref *ref) {
+  DynamicRow row = {columns->type, columns->value};
+  int rc = read_content(store, &row);
+  return dynamic_row_clear(&row,
+                           rc == SQLITE_OK ? content_add(store, pool, &row.content, ref) : rc);
+}
+
+static int update_row(Store *store, const Object *object, bool marks_unchanged, DynamicRow *row) {
+  TRY(access_check(store, object, NULL, INTENT_WRITE));
+  TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
+  /* An array's length must not pass for its new value, so what is as it was counts as absent. */
+  if (!marks_unchanged && row_keeps_type(row)) row->type = (Value){0};
+  if (!marks_unchanged && row_keeps_value(row)) row->value = (Value){0};
+  if (row_is_unchanged(row)) return SQLITE_OK;
+  TRY(read_content(store, row));
+  return content_assign(store, &row->old, &row->content);
+}
+
+int columns_update(Store *store, const Object *object, const DynamicColumns *columns) {
+  DynamicRow row = {columns->type, columns->value};
+  return dynamic_row_clear(&row, update_row(store, object, columns->marks_unchanged, &row));
+}

@@ -1,0 +1,52 @@
+/*
+** Which edges each traversal of a graph follows. An edge is one ref in one field of one object.
+**
+**   field                            walk, pool_move   deep_remove   copy, export, import
+**   REF                              followed          followed      followed
+**   REF ... ON COPY KEEP             followed          kept          kept
+**   REF ... ON COPY NULL or DEFAULT  followed          followed      none
+**   WEAK                             weak              weak          weak
+**   WEAK ... ON COPY KEEP            weak              weak          kept
+**   WEAK ... ON COPY NULL or DEFAULT weak              weak          none
+**
+** A followed edge may still lead to a shared object, which only a walk goes on from.
+*/
+#ifndef COPYEXT_POOL_SCHEMA_EDGE_ROLE_H
+#define COPYEXT_POOL_SCHEMA_EDGE_ROLE_H
+
+#include "pool/schema/pool.h"
+
+typedef enum EdgeRole {
+  EDGE_NONE,     /* a plain value, or a ref that the traversal ignores */
+  EDGE_FOLLOWED, /* its target is part of the graph */
+  EDGE_KEPT,     /* its target is not made a part, and a copy goes on referring to it */
+  EDGE_WEAK      /* its target is not made a part, and a copy refers to it only if it is one */
+} EdgeRole;
+
+static inline EdgeRole edge_in_walk(const Field *field) {
+  if (field->kind == FIELD_VALUE) return EDGE_NONE;
+  return field->kind == FIELD_STRONG ? EDGE_FOLLOWED : EDGE_WEAK;
+}
+
+static inline EdgeRole edge_in_removal(const Field *field) {
+  EdgeRole role = edge_in_walk(field);
+  return role == EDGE_FOLLOWED && field->on_copy == ON_COPY_KEEP ? EDGE_KEPT : role;
+}
+
+/* RULE is the field's ON COPY marker, or the option that replaces it in this call. */
+static inline EdgeRole edge_in_copy(const Field *field, OnCopy rule) {
+  if (rule == ON_COPY_FOLLOW) return edge_in_walk(field);
+  return rule == ON_COPY_KEEP ? EDGE_KEPT : EDGE_NONE;
+}
+
+/* Whether objects of TYPE belong to no graph that reaches them: `copy = share`. */
+static inline bool pool_is_shared(const Pool *type) {
+  return type->copy == COPY_SHARE;
+}
+
+/* Whether an original and its copy both refer to the same object of TARGET, which may be NULL. */
+static inline bool edge_is_shared_by_copy(const Field *field, const Pool *target) {
+  return edge_in_copy(field, field->on_copy) == EDGE_KEPT || (target && pool_is_shared(target));
+}
+
+#endif

@@ -1,0 +1,40 @@
+#include "pool/store/batch.h"
+
+#include "pool/store/internal/counts.h"
+#include "pool/store/internal/item_rows.h"
+#include "pool/store/internal/levels.h"
+#include "pool/store/internal/links.h"
+#include "pool/store/internal/slots.h"
+#include "pool/store/internal/suffixes.h"
+
+int batch_reserve(Store *store, const Pool *root, Ref *refs, int count) {
+  assert(store->write_depth > 0 && !root->parent);
+  return slots_take(store, root, refs, count);
+}
+
+int batch_add(Store *store, Ref ref, const Record *record, i64 holders) {
+  const Pool *type = record->type;
+  assert(store->write_depth > 0 && ref_family(ref) == type->family);
+  TRY(object_check_addable(store, type));
+  for (int i = 0; i < type->level_count; i++)
+    TRY(suffixes_insert_row(type->levels[i], ref, record, holders > 0));
+  for (int i = 0; i < type->field_count; i++)
+    TRY(items_put_all(type->fields[i], ref, &record->cells[i].items));
+  return counts_init(store, type->root, ref, holders);
+}
+
+int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item) {
+  assert(store->write_depth > 0 && field->list);
+  return items_put(field, holder, item);
+}
+
+int batch_link(Store *store, Ref ref, const Field *field, const Cell *cell) {
+  assert(store->write_depth > 0 && field->kind != FIELD_VALUE);
+  if (cell && cell_is_given(cell)) return links_replace(store, field, NULL, cell, false, false);
+  return field->has_default ? object_adopt_default(store, ref, field) : SQLITE_OK;
+}
+
+int batch_hold(Store *store, Ref target, i64 count) {
+  assert(store->write_depth > 0 && count >= 0);
+  return counts_add(store, target, count);
+}

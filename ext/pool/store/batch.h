@@ -1,0 +1,32 @@
+/*
+** Adds many objects that may refer to one another, as a copy or an import does. Each row is written
+** once, with its final refs, so that NOT NULL and UNIQUE hold even round a cycle:
+**
+**   1. batch_reserve gives the refs;
+**   2. batch_add, or clone.h for many at once, writes each object. A target may not exist yet, so
+**      no ref is checked or counted. The caller says how many holders each object is born with;
+**   3. batch_link or batch_hold accounts for every other strong ref that was written.
+**
+** All run inside one store_write, whose failure undoes a batch that is half done.
+*/
+#ifndef COPYEXT_POOL_STORE_BATCH_H
+#define COPYEXT_POOL_STORE_BATCH_H
+
+#include "pool/store/record.h"
+#include "pool/store/store.h"
+
+/* Fills REFS. Their objects must all be added before any other of ROOT's family is. */
+int batch_reserve(Store *store, const Pool *root, Ref *refs, int count);
+
+int batch_add(Store *store, Ref ref, const Record *record, i64 holders);
+
+/* Adds an item to a list of HOLDER. Its target was added with this holder counted. */
+int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item);
+
+/* Checks and counts the refs that FIELD of REF got from CELL or, given none, from its DEFAULT. */
+int batch_link(Store *store, Ref ref, const Field *field, const Cell *cell);
+
+/* Counts COUNT more refs to TARGET, which the caller knows to fit their fields. It may be dead. */
+int batch_hold(Store *store, Ref target, i64 count);
+
+#endif

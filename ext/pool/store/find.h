@@ -1,0 +1,41 @@
+/* Finds objects by ref, and peeks at them: reads that ignore loans and consumed fields. */
+#ifndef COPYEXT_POOL_STORE_FIND_H
+#define COPYEXT_POOL_STORE_FIND_H
+
+#include "pool/store/record.h"
+#include "pool/store/store.h"
+
+/* OBJECT's type is NULL if REF, which may be 0, finds nothing. */
+int object_find(Store *store, Ref ref, Object *object);
+
+/* The same, but finding nothing is an error that says why. */
+int object_require(Store *store, Ref ref, Object *object);
+
+/* That error, for a REF that is known to find nothing. Never SQLITE_OK. */
+int object_refuse_missing(Store *store, Ref ref);
+
+/* Reads FIELD of the object REF into the empty CELL. */
+int object_peek_cell(Ref ref, const Field *field, Cell *cell);
+
+/* The fields of one object that are no lists, numbered from 0. They are read in place. */
+typedef struct RowView {
+  sqlite3_stmt *stmt;
+} RowView;
+
+/*
+** As object_find for ROOT, which has no subtypes, but the same seek gives the object's fields.
+** row_view_close is due whatever the result. It passes RC on.
+*/
+int object_view_row(const Pool *root, Ref ref, Object *object, RowView *view);
+int row_view_value(const RowView *view, int number, Value *value);
+i64 row_view_integer(const RowView *view, int number);
+int row_view_close(RowView *view, int rc);
+
+/* Visits the objects of POOL and of its subtypes, in slot order. The visitor must not write. */
+typedef int RefVisitor(void *context, Ref ref);
+int objects_visit_refs(const Pool *pool, RefVisitor *visitor, void *context);
+
+/* LIVE includes the objects of subtypes. FREE_SLOTS are those of the whole family. */
+int objects_count(const Pool *pool, i64 *live, i64 *free_slots);
+
+#endif

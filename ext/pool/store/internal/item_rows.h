@@ -1,0 +1,25 @@
+/*
+** Writes the items of lists. Taking an item out leaves a gap in the positions, so it moves no
+** other. As in rows.h, nothing here checks a ref or counts a holder.
+*/
+#ifndef COPYEXT_POOL_STORE_INTERNAL_ITEM_ROWS_H
+#define COPYEXT_POOL_STORE_INTERNAL_ITEM_ROWS_H
+
+#include "pool/store/record.h"
+
+int items_put(const Field *field, Ref holder, const Item *item);
+int items_put_all(const Field *field, Ref holder, const ItemList *items);
+
+/* Changes what the item at ITEM's position refers to, and nothing else. */
+int items_replace(const Field *field, Ref holder, const Item *item);
+
+int items_delete(const Field *field, Ref holder, i64 position);
+int items_delete_all(const Field *field, Ref holder);
+
+/* Adds DISTANCE to every position from FIRST on. */
+int items_shift(const Field *field, Ref holder, i64 first, i64 distance);
+
+/* Finds or makes a free *POSITION just before the item that is at NEXT. */
+int items_make_room(const Field *field, Ref holder, i64 next, i64 *position);
+
+#endif

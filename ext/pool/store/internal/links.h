@@ -1,0 +1,22 @@
+/* What writing a ref into a field involves: is it allowed there, and who now holds what. */
+#ifndef COPYEXT_POOL_STORE_INTERNAL_LINKS_H
+#define COPYEXT_POOL_STORE_INTERNAL_LINKS_H
+
+#include "pool/store/record.h"
+#include "pool/store/store.h"
+
+/* FIELD is gaining COUNT copies of REF, which may be 0. Strong ones must be alive, or ALLOWS_DEAD.
+ */
+int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allows_dead);
+
+/* FIELD is losing one ref to TARGET, which may be 0 or dead. */
+int link_detach(Store *store, const Field *field, Ref target);
+
+/*
+** FIELD is going from the refs in BEFORE to those in AFTER; either may be NULL. A ref that was
+** there may stay even if it has died. If WAS_CONSUMED, those in BEFORE hold nothing any more.
+*/
+int links_replace(Store *store, const Field *field, const Cell *before, const Cell *after,
+                  bool was_consumed, bool allows_dead);
+
+#endif

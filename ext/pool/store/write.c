@@ -1,0 +1,113 @@
+#include "pool/store/write.h"
+
+#include "pool/store/finalizers.h"
+#include "pool/store/holders.h"
+#include "pool/store/hooks.h"
+#include "pool/store/objects.h"
+
+static int free_if_unheld(Store *store, Ref ref) {
+  const HandedOver *handed = ref_map_find(&store->handed_over, ref);
+  if (handed && handed->stays) return SQLITE_OK;
+  Object object;
+  TRY(object_find(store, ref, &object));
+  if (!object.type || object.held) return SQLITE_OK;
+  TRY(object_remove(store, &object));
+  return finalizers_run(store);
+}
+
+static int refuse_second_holder(Store *store, Ref ref) {
+  Object object;
+  TRY(object_find(store, ref, &object));
+  if (!object.type) return SQLITE_OK;
+  Holders holders;
+  TRY(holders_read(&object, &holders));
+  if (holders.count <= 1) return SQLITE_OK;
+  return fail_with(store->connection, SQLITE_CONSTRAINT,
+                   "%s %lld is unique and would have %lld holders; first take it from its holder "
+                   "with pool_move or pool_take",
+                   object.type->name, ref, holders.count);
+}
+
+/* Frees what has lost its last holder, then refuses a second holder of a unique object. */
+static int settle_holders(Store *store) {
+  for (int i = 0; i < store->unheld.count; i++)
+    TRY(free_if_unheld(store, store->unheld.at[i]));
+  store->unheld.count = 0;
+  for (int i = 0; i < store->unique_to_check.count; i++)
+    TRY(refuse_second_holder(store, store->unique_to_check.at[i]));
+  store->unique_to_check.count = 0;
+  return SQLITE_OK;
+}
+
+typedef struct StoreWrite {
+  Store *store;
+  Work *work;
+  void *argument;
+  bool was_unlocked; /* no transaction was open between the reading of the catalog and the write */
+} StoreWrite;
+
+static int store_work_and_settle(const StoreWrite *write) {
+  Store *store = write->store;
+  if (write->was_unlocked) {
+    /* Another connection may have changed the schema before the write lock was ours. */
+    int rc = store_refresh(store);
+    store_release_snapshot(store);
+    TRY(rc);
+  }
+  TRY(write->work(write->argument));
+  TRY(finalizers_run(store));
+  return store->write_depth == 1 ? settle_holders(store) : SQLITE_OK;
+}
+
+static int store_write_nested(void *argument) {
+  const StoreWrite *write = argument;
+  Store *store = write->store;
+  Stores *stores = store->stores;
+  assert(store->depth > 0);
+  /* Hooks have a limit of their own. This one is for a DEFAULT or a CHECK that calls back in. */
+  if (stores->write_depth > HOOK_MOST_DEPTH + 1) {
+    return fail(store->connection, "calls nest more than %d deep", HOOK_MOST_DEPTH);
+  }
+  Store *outer = stores->writing;
+  int unheld = store->unheld.count, finalizers = store->finalizers.count;
+  int presented = store->presented.count;
+  stores->writing = store;
+  stores->write_depth++;
+  store->write_depth++;
+  int rc = store_work_and_settle(write);
+  store->write_depth--;
+  stores->write_depth--;
+  stores->writing = outer;
+  store->presented.count = presented;
+
+  /* A hook's function may catch the error, so what this call queued must not outlive it. */
+  if (rc != SQLITE_OK) {
+    store->unheld.count = unheld;
+    finalizers_cancel(store, finalizers);
+  }
+  if (store->write_depth == 0) {
+    ref_list_clear(&store->unheld);
+    ref_list_clear(&store->unique_to_check);
+    ref_map_clear(&store->handed_over);
+  }
+  return rc;
+}
+
+int store_write_in_place(Store *store, Work *work, void *argument) {
+  store_release_snapshot(store);
+  sqlite3 *db = store->connection->db;
+  i64 last_rowid = sqlite3_last_insert_rowid(db);
+  int rc = store_write_nested(&(StoreWrite){store, work, argument});
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  return rc;
+}
+
+int store_write(Store *store, Work *work, void *argument) {
+  /* With no pool there is nothing to write, and WORK can only find that out. */
+  if (store->catalog->count == 0) return work(argument);
+  /* A reader that turns writer gets SQLITE_BUSY at once, without the busy handler's patience. */
+  store_release_snapshot(store);
+  bool is_unlocked = sqlite3_txn_state(store->connection->db, store->schema) == SQLITE_TXN_NONE;
+  return atomic_run(store->statements, store->atomic_target, store_write_nested,
+                    &(StoreWrite){store, work, argument, is_unlocked});
+}
