@@ -37,9 +37,9 @@ static int call_in_store(Call *call) {
     return fail(call->connection, "it needs a write transaction; run BEGIN first");
   }
   TRY(store_enter(store));
-  int presented = store->presented.count;
+  int loans_in_use = store->loans_in_use.count;
   int rc = call->function->flags & WRITES ? call_write(call) : call_work(call);
-  store->presented.count = presented;
+  store->loans_in_use.count = loans_in_use;
   store_leave(store);
   return rc;
 }
@@ -58,7 +58,8 @@ static int call_with_arguments(Call *call, Value *views, sqlite3_value **argv) {
   if (!(function->flags & (READS | WRITES))) return function->run(call);
   TRY(call_choose_store(call));
   for (int i = 0; call->extension->stores.first->next && i < call->argc; i++)
-    views[i].foreign = views[i].type == SQLITE_INTEGER && store_finds_foreign(call->store, argv[i]);
+    views[i].foreign =
+        views[i].type == SQLITE_INTEGER && store_ref_is_foreign(call->store, argv[i]);
   return call_in_store(call);
 }
 

@@ -6,7 +6,7 @@
 static int sql_pool_use(Call *call) {
   Stores *stores = &call->extension->stores;
   TRY(stores_use(stores, &call->argv[0]));
-  return call_return_text(call, stores->chosen);
+  return call_return_text(call, stores->chosen_schema);
 }
 
 /* The manual has applications call this, in a statement of its own, after a deserialize. */

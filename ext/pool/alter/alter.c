@@ -165,6 +165,6 @@ int alter_pool(Store *store, const Value *name, const char *request) {
   if (rc != SQLITE_OK && may_have_begun) rc = undo_alteration(connection, began_transaction, rc);
   rollback_guard_free(connection);
   sqlite3_set_last_insert_rowid(db, last_rowid);
-  store->stale = true;
+  store->catalog_is_stale = true;
   return rc;
 }

@@ -32,9 +32,9 @@ static int refuse_for(Store *store, const char *problem, sqlite3_stmt *row) {
               sqlite3_column_text(row, COLUMN_PLACE), pool, object.ref, state);
 }
 
-static bool is_presented(const Store *store, i64 id) {
-  for (int i = 0; i < store->presented.count; i++) {
-    if (store->presented.at[i] == id) return true;
+static bool loan_is_in_use(const Store *store, i64 id) {
+  for (int i = 0; i < store->loans_in_use.count; i++) {
+    if (store->loans_in_use.at[i] == id) return true;
   }
   return false;
 }
@@ -46,7 +46,7 @@ static bool access_allows(const Store *store, sqlite3_stmt *row, const Value *pl
   case ACCESS_SHARED: return intent == INTENT_READ || intent == INTENT_SHARE;
   default:
     return intent != INTENT_SHARE && intent != INTENT_REMOVE &&
-           is_presented(store, sqlite3_column_int64(row, COLUMN_ID));
+           loan_is_in_use(store, sqlite3_column_int64(row, COLUMN_ID));
   }
 }
 
@@ -104,20 +104,20 @@ static int check_every_place(Store *store, Ref ref, Intent intent) {
   return statement_close(stmt, rc);
 }
 
-int access_check_guarded(Store *store, const Object *object, const Value *place, Intent intent) {
+int access_check_overlap(Store *store, const Object *object, const Value *place, Intent intent) {
   TRY(check_place(store, object->ref, place, intent));
   return place ? SQLITE_OK : check_every_place(store, object->ref, intent);
 }
 
 int access_check_field(Store *store, const Object *object, const Field *field, Intent intent) {
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   Value place = access_place(field);
-  return access_check_guarded(store, object, field->owner->dynamic ? NULL : &place, intent);
+  return access_check_overlap(store, object, field->owner->dynamic ? NULL : &place, intent);
 }
 
 int access_check_column(Store *store, const Pool *pool, const Field *field, bool *blocked) {
   if (blocked) *blocked = false;
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   Value place = access_place(field);
   sqlite3_stmt *stmt;
   int rc = open_accesses(store,
@@ -142,7 +142,7 @@ int access_check_column(Store *store, const Pool *pool, const Field *field, bool
 
 /* Fails with PROBLEM if the statement finds any access. */
 static int refuse_any(Store *store, const char *format, i64 number, const char *problem) {
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   sqlite3_stmt *stmt;
   int rc = open_accesses(store, format, number, NULL, &stmt);
   if (statement_next(store->connection, stmt, &rc)) rc = refuse_for(store, problem, stmt);
@@ -167,7 +167,7 @@ int access_open(Store *store, const Object *object, const Value *place, AccessKi
                     SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", object->type->schema,
                         object->type->name),
                     NULL, NULL));
-  store->guarded = store->was_guarded = true;
+  store->may_have_accesses = store->had_accesses = true;
   /* No number comes twice on a connection, so a loan that has ended never names a later one. */
   *id = ++store->stores->accesses_opened;
   sqlite3_stmt *stmt;
@@ -200,20 +200,20 @@ static int access_delete(Store *store, i64 id) {
   Ints left;
   TRY(statement_run(store->statements, SQL("SELECT 1 FROM \"%w\".copyext_accesses", store->schema),
                     NULL, &left));
-  store->guarded = left.at[0] != 0;
+  store->may_have_accesses = left.at[0] != 0;
   return SQLITE_OK;
 }
 
 int access_end_consumed(Store *store, Ref ref, const Value *place, bool *was_consumed) {
   i64 id = 0;
-  if (store->guarded) TRY(find_consumed(store, ref, place, &id));
+  if (store->may_have_accesses) TRY(find_consumed(store, ref, place, &id));
   *was_consumed = id != 0;
   return id ? access_delete(store, id) : SQLITE_OK;
 }
 
 int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
   *consumed = false;
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   Value place = access_place(edge->field);
   if (edge->field->hidden) {
     if (!edge->field->keyed) return SQLITE_OK;
@@ -230,7 +230,7 @@ int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
 }
 
 int access_visit(Store *store, AccessVisitor *visitor, void *context) {
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   TRY(set_aside_put_back(store));
   sqlite3_stmt *stmt;
   int rc =
@@ -249,7 +249,7 @@ int access_visit(Store *store, AccessVisitor *visitor, void *context) {
 /* The object of LOAN if that is open in STORE, or else 0. */
 static int read_loan(Store *store, i64 loan, Ref *ref) {
   Ints row = {{0}};
-  if (store->guarded) {
+  if (store->may_have_accesses) {
     TRY(set_aside_put_back(store));
     TRY(statement_run(
         store->statements,
@@ -293,11 +293,11 @@ int access_resolve(Store *store, const Value *value, Ref *ref) {
     return ref_from_value(store->connection, value, ref);
   }
   TRY(access_find_loan(store, number, ref));
-  return ref_list_add(&store->presented, -number);
+  return ref_list_add(&store->loans_in_use, -number);
 }
 
 int access_prepare_commit(Store *store) {
-  if (!store->guarded) return SQLITE_OK;
+  if (!store->may_have_accesses) return SQLITE_OK;
   /* Each pool that was written asks, and nothing can be opened without putting the loans back. */
   if (store->set_aside.count > 0) return set_aside_take(store);
   TRY(store_enter(store));
@@ -313,11 +313,11 @@ int access_begin_savepoint(Store *store, int savepoint) {
 }
 
 void access_note_rollback(Store *store, int savepoint) {
-  store->guarded = store->was_guarded;
+  store->may_have_accesses = store->had_accesses;
   set_aside_roll_back_to(store, savepoint);
 }
 
 void access_end_transaction(Store *store) {
-  store->guarded = store->was_guarded = false;
+  store->may_have_accesses = store->had_accesses = false;
   set_aside_clear(store);
 }

@@ -2,7 +2,8 @@
 ** Open accesses (consumed fields) and loans, and the checks that they call for.
 **
 ** They are rows of copyext_accesses, so a savepoint or a failed call restores them with the data.
-** The store's `guarded` flag is up whenever there may be any: it comes down as the last one ends,
+** The store's `may_have_accesses` flag is up whenever there may be any: it comes down as the last
+*one ends,
 ** and goes up again at a rollback that may bring one back. While it is down, a check is one test.
 **
 ** A consumed field keeps its stored value, which may be NOT NULL, but holds nothing.
@@ -31,11 +32,11 @@ static inline Value access_place(const Field *field) {
   return value_text(field->name);
 }
 
-int access_check_guarded(Store *store, const Object *object, const Value *place, Intent intent);
+int access_check_overlap(Store *store, const Object *object, const Value *place, Intent intent);
 
 static inline int access_check(Store *store, const Object *object, const Value *place,
                                Intent intent) {
-  return store->guarded ? access_check_guarded(store, object, place, intent) : SQLITE_OK;
+  return store->may_have_accesses ? access_check_overlap(store, object, place, intent) : SQLITE_OK;
 }
 
 /* In a dynamic value, every field stands for the whole. */

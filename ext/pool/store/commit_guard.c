@@ -8,7 +8,7 @@ static int commit_guard_connect(sqlite3 *db, void *table, int argc, const char *
   return builtin_connect(table, "CREATE TABLE x(unused)", SQLITE_VTAB_DIRECTONLY, vtab);
 }
 
-static Stores *guarded_stores(const sqlite3_vtab *vtab) {
+static Stores *commit_guard_stores(const sqlite3_vtab *vtab) {
   return builtin_data(vtab);
 }
 
@@ -30,21 +30,21 @@ static int commit_guard_begin(sqlite3_vtab *vtab) {
 }
 
 static int commit_guard_savepoint(sqlite3_vtab *vtab, int savepoint) {
-  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
+  for (Store *store = commit_guard_stores(vtab)->first; store; store = store->next) {
     TRY(access_begin_savepoint(store, savepoint));
   }
   return SQLITE_OK;
 }
 
 static int commit_guard_rollback_to(sqlite3_vtab *vtab, int savepoint) {
-  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
+  for (Store *store = commit_guard_stores(vtab)->first; store; store = store->next) {
     access_note_rollback(store, savepoint);
   }
   return SQLITE_OK;
 }
 
 static int commit_guard_sync(sqlite3_vtab *vtab) {
-  const Stores *stores = guarded_stores(vtab);
+  const Stores *stores = commit_guard_stores(vtab);
   int rc = SQLITE_OK;
   for (Store *store = stores->first; store && rc == SQLITE_OK; store = store->next) {
     rc = access_prepare_commit(store);
@@ -53,7 +53,7 @@ static int commit_guard_sync(sqlite3_vtab *vtab) {
 }
 
 static int commit_guard_end_transaction(sqlite3_vtab *vtab) {
-  for (Store *store = guarded_stores(vtab)->first; store; store = store->next) {
+  for (Store *store = commit_guard_stores(vtab)->first; store; store = store->next) {
     access_end_transaction(store);
   }
   return SQLITE_OK;
@@ -75,7 +75,7 @@ int commit_guard_register(Stores *stores) {
 }
 
 int commit_guard_prepare_drop(Store *store, const Pool *pool) {
-  if (store->was_guarded) {
+  if (store->had_accesses) {
     TRY(statement_execute(store->connection,
                           "INSERT INTO main.copyext_commit_guard%s SELECT 1 WHERE 0",
                           builtin_suffix(store->connection)));

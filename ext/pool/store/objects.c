@@ -50,7 +50,7 @@ static int update_refs(Store *store, Ref ref, const Field *field, const Record *
 static int update_field(Store *store, const Object *object, const Field *field,
                         const Record *record) {
   bool was_consumed = false;
-  if (store->guarded) {
+  if (store->may_have_accesses) {
     Value place = access_place(field);
     TRY(access_check_field(store, object, field, INTENT_WRITE));
     TRY(access_end_consumed(store, object->ref, &place, &was_consumed));

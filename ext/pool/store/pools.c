@@ -22,7 +22,7 @@ static int pools_begin_change(Store *store, int own_depth) {
     return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
   }
   store_release_snapshot(store);
-  store->stale = true;
+  store->catalog_is_stale = true;
   return SQLITE_OK;
 }
 

@@ -37,7 +37,7 @@ int object_read_named(Store *store, Ref ref, const Value *name, Value *value) {
   if (!root) return SQLITE_OK;
   /* Every member of the family has the root's columns, so one seek tells all. */
   TRY(pool_find_field(root, name, &field));
-  if (field && !field->list && !store->guarded) return rows_read(field, ref, value);
+  if (field && !field->list && !store->may_have_accesses) return rows_read(field, ref, value);
 
   Object object;
   TRY(object_find(store, ref, &object));

@@ -7,14 +7,15 @@ void store_release_snapshot(Store *store) {
 
 /* Every change to the catalog is DDL, so the schema tells when to read it again. */
 int store_refresh(Store *store) {
-  TRY(statement_probe_schema(store->statements, store->schema, &store->probe, &store->stale));
-  if (!store->stale) return SQLITE_OK;
+  TRY(statement_probe_schema(store->statements, store->schema, &store->probe,
+                             &store->catalog_is_stale));
+  if (!store->catalog_is_stale) return SQLITE_OK;
   Catalog *catalog;
   TRY(catalog_load(store->connection, store->schema, &catalog));
   catalog_release(store->catalog);
   store->catalog = catalog;
   store->catalog_loads++;
-  store->stale = false;
+  store->catalog_is_stale = false;
   return SQLITE_OK;
 }
 
@@ -30,6 +31,6 @@ void store_leave(Store *store) {
   assert(store->depth > 0);
   if (--store->depth > 0) return;
   store_release_snapshot(store);
-  store->presented.count = 0;
+  store->loans_in_use.count = 0;
   connection_leave(store->connection);
 }

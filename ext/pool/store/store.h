@@ -17,8 +17,8 @@ typedef struct Store Store;
 typedef struct Stores {
   Connection *connection;
   Store *first;
-  Store *writing; /* that of the innermost write, on which its hooks' functions act */
-  char *chosen;   /* by pool_use */
+  Store *writing;      /* that of the innermost write, on which its hooks' functions act */
+  char *chosen_schema; /* by pool_use */
   int write_depth, hook_depth;
   i64 accesses_opened;
 } Stores;
@@ -60,7 +60,7 @@ struct Store {
   unsigned ref_subtype;   /* marks the refs that its pools' tables give: see stores.h */
   Catalog *catalog;
   unsigned catalog_loads; /* changes whenever `catalog` does */
-  bool stale;             /* the catalog must be read again */
+  bool catalog_is_stale;  /* the catalog must be read again */
   sqlite3_stmt *probe;    /* while open, it holds the snapshot of a call that only reads */
   int depth;              /* how often it has been entered and not left */
   int write_depth;        /* how many of those calls write */
@@ -81,9 +81,9 @@ struct Store {
   struct NameIndex *name_indexes; /* see namespaces.h */
   unsigned name_indexes_load;
 
-  bool guarded;      /* an access or a loan may be open: see access.h */
-  bool was_guarded;  /* at any time in this transaction */
-  RefList presented; /* the loans that the calls under way were given */
+  bool may_have_accesses; /* an access or a loan may be open: see access.h */
+  bool had_accesses;      /* at any time in this transaction */
+  RefList loans_in_use;   /* the loans that the calls under way were given */
   struct {
     struct SetAsideLoan *at;
     int count, capacity;

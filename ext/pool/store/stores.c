@@ -12,7 +12,7 @@ static void store_free(Store *store) {
   catalog_release(store->catalog);
   statements_free(store->statements);
   sqlite3_free(store->finalizers.at);
-  ref_list_clear(&store->presented);
+  ref_list_clear(&store->loans_in_use);
   set_aside_clear(store);
   sqlite3_free(store->atomic_target);
   sqlite3_free(store->schema);
@@ -28,7 +28,7 @@ static int store_new(Stores *stores, const char *schema, Store **made) {
                    .is_main = sqlite3_stricmp(schema, sqlite3_db_name(stores->connection->db,
                                                                       MAIN_DATABASE)) == 0,
                    .atomic_target = sqlite3_mprintf("\"%w\".copyext_format(version)", schema),
-                   .stale = true};
+                   .catalog_is_stale = true};
   if (store->schema && store->atomic_target &&
       statements_new(store->connection, &store->statements) == SQLITE_OK) {
     return SQLITE_OK;
@@ -65,7 +65,7 @@ static unsigned unused_ref_subtype(const Stores *stores) {
   return subtype;
 }
 
-bool store_finds_foreign(const Store *store, sqlite3_value *argument) {
+bool store_ref_is_foreign(const Store *store, sqlite3_value *argument) {
   const Store *source = store_of_subtype(store->stores, sqlite3_value_subtype(argument));
   return source && source != store;
 }
@@ -88,7 +88,7 @@ void stores_clear(Stores *stores) {
     stores->first = store->next;
     store_free(store);
   }
-  sqlite3_free(stores->chosen);
+  sqlite3_free(stores->chosen_schema);
 }
 
 static int store_has_pools(Store *store, bool *has_pools) {
@@ -119,12 +119,12 @@ static int stores_usual(Stores *stores, Store **store) {
   sqlite3 *db = stores->connection->db;
   *store = stores->writing;
   if (*store) return SQLITE_OK;
-  if (stores->chosen) {
-    if (connection_has_schema(stores->connection, stores->chosen))
-      return stores_find(stores, stores->chosen, store);
+  if (stores->chosen_schema) {
+    if (connection_has_schema(stores->connection, stores->chosen_schema))
+      return stores_find(stores, stores->chosen_schema, store);
     return fail(stores->connection,
                 "pool_use chose %s, which is no longer attached; choose again, or pool_use(NULL)",
-                stores->chosen);
+                stores->chosen_schema);
   }
   const char *schema;
   for (int i = TEMP_DATABASE; (schema = sqlite3_db_name(db, i)) != NULL; i++) {
@@ -192,7 +192,7 @@ int stores_use(Stores *stores, const Value *name) {
     ValueLabel label;
     return fail(stores->connection, "no such database: %s", value_label(name, &label));
   }
-  sqlite3_free(stores->chosen);
-  stores->chosen = chosen;
+  sqlite3_free(stores->chosen_schema);
+  stores->chosen_schema = chosen;
   return SQLITE_OK;
 }

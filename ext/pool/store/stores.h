@@ -21,7 +21,7 @@ int stores_choose(Stores *stores, const FunctionName *function, Store **store);
 int stores_use(Stores *stores, const Value *name);
 
 /* Whether ARGUMENT has the `ref_subtype` of another store than STORE. SQLite may drop a subtype. */
-bool store_finds_foreign(const Store *store, sqlite3_value *argument);
+bool store_ref_is_foreign(const Store *store, sqlite3_value *argument);
 
 void stores_clear(Stores *stores);
 

@@ -70,7 +70,7 @@ static int store_write_nested(void *argument) {
   }
   Store *outer = stores->writing;
   int unheld = store->unheld.count, finalizers = store->finalizers.count;
-  int presented = store->presented.count;
+  int loans_in_use = store->loans_in_use.count;
   stores->writing = store;
   stores->write_depth++;
   store->write_depth++;
@@ -78,7 +78,7 @@ static int store_write_nested(void *argument) {
   store->write_depth--;
   stores->write_depth--;
   stores->writing = outer;
-  store->presented.count = presented;
+  store->loans_in_use.count = loans_in_use;
 
   /* A hook's function may catch the error, so what this call queued must not outlive it. */
   if (rc != SQLITE_OK) {

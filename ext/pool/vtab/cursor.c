@@ -98,7 +98,7 @@ int pool_cursor_next(sqlite3_vtab_cursor *base) {
 /* The shadow table must not read what the query may not. Left to SQLite, xColumn refuses it. */
 static int guard_term(PoolCursor *cursor, const PlanTerm *term) {
   Store *store = cursor->store;
-  if (!store->guarded || term->column == 0) return SQLITE_OK;
+  if (!store->may_have_accesses || term->column == 0) return SQLITE_OK;
   TRY(store_enter(store));
   const Pool *pool;
   bool blocked = false;
@@ -201,19 +201,19 @@ int pool_cursor_eof(sqlite3_vtab_cursor *base) {
 static int check_readable(PoolCursor *cursor, const Field *field) {
   Store *store = cursor->store;
   TRY(store_enter(store));
-  int presented = store->presented.count;
+  int loans_in_use = store->loans_in_use.count;
   Value loan = value_integer(cursor->loan);
   Object object = {cursor->ref, cursor->pool};
   int rc = cursor->loan ? access_resolve(store, &loan, &object.ref) : SQLITE_OK;
   if (rc == SQLITE_OK) rc = access_check_field(store, &object, field, INTENT_READ);
-  store->presented.count = presented;
+  store->loans_in_use.count = loans_in_use;
   store_leave(store);
   return rc;
 }
 
 static int read_column(PoolCursor *cursor, sqlite3_context *context, int column) {
   const Field *field = cursor->pool->fields[column - 1];
-  if (cursor->store->guarded) TRY(check_readable(cursor, field));
+  if (cursor->store->may_have_accesses) TRY(check_readable(cursor, field));
   Value value;
   if (cursor->positions[column]) {
     /* sqlite3_result_value would allocate anew for each text. */

@@ -243,7 +243,7 @@ static int check_holders(Checker *checker, const Pool *root) {
 }
 
 static int check_accesses_of(Checker *checker, const Pool *root) {
-  if (!checker->store->guarded) {
+  if (!checker->store->may_have_accesses) {
     return check_none(checker, "an access to %s has outlived its transaction",
                       "SELECT quote(ref) FROM \"%w\".copyext_accesses WHERE family = %d",
                       root->schema, root->family);
@@ -281,7 +281,7 @@ static int check_catalog(Checker *checker) {
 
 static int check_store(Checker *checker, const char *name) {
   /* Damage to copyext_pools is no DDL, so the catalog in memory may not show it. */
-  if (!name) checker->store->stale = true;
+  if (!name) checker->store->catalog_is_stale = true;
   TRY(store_enter(checker->store));
   int rc = name ? pools_find(checker->store, name, &checker->only) : SQLITE_OK;
   if (rc == SQLITE_OK) rc = check_catalog(checker);
