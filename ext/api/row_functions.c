@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "base/memory.h"
 #include "rows/row_copy.h"
+#include "rows/row_plan.h"
 
 enum { MOST_NESTED_ROW_COPIES = 100 };
 
@@ -21,8 +22,8 @@ static int find_pool_claim(void *stores, const char *schema, const char *table, 
 }
 
 static RowRequest row_request_of(Call *call) {
-  return (RowRequest){&call->argv[0], &call->argv[1], &call->argv[2], find_pool_claim,
-                      &call->extension->stores};
+  return (RowRequest){
+      &call->argv[0], &call->argv[1], &call->argv[2], {find_pool_claim, &call->extension->stores}};
 }
 
 static int sql_deep_copy_row(Call *call) {

@@ -1,124 +1,68 @@
 #include "rows/row_copy.h"
 
-#include "base/atomic.h"
-#include "rows/discover.h"
-#include "rows/gather.h"
-#include "rows/insert.h"
-#include "rows/key_map.h"
-#include "rows/ownership.h"
-#include "rows/preview.h"
-#include "rows/request.h"
-#include "rows/rules.h"
-#include "rows/sequence.h"
-
-static int row_job_start(RowJob *job, Connection *connection, const RowRequest *request) {
-  *job = (RowJob){connection, .constants = {1, 1}, .find_claim = request->find_claim,
-                  .claim_context = request->claim_context};
-  TRY(statements_new(connection, &job->statements));
-  return discover_root(job, request->table);
-}
-
-static int row_job_plan(RowJob *job, const Value *options) {
-  TRY(discover_links(job));
-  TRY(request_read(job, options));
-  return ownership_settle(job);
-}
-
-static int row_job_end(RowJob *job, int rc) {
-  if (job->advice_status != SQLITE_OK) {
-    rc = job->advice_status;
-    error_clear(job->connection);
-    if (job->advice_error) error_set(job->connection, "%s", job->advice_error);
-  }
-  gather_clear(job);
-  statements_free(job->statements);
-  tuples_clear(&job->constants);
-  arena_clear(&job->arena);
-  return rc;
-}
+#include "rows/rules/ownership.h"
+#include "rows/write/writer.h"
 
 typedef struct RowCopier {
   RowJob job;
-  const RowRequest *request;
-  const char *target;
+  RowDestination destination;
   Tuples *earlier;
   CopyMap *map;
   Value *new_key;
 } RowCopier;
 
-static int refuse_own_copy(RowCopier *copier) {
-  const Table *root = copier->job.root;
+static int refuse_own_copy(RowCopier *copier, const SelectedTable *roots) {
+  const RowJob *job = &copier->job;
   Tuples *earlier = copier->earlier;
-  if (earlier->width != root->identity.count) {
+  if (earlier->width != roots->tuples.key_width) {
     tuples_clear(earlier);
-    earlier->key_width = earlier->width = root->identity.count;
+    earlier->key_width = earlier->width = roots->tuples.key_width;
   }
   int found;
-  TRY(tuples_find(earlier, root->rows.at[0], &found));
+  TRY(tuples_find(earlier, roots->tuples.at[job->root], &found));
   if (found < 0) return SQLITE_OK;
   ValueLabel label;
-  return fail(copier->job.connection,
+  return fail(job->source.connection,
               "this statement itself made %s %s, and would go on copying its own copies; choose the"
               " keys first, in WITH chosen AS MATERIALIZED (SELECT ...)",
-              root->name, value_label(copier->request->key, &label));
+              job->root_table->name, value_label(job->request->key, &label));
 }
 
-static int remember_own_copies(RowCopier *copier) {
-  const Table *root = copier->job.root;
-  Value *identity = arena_zeroed(&copier->job.arena, root->identity.count, sizeof *identity);
-  if (!identity) return SQLITE_NOMEM;
-  for (int i = 0; i < root->order.count; i++) {
-    for (int j = 0; j < root->identity.count; j++)
-      identity[j] = *copied_value(root, root->order.at[i], root->identity.at[j]);
-    TRY(tuples_append(copier->earlier, identity));
-  }
-  return SQLITE_OK;
+static int read_new_key(const CopyMap *map, int index, Value *key) {
+  CopyPair pair;
+  TRY(map->methods->read(map, index, &pair));
+  value_clear(&pair.original);
+  *key = pair.made;
+  return value_keep(key);
 }
 
-static int copy_rows_atomically(void *argument) {
+static int select_and_write(void *argument) {
   RowCopier *copier = argument;
   RowJob *job = &copier->job;
-  bool ambiguous;
-  TRY(row_job_plan(job, copier->request->options));
-  TRY(ownership_widen(job, &ambiguous));
-  if (ambiguous) return ownership_refuse(job);
-  TRY(gather_rows(job, copier->request->key));
-  TRY(refuse_own_copy(copier));
-  TRY(rules_settle(job));
-  TableRow *rows;
-  int count;
-  TRY(sequence_rows(job, &rows, &count));
-  TRY(key_map_new(job, &copier->map));
-  TRY(insert_copies(job, copier->target, rows, count, copier->map));
-  TRY(remember_own_copies(copier));
-  return key_map_root(copier->map, job, copier->new_key);
+  bool any_ambiguous;
+  TRY(row_job_decide(job));
+  TRY(ownership_widen(&job->rules, &any_ambiguous));
+  if (any_ambiguous) return ownership_refuse_ambiguous(&job->rules);
+  TRY(row_job_select(job));
+  const SelectedTable *roots = selected_table(&job->selection, job->rules.root);
+  TRY(refuse_own_copy(copier, roots));
+  TRY(row_write(&copier->destination, &job->selection, copier->earlier, &copier->map));
+  return read_new_key(copier->map, roots->rows.at[job->root].position, copier->new_key);
 }
 
 int row_copy(Connection *connection, const RowRequest *request, Tuples *earlier, Value *new_key) {
   if (value_is_null(request->key)) return SQLITE_OK;
-  RowCopier copier = {.request = request, .earlier = earlier, .new_key = new_key};
-  CopyMap *outer = copy_map_retain(connection->copy_map);
+  RowCopier copier = {.earlier = earlier, .new_key = new_key};
+  copier.destination.database = &copier.job.source;
+  CopyMap *before = copy_map_retain(connection->copy_map);
   int rc = row_job_start(&copier.job, connection, request);
-  if (rc == SQLITE_OK) {
-    copier.target = insert_atomic_target(&copier.job);
-    rc = copier.target
-             ? atomic_run(copier.job.statements, copier.target, copy_rows_atomically, &copier)
-             : SQLITE_NOMEM;
-  }
-  if (copier.map) copier.map->running = false;
-  bool is_nested = outer && outer->methods->of_rows && outer->running;
-  copy_map_publish(connection, rc != SQLITE_OK || is_nested ? outer : copier.map);
+  if (rc == SQLITE_OK)
+    rc =
+        row_write_atomically(&copier.destination, copier.job.root_table, select_and_write, &copier);
+  /* If a trigger of another row copy made this one, copy_map goes on showing the other. */
+  bool is_nested = before && before->methods->of_rows && before->running;
+  copy_map_publish(connection, rc != SQLITE_OK || is_nested ? before : copier.map);
   copy_map_release(copier.map);
-  copy_map_release(outer);
+  copy_map_release(before);
   return row_job_end(&copier.job, rc);
-}
-
-int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisitor *visitor,
-                  void *context) {
-  if (value_is_null(request->key)) return SQLITE_OK;
-  RowJob job;
-  int rc = row_job_start(&job, connection, request);
-  if (rc == SQLITE_OK) rc = row_job_plan(&job, request->options);
-  if (rc == SQLITE_OK) rc = preview_rows(&job, request->key, visitor, context);
-  return row_job_end(&job, rc);
 }

@@ -1,0 +1,182 @@
+#include "rows/row_plan.h"
+
+#include "base/memory.h"
+#include "rows/rules/ownership.h"
+#include "rows/select/referrers.h"
+
+typedef struct RowPlanner {
+  RowJob job;
+  RowStepVisitor *visitor;
+  void *context;
+} RowPlanner;
+
+static int plan_step(RowPlanner *planner, const TableRules *source, const char *via,
+                     const char *action, i64 count) {
+  TRY(arena_status(&planner->job.labels.arena));
+  return planner->visitor(planner->context, &(RowStep){source->table->name, via, action, count});
+}
+
+static int plan_link_step(RowPlanner *planner, const TableLink *link, const char *action,
+                          i64 count) {
+  return plan_step(planner, link->child, label_of_link(&planner->job.labels, link), action, count);
+}
+
+static i64 count_taken_by(const SelectedTable *table, const TableLink *link) {
+  i64 count = 0;
+  for (int i = 0; i < table->order.count; i++)
+    count += table->rows.at[table->order.at[i]].via == link;
+  return count;
+}
+
+static i64 count_pointing_inside(const RowSelection *selection, const TableLink *link) {
+  const IndexList *rows = &selected_table(selection, link->child)->order;
+  i64 count = 0;
+  for (int i = 0; i < rows->count; i++)
+    count += selected_target(selection, link, rows->at[i]) >= 0;
+  return count;
+}
+
+/* The selected rows of TABLE that have no NULL in COLUMNS. */
+static i64 count_filled(const RowSelection *selection, const TableRules *table,
+                        const ColumnSet *columns) {
+  const SelectedTable *selected = selected_table(selection, table);
+  i64 count = 0;
+  for (int i = 0; i < selected->order.count; i++) {
+    const Value *tuple = selected->tuples.at[selected->order.at[i]];
+    bool is_filled = true;
+    for (int j = 0; j < columns->count; j++)
+      is_filled &= !value_is_null(&tuple[row_tuple_position(table->table, columns->at[j])]);
+    count += is_filled;
+  }
+  return count;
+}
+
+typedef struct LeftBehind {
+  RowSelection *selection;
+  Value *identity; /* room for that of a referrer */
+  i64 count;
+} LeftBehind;
+
+static int count_if_left_behind(void *context, const TableLink *link, sqlite3_stmt *stmt) {
+  LeftBehind *left = context;
+  SelectedTable *child = selected_table(left->selection, link->child);
+  int row;
+  TRY(query_view(left->selection->source, stmt, 0, link->child->table->identity.count,
+                 left->identity));
+  TRY(tuples_find(&child->tuples, left->identity, &row));
+  left->count += row < 0 || child->rows.at[row].role == ROW_LEFT_OUT;
+  return SQLITE_OK;
+}
+
+/* Counts the rows that refer to owned ones through LINK, and are not selected. */
+static int count_left_behind(RowSelection *selection, const TableLink *link, i64 *count) {
+  const SelectedTable *parent = selected_table(selection, link->parent);
+  LeftBehind left = {selection, memory_zeroed(link->child->table->identity.count, sizeof(Value))};
+  IndexList owners = {0};
+  RowReferrers *search = NULL;
+  int rc = left.identity ? SQLITE_OK : SQLITE_NOMEM;
+  for (int i = 0; i < parent->order.count && rc == SQLITE_OK; i++) {
+    int row = parent->order.at[i];
+    if (role_owns_through(parent->rows.at[row].role, link)) rc = index_list_add(&owners, row);
+  }
+  if (rc == SQLITE_OK) rc = row_referrers_new(selection, link, &owners, true, &search);
+  if (rc == SQLITE_OK) rc = row_referrers_run(search, count_if_left_behind, &left);
+  *count = left.count;
+  row_referrers_free(search);
+  index_list_clear(&owners);
+  sqlite3_free(left.identity);
+  return rc;
+}
+
+static int plan_left_behind(RowPlanner *planner, TableLink *link, bool even_if_none) {
+  i64 count = 0;
+  TRY(rules_resolve_link(&planner->job.rules, link));
+  if (link_is_resolved(link)) TRY(count_left_behind(&planner->job.selection, link, &count));
+  return count > 0 || even_if_none ? plan_link_step(planner, link, "skip", count) : SQLITE_OK;
+}
+
+/* The steps for a link whose child is taken. */
+static int plan_link(RowPlanner *planner, TableLink *link) {
+  const RowSelection *selection = &planner->job.selection;
+  const TableRules *child = link->child;
+  i64 inside = count_pointing_inside(selection, link);
+  i64 outside = count_filled(selection, child, &link->from) - inside;
+  bool parent_is_taken = link->parent && link->parent->is_taken;
+  if (link->is_followed) {
+    TRY(plan_link_step(planner, link, "copy",
+                       count_taken_by(selected_table(selection, child), link)));
+  } else if (parent_is_taken && !link->takes_parent) {
+    TRY(plan_link_step(planner, link, "remap", inside));
+  }
+  if (link->foreign_key && (outside > 0 || !parent_is_taken))
+    TRY(plan_link_step(planner, link, "keep", outside));
+  bool may_leave_rows = link->is_followed ? child->filter || child->is_within
+                                          : ownership_leaves_referrers(&planner->job.rules, link);
+  return may_leave_rows ? plan_left_behind(planner, link, false) : SQLITE_OK;
+}
+
+static bool is_named_like_a_link(const char *name) {
+  return sqlite3_strglob("*_[Ii][Dd]", name) == 0 || sqlite3_strglob("*[a-z0-9]I[Dd]", name) == 0;
+}
+
+static int plan_taken_table(RowPlanner *planner, const TableRules *table) {
+  RowJob *job = &planner->job;
+  for (const TableLink *link = job->rules.links; link; link = link->next) {
+    if (!link->takes_parent || link->parent != table || !link->child->is_taken) continue;
+    if (link->is_followed && link->child == table) continue; /* plan_link counts its rows */
+    TRY(plan_step(planner, table, label_of_link(&job->labels, link), "copy",
+                  count_taken_by(selected_table(&job->selection, table), link)));
+  }
+  for (TableLink *link = table->links; link; link = link->sibling)
+    TRY(plan_link(planner, link));
+  for (int i = 0; i < table->table->column_count; i++) {
+    const TableColumn *column = &table->table->columns[i];
+    if (table->columns[i].is_linked || (table->table->key.count == 1 && column->in_key)) continue;
+    if (!is_named_like_a_link(column->name)) continue;
+    TRY(plan_step(planner, table, label_of_column(&job->labels, table->table, column), "unlinked",
+                  count_filled(&job->selection, table, &(ColumnSet){1, &column})));
+  }
+  return SQLITE_OK;
+}
+
+static int plan_certain_links(RowPlanner *planner) {
+  RowJob *job = &planner->job;
+  TRY(row_job_select(job));
+  TRY(plan_step(planner, job->rules.root, NULL, "copy", 1));
+  for (const TableRules *table = job->rules.root; table; table = table->next_taken)
+    TRY(plan_taken_table(planner, table));
+  for (TableLink *link = job->rules.links; link; link = link->next) {
+    if (!link->child->is_taken && ownership_leaves_referrers(&job->rules, link))
+      TRY(plan_left_behind(planner, link, true));
+  }
+  return SQLITE_OK;
+}
+
+/* Counts the rows behind the ambiguous links in a second selection, which follows all of them. */
+static int plan_ambiguous_links(RowPlanner *planner) {
+  RowJob *job = &planner->job;
+  bool any_ambiguous;
+  selection_clear(&job->selection);
+  TRY(ownership_widen(&job->rules, &any_ambiguous));
+  if (!any_ambiguous) return SQLITE_OK;
+  TRY(row_job_select(job));
+  for (const TableRules *table = job->rules.root; table; table = table->next_taken) {
+    for (const TableLink *link = table->links; link; link = link->sibling) {
+      if (link->is_ambiguous)
+        TRY(plan_link_step(planner, link, "ambiguous",
+                           count_pointing_inside(&job->selection, link)));
+    }
+  }
+  return SQLITE_OK;
+}
+
+int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisitor *visitor,
+                  void *context) {
+  if (value_is_null(request->key)) return SQLITE_OK;
+  RowPlanner planner = {.visitor = visitor, .context = context};
+  int rc = row_job_start(&planner.job, connection, request);
+  if (rc == SQLITE_OK) rc = row_job_decide(&planner.job);
+  if (rc == SQLITE_OK) rc = plan_certain_links(&planner);
+  if (rc == SQLITE_OK) rc = plan_ambiguous_links(&planner);
+  return row_job_end(&planner.job, rc);
+}

@@ -1,0 +1,39 @@
+/* Tables, columns and links as users write them, such as `card.board_id`: reading, and writing. */
+#ifndef COPYEXT_ROWS_RULES_LABELS_H
+#define COPYEXT_ROWS_RULES_LABELS_H
+
+#include "rows/rules/rules.h"
+
+/* TYPED is "table" or "table.column". *COLUMN is NULL for the first. The table gets opened. */
+int label_parse(RowRules *rules, const Value *typed, TableRules **table,
+                const TableColumn **column);
+
+/* The column of TABLE that TYPED names, with or without the table in front. */
+int label_parse_column(RowRules *rules, const Table *table, const Value *typed,
+                       const TableColumn **column);
+
+/* Whether an option that names COLUMN means LINK. A key of that column alone hides wider ones. */
+bool label_means_link(const TableColumn *column, const TableLink *link);
+
+/*
+** Holds the pieces of a call's messages. So that pieces can be nested in one expression, the
+** functions that write them do not return a failure. They give "", and labels_finish reports it.
+*/
+struct Labels {
+  Connection *connection;
+  Arena arena;
+  int json_failure;         /* the code with which label_as_json failed, or SQLITE_OK */
+  const char *json_message; /* and its message, or NULL */
+};
+
+/* These give text that label_parse reads back. */
+const char *label_of_column(Labels *labels, const Table *table, const TableColumn *column);
+const char *label_of_link(Labels *labels, const TableLink *link);
+
+/* LABEL as a JSON string. Use it only in the message of an error. */
+const char *label_as_json(Labels *labels, const char *label);
+
+/* Frees LABELS. Passes RC on, unless a piece of its message could not be written. */
+int labels_finish(Labels *labels, int rc);
+
+#endif

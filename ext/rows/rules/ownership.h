@@ -1,0 +1,22 @@
+/* Decides which tables are taken and which links are followed. docs/rows.md gives the rules. */
+#ifndef COPYEXT_ROWS_RULES_OWNERSHIP_H
+#define COPYEXT_ROWS_RULES_OWNERSHIP_H
+
+#include "rows/rules/rules.h"
+
+/*
+** Follows the links that the schema or the options say to follow. Afterwards each table that is
+** taken is open, and each link that needs targets is resolved if it can be.
+*/
+int ownership_decide(RowRules *rules);
+
+/* Then follows the ambiguous links too and marks them, so as to find those that lie behind them. */
+int ownership_widen(RowRules *rules, bool *any_ambiguous);
+
+/* The error that lists the ambiguous links. */
+int ownership_refuse_ambiguous(const RowRules *rules);
+
+/* Whether it is certain that rows which refer to an owned row through LINK are not taken by it. */
+bool ownership_leaves_referrers(const RowRules *rules, const TableLink *link);
+
+#endif

@@ -1,0 +1,95 @@
+#include "rows/write/checks.h"
+
+#include "rows/rules/labels.h"
+#include "rows/write/advice.h"
+
+/*
+** LINK and OTHER may share a column, as (tenant, a) and (tenant, b) do. If pointing OTHER at a copy
+** changes that column, LINK no longer finds its row, unless that row is copied too.
+*/
+static int check_shared_columns(RowWriter *writer, const WrittenLink *link,
+                                const WrittenLink *other) {
+  const WrittenTable *table = link->child;
+  bool is_changed_by_other = false;
+  for (int i = 0; i < link->from.count; i++)
+    is_changed_by_other |= link_source_of(other, link->from.at[i]) != NULL;
+  for (int i = 0; is_changed_by_other && i < rows_to_copy(table)->count; i++) {
+    int row = rows_to_copy(table)->at[i];
+    bool breaks = link->targets[row] == TARGET_OUTSIDE && other->targets[row] >= 0;
+    for (int j = 0; breaks && j < link->from.count; j++)
+      breaks = !column_is_given(table, row, link->from.at[j]);
+    if (!breaks) continue;
+    return fail(writer->connection,
+                "%s points at a row of %s that is not copied, yet shares a column with %s, which"
+                " must point at a copy; give {\"parents\": [%s]}",
+                label_of_link(writer->labels, link->link), link->link->parent->table->name,
+                label_of_link(writer->labels, other->link), advise_link(writer, link));
+  }
+  return SQLITE_OK;
+}
+
+static int check_generated_columns(RowWriter *writer, const WrittenLink *link) {
+  if (!link->link->is_followed || rows_to_copy(link->child)->count == 0) return SQLITE_OK;
+  for (int i = 0; i < link->to.count; i++) {
+    const WrittenColumn *from = link->from.at[i], *to = link->to.at[i];
+    if (!from->column->generated || !link_source_of(link, from) || to->column->generated) continue;
+    return fail(writer->connection,
+                "%s is generated, so it cannot be pointed at a copy; give {\"skip\": [%s]}",
+                written_label(writer, link->child, from), advise_link(writer, link));
+  }
+  return SQLITE_OK;
+}
+
+int check_links_can_be_remapped(RowWriter *writer) {
+  for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
+    TRY(check_generated_columns(writer, link));
+    if (!link->link->foreign_key) continue;
+    for (const WrittenLink *other = link->child->links; other; other = other->sibling) {
+      if (other != link) TRY(check_shared_columns(writer, link, other));
+    }
+  }
+  return SQLITE_OK;
+}
+
+/*
+** Whether the options put NULL in COLUMN of ROW's copy. A rowid turns NULL into a new integer. That
+** is a good key, unless the rowid is also a foreign key: it would then point at an unrelated row.
+*/
+static bool column_becomes_null(const WrittenTable *table, int row, const WrittenColumn *column) {
+  bool is_rowid = column_is_rowid(table->table, column->column);
+  if (is_rowid && !column->rules->is_linked) return false;
+  if (column_is_set(table, row, column)) return value_is_null(&column->rules->set);
+  if (column->rule == COLUMN_DEFAULT) {
+    return is_rowid || !column->column->has_default ||
+           new_value(table, row, column)->type == SQLITE_NULL;
+  }
+  return column->rule == COLUMN_VALUE && value_is_null(&column->rules->argument);
+}
+
+/* SQLite lets most keys be NULL, but nothing could then find the copy, or refer to it. */
+static int check_key_is_not_null(RowWriter *writer, const WrittenTable *table, int row,
+                                 const WrittenColumns *key) {
+  for (int i = 0; i < key->count; i++) {
+    const WrittenColumn *column = key->at[i];
+    if (!column_becomes_null(table, row, column)) continue;
+    return fail(writer->connection, "%s is a key of the copy, and would be NULL; give %s",
+                written_label(writer, table, column), advise_options(writer, table, column));
+  }
+  return SQLITE_OK;
+}
+
+int check_no_key_is_null(RowWriter *writer) {
+  for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
+    const IndexList *rows = rows_to_copy(link->child);
+    for (int i = 0; link->parent && i < rows->count; i++) {
+      int row = rows->at[i];
+      if (link->targets[row] < 0 || column_is_given(link->child, row, link->from.at[0])) continue;
+      TRY(check_key_is_not_null(writer, link->parent, link->targets[row], &link->to));
+    }
+  }
+  for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    for (int i = 0; i < rows_to_copy(table)->count; i++)
+      TRY(check_key_is_not_null(writer, table, rows_to_copy(table)->at[i], &table->key));
+  }
+  return SQLITE_OK;
+}

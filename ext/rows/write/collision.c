@@ -1,0 +1,132 @@
+#include "rows/write/collision.h"
+
+#include "base/sqlite_message.h"
+#include "rows/rules/labels.h"
+#include "rows/write/advice.h"
+
+static const char *unique_column_name(const void *unique, int index) {
+  const ColumnSet *columns = &((const UniqueIndex *)unique)->columns;
+  return index < columns->count ? columns->at[index]->name : NULL;
+}
+
+const UniqueIndex *collision_index(const RowWriter *writer, const WrittenTable *table, int rc) {
+  const Connection *connection = writer->connection;
+  const char *name = table->table->name;
+  for (const UniqueIndex *unique = table->table->uniques; unique; unique = unique->next) {
+    if (unique->has_expression
+            ? sqlite_message_names_index(connection, rc, unique->name)
+            : sqlite_message_names_columns(connection, rc, name, unique_column_name, unique)) {
+      return unique;
+    }
+  }
+  return NULL;
+}
+
+/*
+** A rule that gives every copy one value, such as "draft", may be what put the copy under the WHERE
+** of a partial index. Returns a column that has such a rule, or NULL.
+*/
+static const WrittenColumn *column_that_may_enter_index(const WrittenTable *table,
+                                                        const UniqueIndex *unique) {
+  if (!unique->partial) return NULL;
+  for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
+    bool is_same_for_all = column->rule == COLUMN_VALUE || column->rule == COLUMN_DEFAULT;
+    if (is_same_for_all && !column->column->in_key) return column;
+  }
+  return NULL;
+}
+
+/* The last column that is in no link is most likely the one that tells the rows apart. */
+static const WrittenColumn *column_to_change(const WrittenTable *table, const UniqueIndex *unique) {
+  const WrittenColumn *best = NULL;
+  for (int i = 0; i < unique->columns.count; i++) {
+    const WrittenColumn *column = indexed_column(table, unique, i);
+    if (!best || !column->rules->is_linked || best->rules->is_linked) best = column;
+  }
+  return best;
+}
+
+/*
+** If UNIQUE has a link that points at a new row in every copy, and no column with a rule, the
+*copies
+** cannot collide with each other or with an old row. So the row in the way is one that a trigger
+*has
+** just added. Returns that link, or NULL.
+*/
+static const WrittenLink *link_filled_by_trigger(const RowWriter *writer, const WrittenTable *table,
+                                                 const UniqueIndex *unique) {
+  if (table == writer->tables || !writer->fires_triggers) return NULL;
+  for (const WrittenLink *link = table->links; link; link = link->sibling) {
+    bool points_at_copies = false;
+    for (int i = 0; i < unique->columns.count; i++) {
+      const WrittenColumn *column = indexed_column(table, unique, i);
+      if (column->rule != COLUMN_KEPT) return NULL;
+      points_at_copies |= link_source_of(link, column) != NULL;
+    }
+    for (int i = 0; points_at_copies && i < rows_to_copy(table)->count; i++)
+      points_at_copies = link->targets[rows_to_copy(table)->at[i]] >= 0;
+    if (points_at_copies && link->link->is_followed) return link;
+  }
+  return NULL;
+}
+
+/* A foreign key with no stand-in, through which a placed row points at one that is not; or NULL. */
+static const WrittenLink *link_in_unbroken_cycle(const WrittenTable *table) {
+  for (const WrittenLink *link = table->links; link; link = link->sibling) {
+    if (!link->link->foreign_key || link->takes_stand_in) continue;
+    for (int i = 0; i < rows_to_copy(table)->count; i++) {
+      int row = rows_to_copy(table)->at[i], target = link->targets[row];
+      if (target >= 0 && table->is_placed[row] && !link->parent->is_placed[target]) return link;
+    }
+  }
+  return NULL;
+}
+
+static void explain_unique(RowWriter *writer, const WrittenTable *table, const UniqueIndex *unique,
+                           const char *message) {
+  Connection *connection = writer->connection;
+  const WrittenColumn *ruled = column_that_may_enter_index(table, unique);
+  const WrittenLink *filled = link_filled_by_trigger(writer, table, unique);
+  if (unique_hides_columns(unique)) {
+    error_set(connection,
+              "%s; give a column of %s on which it depends a value in \"set\", or a rule in"
+              " \"columns\" such as {\"suffix\": \" copy\"}",
+              message, table->table->name);
+  } else if (ruled) {
+    error_set(connection,
+              "%s; the rule for %s may have put the copy in the index %s; change it, or give %s",
+              message, label_as_json(writer->labels, written_label(writer, table, ruled)),
+              unique->name, advise_options(writer, table, column_to_change(table, unique)));
+  } else if (filled) {
+    error_set(connection, "%s; a trigger has already added such a row; give {\"skip\": [%s]}",
+              message, advise_link(writer, filled));
+  } else {
+    error_set(connection, "%s; give %s", message,
+              advise_options(writer, table, column_to_change(table, unique)));
+  }
+}
+
+int collision_explain(RowWriter *writer, const WrittenTable *table, int rc) {
+  Connection *connection = writer->connection;
+  if (((rc & 0xff) != SQLITE_CONSTRAINT && rc != SQLITE_MISMATCH) || !connection->error) return rc;
+  const UniqueIndex *unique = collision_index(writer, table, rc);
+  const WrittenLink *link =
+      rc == SQLITE_CONSTRAINT_FOREIGNKEY ? link_in_unbroken_cycle(table) : NULL;
+  /* A copy of the message, since writing the advice runs statements whose failure would replace it.
+   */
+  const char *message = arena_format(&writer->labels->arena, "%s", connection->error);
+  if (unique) {
+    explain_unique(writer, table, unique, message);
+  } else if (rc == SQLITE_MISMATCH && !table->table->has_triggers) {
+    error_set(connection, "%s: %s takes only integers", message,
+              written_label(writer, table, table->identity.at[0]));
+  } else if (link) {
+    error_set(connection,
+              "%s: %s is in a cycle of keys that can hold neither NULL nor their old values; run"
+              " PRAGMA defer_foreign_keys = ON in a transaction first",
+              message, label_of_link(writer->labels, link->link));
+  } else {
+    error_set(connection, "copying a row of %s: %s", table->table->name, message);
+  }
+  return rc;
+}

@@ -1,0 +1,16 @@
+/*
+** Orders the rows so that a copy is written after the copies that it points at.
+**
+** This is not only for foreign keys to hold after each statement. While a statement has any
+** violation outstanding, SQLite searches the child tables for every parent row that it inserts,
+** which without an index is quadratic.
+*/
+#ifndef COPYEXT_ROWS_WRITE_ORDER_H
+#define COPYEXT_ROWS_WRITE_ORDER_H
+
+#include "rows/write/written.h"
+
+/* *ROWS lasts as long as WRITER. */
+int order_rows_for_writing(RowWriter *writer, WrittenRow **rows, int *count);
+
+#endif
