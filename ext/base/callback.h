@@ -24,8 +24,9 @@ typedef struct Feed {
   bool is_null;        /* the cells read as NULL, so a join finds nothing without a seek */
 } Feed;
 
-/* The feed bound to ?1, in a format. Its argument is builtin_suffix(). */
-#define FEED_TABLE "copyext_feed%s(?1)"
+/* The table's name, and the feed bound to ?1, in a format. Each takes builtin_suffix(). */
+#define FEED_NAME "copyext_feed%s"
+#define FEED_TABLE FEED_NAME "(?1)"
 
 /*
 ** For `copyext_feed(?) AS f JOIN t ON FEED_RANGE("t.key") ... ORDER BY f.a`, which seeks for each

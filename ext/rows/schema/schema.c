@@ -93,8 +93,10 @@ static int keep_tables_of(RowSchema *schema, const TableListing *listing, const 
       tables[schema->table_count++] = listing->at[i].table;
   }
   qsort(tables, (size_t)schema->table_count, sizeof *tables, compare_table_names);
-  for (int i = 0; i < schema->table_count; i++)
+  for (int i = 0; i < schema->table_count; i++) {
     tables[i].number = i;
+    tables[i].connection = schema->reader->connection;
+  }
   schema->has_sequences = row_schema_table(schema, "sqlite_sequence") != NULL;
   return SQLITE_OK;
 }

@@ -55,6 +55,7 @@ typedef enum TableKind {
 typedef struct Table {
   const char *name;
   int number; /* its index in its schema's `tables` */
+  const Connection *connection;
   TableKind kind;
   bool without_rowid, strict;
   bool has_triggers; /* TEMP ones included; set by row_schema_read_keys */

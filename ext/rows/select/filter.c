@@ -20,16 +20,19 @@ static void write_filter_query(sqlite3_str *sql, const void *owner, const char *
   sqlite3_str_appendall(sql, "SELECT (SELECT 1");
   for (const FilterTerm *term = filter->terms; term; term = term->next) {
     const char *name = term->column->name;
-    sqlite3_str_appendf(sql,
-                        " AND (c.\"%w\" IN (SELECT copyext_call(?%d, a) FROM copyext_feed(?%d))",
-                        name, FILTER_VALUES_PARAMETER, parameter++);
+    sqlite3_str_appendf(sql, " AND (c.\"%w\" IN (SELECT copyext_call(?%d, a)", name,
+                        FILTER_VALUES_PARAMETER);
+    query_from_feed(sql, filter->table, parameter++);
+    sqlite3_str_appendchar(sql, 1, ')');
     if (term->takes_null) sqlite3_str_appendf(sql, " OR c.\"%w\" IS NULL", name);
     sqlite3_str_appendchar(sql, 1, ')');
   }
   query_table(sql, " FROM ", schema, filter->table, "c WHERE ");
   query_is_fed(sql, &filter->table->identity, "c");
   /* Unless the subquery names a column of `f`, SQLite runs it only once. */
-  sqlite3_str_appendall(sql, " AND f.a >= 0) FROM copyext_feed(?1) AS f");
+  sqlite3_str_appendall(sql, " AND f.a >= 0)");
+  query_from_feed(sql, filter->table, 1);
+  sqlite3_str_appendall(sql, " AS f");
 }
 
 static void filter_term_value(Callback *self, sqlite3_context *context, int argc,

@@ -94,6 +94,11 @@ void query_table(sqlite3_str *sql, const char *before, const char *schema, const
   sqlite3_str_appendf(sql, "%s\"%w\".\"%w\" AS %s", before, schema, table->name, after);
 }
 
+void query_from_feed(sqlite3_str *sql, const Table *table, int parameter) {
+  sqlite3_str_appendf(sql, " FROM " FEED_NAME "(?%d)", builtin_suffix(table->connection),
+                      parameter);
+}
+
 /* Writes `hint(alias.column` for column I of SET. The caller adds ` = value)`. */
 static void query_compare(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias,
                           const char *hint) {

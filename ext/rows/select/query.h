@@ -81,6 +81,9 @@ void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 void query_table(sqlite3_str *sql, const char *before, const char *schema, const Table *table,
                  const char *after);
 
+/* ` FROM copyext_feed(?PARAMETER)`, in a statement on TABLE. */
+void query_from_feed(sqlite3_str *sql, const Table *table, int parameter);
+
 /* The condition that the columns of SET hold the leading values of the fed tuple. */
 void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 

@@ -41,7 +41,8 @@ static void write_referrer_probe(sqlite3_str *sql, const void *owner, const char
   const TableLink *link = owner;
   const Table *parent = link->parent->table, *child = link->child->table;
   query_select_tuple(sql, child, "c");
-  query_table(sql, " FROM copyext_feed(?1) CROSS JOIN ", schema, parent, "p");
+  query_from_feed(sql, parent, 1);
+  query_table(sql, " CROSS JOIN ", schema, parent, "p");
   query_table(sql, " CROSS JOIN ", schema, child, "c WHERE ");
   query_is_fed(sql, &parent->identity, "p");
   sqlite3_str_appendall(sql, " AND ");

@@ -52,8 +52,10 @@ static void write_copy_insert(sqlite3_str *sql, const void *owner, const char *s
   }
   if (inserted == 0) {
     sqlite3_str_appendall(sql, " DEFAULT VALUES");
+  } else if (has_one_row) {
+    sqlite3_str_appendchar(sql, 1, ')');
   } else {
-    sqlite3_str_appendall(sql, has_one_row ? ")" : " FROM copyext_feed(?1)");
+    query_from_feed(sql, table->table, 1);
   }
   if (!aborts) sqlite3_str_appendall(sql, " ON CONFLICT DO NOTHING");
   before = " RETURNING ";
