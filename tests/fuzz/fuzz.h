@@ -1,5 +1,6 @@
 /*
-** What the fuzz targets share. Each input gets a new connection to a copy of tests/support/world/world.sql.
+** What the fuzz targets share. Each input gets a new connection to a copy of
+** tests/support/world/world.sql.
 ** Besides a crash, a hang or a leak, it is a finding when a failed statement changes anything, or
 ** when a sound database is left damaged.
 */
@@ -25,7 +26,7 @@ bool fuzz_try(sqlite3 *db, const char *sql, const char *input);
 /* Commits, and requires that a new connection can read every table and finds nothing wrong. */
 void fuzz_require_sound(sqlite3 *db);
 
-/* Runs one operation of tests/support/world/operations.sql, whatever comes of it. NUMBER wraps around. */
+/* Runs one operation of the world's operations.sql, whatever comes of it. NUMBER wraps around. */
 void fuzz_operate(sqlite3 *db, unsigned number);
 
 /* A new connection to a copy of what DB holds. */
