@@ -1,9 +1,11 @@
+/* Makes and frees a Copy, shows its pairs as a CopyMap, and has what all its phases share. */
 #include "pool/copy/copy.h"
 
 #include "base/memory.h"
 #include "base/name.h"
 #include "pool/store/batch.h"
 
+/* A shared object is its own copy, and copy_map does not list it. */
 static bool entry_is_pair(const CopyEntry *entry) {
   return entry->state > STATE_SHARED;
 }
@@ -23,7 +25,7 @@ static int pairs_read(const CopyMap *map, int index, CopyPair *pair) {
   return SQLITE_OK;
 }
 
-/* The pool that SOURCE names as a table is named: perhaps quoted, perhaps after its schema. */
+/* The pool that SOURCE names, or NULL. It may be written as in SQL: npc, "npc" or main.npc. */
 static const Pool *pairs_pool(const CopyMap *map, const char *source) {
   const Catalog *catalog = ((const Copy *)map)->catalog;
   const Pool *found = catalog_find(catalog, source);
@@ -38,7 +40,7 @@ static const Pool *pairs_pool(const CopyMap *map, const char *source) {
   return found;
 }
 
-static bool pairs_know(const CopyMap *map, const char *source) {
+static bool pairs_know_source(const CopyMap *map, const char *source) {
   return pairs_pool(map, source) != NULL;
 }
 
@@ -59,16 +61,16 @@ static int pairs_find(CopyMap *map, const char *source, const Value *original, i
 static void pairs_free(CopyMap *map) {
   Copy *copy = (Copy *)map;
   walk_clear(&copy->walk);
-  ref_map_clear(&copy->awaited);
-  ref_list_clear(&copy->unfinished);
+  ref_map_clear(&copy->placeholder_targets);
+  ref_list_clear(&copy->with_placeholders);
   ref_list_clear(&copy->registered);
   catalog_release(copy->catalog);
   sqlite3_free(copy);
 }
 
 int copy_new(Store *store, Copy **copy) {
-  static const CopyMapMethods methods = {pairs_count, pairs_read, pairs_find,
-                                         pairs_know,  pairs_free, false};
+  static const CopyMapMethods methods = {pairs_count,       pairs_read, pairs_find,
+                                         pairs_know_source, pairs_free, false};
   *copy = memory_zeroed(1, sizeof **copy);
   if (!*copy) return SQLITE_NOMEM;
   **copy =
@@ -85,12 +87,14 @@ void copy_step_clear(CopyStep *step) {
 
 int copy_take_slots(Copy *copy, const Pool *root, SlotOrder *originals) {
   RefMap *met = &copy->walk.met;
+  assert(!root->parent);
   TRY(slot_order_sort(originals, met));
   Ref *made = memory_zeroed(originals->count, sizeof *made);
   if (!made) return SQLITE_NOMEM;
   int rc = batch_reserve(copy->store, root, made, originals->count);
   for (int i = 0; i < originals->count && rc == SQLITE_OK; i++) {
     CopyEntry *entry = copy_entry(copy, originals->at[i]);
+    assert(entry->state == STATE_MARKED);
     entry->state = STATE_WRITTEN;
     entry->made = made[i];
   }
@@ -98,7 +102,7 @@ int copy_take_slots(Copy *copy, const Pool *root, SlotOrder *originals) {
   return rc;
 }
 
-int copy_refuse_early_return(const Copy *copy, const CopyEntry *entry) {
+int copy_refuse_unregistered_cycle(const Copy *copy, const CopyEntry *entry) {
   return fail(copy->store->connection,
               "the copy comes back to %s %lld before its hook has registered a copy of it; call "
               "register_copy before copying anything that may lead back",

@@ -1,10 +1,11 @@
-/* Runs the steps of a deep copy, and its hooks. copy.h has the plan. */
+/* Runs the steps of a deep copy, and its hooks. copy.h describes the phases of a step. */
 #include "pool/copy/deep.h"
 
 #include "pool/copy/copy.h"
 #include "pool/store/hooks.h"
 #include "pool/store/read.h"
 
+/* After LEVEL's on_copy hook: it must have registered a live copy of the original's type. */
 static int check_registered(const Copy *copy, const CopyEntry *entry, const Pool *level) {
   const Pool *type = entry_type(copy, entry);
   const char *fault = "never called register_copy";
@@ -19,6 +20,7 @@ static int check_registered(const Copy *copy, const CopyEntry *entry, const Pool
               pool_option(level, OPTION_ON_COPY), type->name, entry->ref, fault);
 }
 
+/* Runs on_copy or after_copy for OBJECT. Meanwhile the hook may start steps of its own. */
 static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Object *object,
                          Ref original) {
   bool was_in_step = copy->in_step;
@@ -31,16 +33,20 @@ static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Objec
   return rc;
 }
 
+/* A step holds pointers to entries, which would move if a call from inside it added more. */
 static int check_between_steps(const Copy *copy) {
   if (!copy->in_step) return SQLITE_OK;
   return fail(copy->store->connection,
               "a DEFAULT or a CHECK cannot add to the copy that it is part of; use after_copy");
 }
 
-/* Entries move while a hook runs, so this takes an index. */
+/*
+** Runs the hook of entry INDEX if it is waiting. Entries move while a hook runs, hence the index.
+*/
 static int run_on_copy(Copy *copy, int index) {
   CopyEntry *entry = copy_entry(copy, index);
   if (entry->state != STATE_HOOK_WAITING) return SQLITE_OK;
+  assert(copy->open_hooks > 0);
   const Pool *level = pool_giving(entry_type(copy, entry), OPTION_ON_COPY);
   Object original;
   TRY(object_find(copy->store, entry->ref, &original));
@@ -59,10 +65,13 @@ static int run_on_copy(Copy *copy, int index) {
 static int run_hooks(CopyStep *step) {
   Copy *copy = step->copy;
   int end = copy->walk.met.count;
-  /* A root may belong to an outer step, whose turn for it has not come. */
+  /*
+  ** A root may be waiting in an outer step. Its hook runs here, since this step returns its copy.
+  */
   for (int i = 0; i < step->roots->count && copy->open_hooks > 0; i++) {
     const CopyEntry *root = copy_find(copy, step->roots->at[i]);
-    if (root && root->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, root);
+    if (root && root->state == STATE_HOOK_RUNNING)
+      return copy_refuse_unregistered_cycle(copy, root);
     if (root) TRY(run_on_copy(copy, (int)(root - copy_entry(copy, 0))));
   }
   for (int i = step->first; i < end && copy->open_hooks > 0; i++)
@@ -70,7 +79,7 @@ static int run_hooks(CopyStep *step) {
   return SQLITE_OK;
 }
 
-static int set_root(CopyStep *step, const CopyEntry *root) {
+static int apply_set_to_root(CopyStep *step, const CopyEntry *root) {
   const Copy *copy = step->copy;
   if (root->made != root->ref || value_is_null(&copy->options->set)) {
     return copy_set_afterwards(step, root);
@@ -79,7 +88,10 @@ static int set_root(CopyStep *step, const CopyEntry *root) {
               entry_type(copy, root)->name, root->ref);
 }
 
-/* Inside a hook, where a field may well hold a dead ref, its copy is NULL. */
+/*
+** A dead root is an error, except inside a hook: a hook passes on its object's fields, which may
+** well hold dead refs, and gets NULL for those.
+*/
 static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
   for (int i = 0; i < roots->count && store->stores->hook_depth == 0; i++) {
     const CopyEntry *root = copy_find(copy, roots->at[i]);
@@ -88,28 +100,33 @@ static int check_roots(Store *store, const RefList *roots, const Copy *copy) {
   return SQLITE_OK;
 }
 
-static int take_step(CopyStep *step, RefList *roots) {
+static int run_step(CopyStep *step, RefList *roots) {
   Copy *copy = step->copy;
-  int unfinished = copy->unfinished.count;
+  int first_to_relink = copy->with_placeholders.count;
   TRY(copy_add_mapped(copy, NULL));
   TRY(copy_mark(step));
   TRY(check_roots(copy->store, roots, copy));
   TRY(copy_write(step));
   TRY(run_hooks(step));
-  TRY(copy_relink(step, unfinished));
+  TRY(copy_relink(step, first_to_relink));
   for (int i = 0; i < roots->count; i++) {
     const CopyEntry *root = copy_find(copy, roots->at[i]);
     roots->at[i] = root && entry_has_copy(root) ? root->made : 0;
-    if (roots->at[i]) TRY(set_root(step, root));
+    if (roots->at[i]) TRY(apply_set_to_root(step, root));
   }
   return SQLITE_OK;
+}
+
+static int check_no_step_failed(const Copy *copy) {
+  if (!copy->failed) return SQLITE_OK;
+  return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
 }
 
 int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
   Object made;
   TRY(object_find(copy->store, ref, &made));
   if (!made.type) return SQLITE_OK;
-  /* From the base down, as constructors go. Each sees what the one before it wrote. */
+  /* The root pool's hook runs first. Each hook sees what the one before it wrote. */
   const Pool *type = made.type;
   for (int i = 0; i < type->level_count && made.type == type; i++) {
     if (!pool_option(type->levels[i], OPTION_AFTER_COPY)) continue;
@@ -119,30 +136,32 @@ int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
   return SQLITE_OK;
 }
 
-/* What these hooks copy joins the end of the line, so they never nest. */
-static int finish_copy(Copy *copy) {
+/*
+** Ends the outermost step. What an after_copy hook copies is appended to the entries and gets its
+** own hooks later in this loop, so after_copy hooks never nest.
+*/
+static int run_all_after_hooks(Copy *copy) {
   for (int i = 0; i < copy->walk.met.count && !copy->failed; i++) {
     const CopyEntry *entry = copy_entry(copy, i);
     if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
     if (entry->made == entry->ref || !entry_type(copy, entry)->has_after_copy) continue;
     TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
   }
-  if (!copy->failed) return SQLITE_OK;
-  return fail(copy->store->connection, "a deep_copy inside a hook failed, and the hook carried on");
+  return check_no_step_failed(copy);
 }
 
-static int continue_copy(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
+static int copy_roots(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
   TRY(check_between_steps(copy));
-  if (copy->failed) return finish_copy(copy);
+  TRY(check_no_step_failed(copy));
   CopyOptions options = {.outer = copy->options};
   CopyStep step = {copy, roots};
   int rc = copy_options_parse(copy->catalog, json, &options);
   copy->options = &options;
   copy->in_step = true;
-  if (rc == SQLITE_OK) rc = take_step(&step, roots);
+  if (rc == SQLITE_OK) rc = run_step(&step, roots);
   copy->in_step = false;
   copy_step_clear(&step);
-  if (rc == SQLITE_OK && is_outermost) rc = finish_copy(copy);
+  if (rc == SQLITE_OK && is_outermost) rc = run_all_after_hooks(copy);
   copy->failed |= rc != SQLITE_OK;
   copy->options = options.outer;
   copy_options_clear(&options);
@@ -150,13 +169,13 @@ static int continue_copy(Copy *copy, RefList *roots, const Value *json, bool is_
 }
 
 int deep_copy(Store *store, RefList *roots, const Value *options) {
-  if (store->copy) return continue_copy((Copy *)store->copy, roots, options, false);
+  if (store->copy) return copy_roots((Copy *)store->copy, roots, options, false);
   Copy *copy;
   TRY(copy_new(store, &copy));
   store->copy = &copy->map;
   copy->map.running = true;
   copy_map_publish(store->connection, &copy->map);
-  int rc = continue_copy(copy, roots, options, true);
+  int rc = copy_roots(copy, roots, options, true);
   copy->map.running = false;
   store->copy = NULL;
   copy_map_release(&copy->map);
@@ -201,6 +220,7 @@ static int visit_plan(CopyStep *step, PlanVisitor *visitor, void *context) {
   for (int i = step->first; i < copy->walk.met.count; i++) {
     const CopyEntry *entry = copy_entry(copy, i);
     if (!entry->type) continue;
+    assert(entry->state > STATE_UNSEEN && entry->state < COUNT_OF(actions));
     PlannedObject planned = {{entry->ref, entry_type(copy, entry)}, actions[entry->state]};
     const TracedEntry *holder = walk_holder(&copy->walk, &entry->trace, &planned.field);
     planned.holder = holder ? holder->ref : 0;
@@ -214,7 +234,7 @@ int deep_copy_plan(Store *store, const RefList *roots, const Value *json, PlanVi
   Copy *copy;
   TRY(copy_new(store, &copy));
   CopyOptions options = {0};
-  CopyStep step = {copy, roots, .planning = true};
+  CopyStep step = {copy, roots, .is_plan = true};
   copy->options = &options;
   int rc = copy_options_parse(copy->catalog, json, &options);
   if (rc == SQLITE_OK) rc = visit_plan(&step, visitor, context);

@@ -5,24 +5,26 @@
 #include "pool/store/store.h"
 
 /*
-** Replaces each of ROOTS, which may be 0, with its copy. OPTIONS is JSON or NULL. Inside a hook of
-** a running copy, it continues that one.
+** Replaces each of ROOTS, which may be 0, with its copy. OPTIONS is JSON or NULL. A call from a
+** hook of a running copy joins that copy, so an original that has a copy already gets no second
+** one.
 */
 int deep_copy(Store *store, RefList *roots, const Value *options);
 
-/* Records a pair in the running copy, if there is one. */
+/* For register_copy: records MADE as the copy of ORIGINAL. Does nothing if no copy is running. */
 int deep_copy_register(Store *store, Ref original, Ref made);
 
-/* What a copy would do with one object. HOLDER is 0, and FIELD NULL, for a root. */
+/* What a copy would do with one object. */
 typedef struct PlannedObject {
   Object object;
-  const char *action;
-  Ref holder;
-  const Field *field;
+  const char *action; /* "copy", "share", "hook" or "refuse" */
+  Ref holder;         /* the object from which the copy first reaches it, or 0 for a root */
+  const Field *field; /* the field of `holder` that leads to it, or NULL for a root */
 } PlannedObject;
 
 typedef int PlanVisitor(void *context, const PlannedObject *planned);
 
+/* For copy_plan: visits what deep_copy would meet, given the options JSON. It writes nothing. */
 int deep_copy_plan(Store *store, const RefList *roots, const Value *json, PlanVisitor *visitor,
                    void *context);
 

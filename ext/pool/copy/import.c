@@ -21,17 +21,17 @@ typedef struct LocalTarget {
   bool is_shared; /* a copy holds it as a shared object, so weak refs to it stay too */
 } LocalTarget;
 
-/* The step's entries are the mapped originals, then the other roots, then all that is reached. */
+/* One import. Its entries are the mapped originals, then the other roots, then the rest. */
 typedef struct Import {
   Store *store;
   Document document;
   CopyOptions options;
-  CopyStep step;
-  Copy *copy;
-  RefMap local; /* of LocalTarget */
+  CopyStep step; /* the only one */
+  Copy *copy;    /* pairs the document's refs with the new objects */
+  RefMap local;  /* of LocalTarget */
 } Import;
 
-/* HOLDER names what refers to REF. */
+/* Marks the document's object REF for import. HOLDER names what refers to it, for an error. */
 static int import_meet(Import *import, Ref ref, const char *holder) {
   Connection *connection = import->store->connection;
   if (!ref || copy_find(import->copy, ref)) return SQLITE_OK;
@@ -55,11 +55,11 @@ static Record *import_record(const Import *import, int index) {
   return document_find(&import->document, copy_entry(import->copy, index)->ref);
 }
 
-/* The option "set", if entry number INDEX is a root that takes it as it is written. */
+/* *SET is the option "set" if entry INDEX is a root and the option was given, or else NULL. */
 static int import_set(Import *import, int index, const Record **set) {
   const Pool *type = import_record(import, index)->type;
   *set = NULL;
-  if (index >= import->step.first_reached) return SQLITE_OK;
+  if (index >= import->step.roots_end) return SQLITE_OK;
   return copy_step_set(&import->step, type, set);
 }
 
@@ -69,7 +69,10 @@ static bool takes_document_refs(const Field *field, OnCopy rule, const Record *s
          !(set && cell_is_given(&set->cells[field->index]));
 }
 
-/* The option "keep" leaves a ref as it is. The marker ON COPY KEEP brings its target along. */
+/*
+** Whether FIELD's refs mean objects of this database, which only the option "keep" says. Under the
+** marker ON COPY KEEP they are the document's, and their targets are imported too.
+*/
 static bool keeps_local_refs(const Import *import, const Pool *type, const Field *field) {
   const RuleOverride *override = copy_override(&import->options, type, field);
   return override && override->rule == ON_COPY_KEEP;
@@ -98,12 +101,13 @@ static int import_mark(Import *import) {
   import->step.first = import->copy->walk.met.count;
   for (int i = 0; i < roots->count; i++)
     TRY(import_meet(import, roots->at[i], "\"root\""));
-  import->step.first_reached = import->copy->walk.met.count;
+  import->step.roots_end = import->copy->walk.met.count;
   for (int i = import->step.first; i < import->copy->walk.met.count; i++)
     TRY(import_mark_object(import, i));
   return SQLITE_OK;
 }
 
+/* Looks up REF, from a field in "keep", in this database, and adds it to `local` if alive. */
 static int import_keep_ref(Import *import, const Field *field, Ref ref) {
   if (!ref || copy_find(import->copy, ref)) return SQLITE_OK;
   Object found;
@@ -122,7 +126,7 @@ static int import_keep_ref(Import *import, const Field *field, Ref ref) {
   return SQLITE_OK;
 }
 
-/* Runs before anything is written, since a new object may get the very ref that is looked for. */
+/* Looks up the kept refs before any write, since a new object might be given one of them. */
 static int import_find_kept(Import *import, int index) {
   const Record *record = import_record(import, index), *set;
   TRY(import_set(import, index, &set));
@@ -136,7 +140,7 @@ static int import_find_kept(Import *import, int index) {
   return SQLITE_OK;
 }
 
-static int import_place(Import *import) {
+static int import_take_slots(Import *import) {
   const Catalog *catalog = import->store->catalog;
   SlotOrder *families = memory_zeroed(catalog->count, sizeof *families);
   if (!families) return SQLITE_NOMEM;
@@ -172,6 +176,7 @@ static int import_write_object(Import *import, int index) {
   Record *record = import_record(import, index);
   const Pool *type = record->type;
   Ref made = copy_entry(import->copy, index)->made;
+  assert(copy_entry(import->copy, index)->state == STATE_WRITTEN);
   const Record *set;
   TRY(import_set(import, index, &set));
   for (int i = 0; i < type->field_count; i++) {
@@ -191,7 +196,7 @@ static int import_write_object(Import *import, int index) {
   return fault ? fail(connection, "it %s", fault) : SQLITE_OK;
 }
 
-/* Now that every target is there, its type can be checked and its holders counted. */
+/* Checks and counts the refs of entry INDEX's copy, once every target has been written. */
 static int import_link_object(Import *import, int index) {
   const Record *record = import_record(import, index);
   for (int i = 0; i < record->type->field_count; i++) {
@@ -202,6 +207,7 @@ static int import_link_object(Import *import, int index) {
   return SQLITE_OK;
 }
 
+/* Runs WORK for each imported entry. An error gains the name of the document's object. */
 static int import_each(Import *import, int (*work)(Import *import, int index)) {
   Connection *connection = import->store->connection;
   for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
@@ -228,7 +234,7 @@ static int import_finish(Import *import, RefList *roots) {
   for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
     const CopyEntry *entry = copy_entry(import->copy, i);
     if (!entry_type(copy, entry)->has_after_copy) continue;
-    /* Anew each time, since a copy that a hook makes puts up a map of its own. */
+    /* Published before each hook, since a deep_copy in the last one published its own map. */
     copy_map_publish(import->store->connection, &copy->map);
     TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
   }
@@ -243,7 +249,7 @@ static int import_run(Import *import, const Value *json, const Value *options, R
   TRY(copy_add_mapped(import->copy, &import->document));
   TRY(import_mark(import));
   if (import->options.count > 0) TRY(import_each(import, import_find_kept));
-  TRY(import_place(import));
+  TRY(import_take_slots(import));
   TRY(import_each(import, import_write_object));
   TRY(import_each(import, import_link_object));
   return import_finish(import, roots);

@@ -1,14 +1,17 @@
-/* The option "map": copies that were made before. */
+/* The option "map", which names an existing object to use as the copy of an original. */
 #include "base/json_read.h"
 #include "pool/copy/copy.h"
 #include "pool/store/find.h"
 
 typedef struct MapReader {
   Copy *copy;
-  const Document *document;
+  const Document *document; /* in an import; otherwise NULL */
 } MapReader;
 
-/* The type of ORIGINAL, for which MADE must be able to stand. If none is known, that of MADE. */
+/*
+** Finds the type of ORIGINAL, and checks that MADE is of that type or a subtype. If ORIGINAL is
+** dead, or is not in the document, *TYPE is that of MADE.
+*/
 static int type_of_original(const MapReader *reader, Ref original, const Object *made,
                             const Pool **type) {
   Store *store = reader->copy->store;

@@ -1,10 +1,11 @@
-/* Finds what a step of a deep copy takes in. Nothing here writes. */
+/* Phase 1 of a step: finds the objects to copy and counts their holders. Nothing here writes. */
 #include "base/memory.h"
 #include "pool/copy/copy.h"
 
+/* The context of mark_edge, for one object. */
 typedef struct Marking {
   CopyStep *step;
-  const Record *set; /* if the object at hand is a root */
+  const Record *set; /* the option "set" if the object is a root: its fields are not followed */
 } Marking;
 
 static int refuse_uncopyable(const Copy *copy, const CopyEntry *entry, const Pool *type) {
@@ -48,7 +49,7 @@ static int mark_edge(void *context, const Edge *edge) {
     entry->holders++;
     return SQLITE_OK;
   }
-  if (entry->state == STATE_HOOK_RUNNING) return copy_refuse_early_return(copy, entry);
+  if (entry->state == STATE_HOOK_RUNNING) return copy_refuse_unregistered_cycle(copy, entry);
   return count_kept(step, edge->target);
 }
 
@@ -56,8 +57,9 @@ static int mark_object(CopyStep *step, const Object *object) {
   Copy *copy = step->copy;
   CopyEntry *entry = walk_current(&copy->walk);
   Marking marking = {step};
+  assert(entry->state == STATE_UNSEEN);
   entry->type = pool_number(object->type);
-  if (copy->walk.next <= step->first_reached) TRY(copy_step_set(step, object->type, &marking.set));
+  if (copy->walk.next <= step->roots_end) TRY(copy_step_set(step, object->type, &marking.set));
   switch (object->type->copy) {
   case COPY_FIELDS:
     entry->state = STATE_MARKED;
@@ -69,7 +71,7 @@ static int mark_object(CopyStep *step, const Object *object) {
     return SQLITE_OK;
   default:
     entry->state = STATE_REFUSED;
-    return step->planning ? SQLITE_OK : refuse_uncopyable(copy, entry, object->type);
+    return step->is_plan ? SQLITE_OK : refuse_uncopyable(copy, entry, object->type);
   }
 }
 
@@ -100,7 +102,7 @@ int copy_mark(CopyStep *step) {
   Walk *walk = &step->copy->walk;
   step->first = walk->met.count;
   int rc = walk_meet_roots(walk, step->roots);
-  step->first_reached = walk->met.count;
+  step->roots_end = walk->met.count;
   walk->edges.targets_only = true;
   SlotOrder order = {0};
   for (int first = step->first, end; rc == SQLITE_OK && first < walk->met.count; first = end) {

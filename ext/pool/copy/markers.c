@@ -19,6 +19,7 @@ static int append_suffix(const Field *field, Value *value) {
   return rc;
 }
 
+/* Makes CELL a view of SOURCE, which must outlast it. */
 static int borrow_cell(Cell *cell, const Cell *source) {
   cell_clear(cell);
   cell->value = value_borrow(&source->value);
@@ -42,7 +43,7 @@ int markers_apply(Record *record, const CopyOptions *options, const Record *set)
       if (rule == ON_COPY_NULL) cell->value = value_null();
     } else if (rule == ON_COPY_SUFFIX && !value_is_null(&cell->value)) {
       TRY(append_suffix(type->fields[i], &cell->value));
-      if (field_is_unique(type->fields[i])) TRY(index_list_add(&record->counted, i));
+      if (field_is_unique(type->fields[i])) TRY(index_list_add(&record->unique_suffixed, i));
     }
   }
   return SQLITE_OK;

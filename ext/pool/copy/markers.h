@@ -7,8 +7,10 @@
 
 /*
 ** Turns RECORD, which has the original's values, into that of a copy about to be inserted. Fields
-** that SET gives take its values, whatever their marker. OPTIONS and SET may be NULL. A counter
-** after a suffix is left to suffixes_insert_row, since it may depend on a DEFAULT.
+** that SET gives take its values, whatever their marker. OPTIONS and SET may be NULL.
+**
+** A suffixed field that is UNIQUE is listed in `unique_suffixed`. The store adds its counter, as in
+** 'plan copy 2', since which values are taken may depend on another field's DEFAULT.
 */
 int markers_apply(Record *record, const CopyOptions *options, const Record *set);
 

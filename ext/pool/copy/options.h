@@ -1,4 +1,4 @@
-/* The options of deep_copy and copy_plan. */
+/* The options of deep_copy, copy_plan and graph_import. */
 #ifndef COPYEXT_POOL_COPY_OPTIONS_H
 #define COPYEXT_POOL_COPY_OPTIONS_H
 
@@ -8,13 +8,14 @@
 typedef struct RuleOverride {
   const Pool *pool;
   const Field *field;
-  OnCopy rule;
+  OnCopy rule; /* ON_COPY_KEEP or ON_COPY_NULL */
 } RuleOverride;
 
 typedef struct CopyOptions {
-  const struct CopyOptions *outer; /* those of the call whose copy this one continues */
-  Value set, map;                  /* JSON objects, or absent */
-  RuleOverride *at;
+  const struct CopyOptions
+      *outer;       /* in a hook, the enclosing call's, whose overrides still apply */
+  Value set, map;   /* JSON objects, or absent */
+  RuleOverride *at; /* one for each field in "keep" and "null" */
   int count, capacity;
 } CopyOptions;
 
@@ -22,7 +23,10 @@ typedef struct CopyOptions {
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options);
 void copy_options_clear(CopyOptions *options);
 
-/* The option that replaces the marker of FIELD in an object of TYPE, or NULL. */
+/*
+** The override for FIELD in an object of TYPE, or NULL. An inner call's wins over an outer call's,
+** and then one that names a subtype wins over one that names its ancestor.
+*/
 const RuleOverride *copy_override(const CopyOptions *options, const Pool *type, const Field *field);
 
 /* What a copy does with FIELD in an object of TYPE. OPTIONS may be NULL. */

@@ -1,4 +1,4 @@
-/* Decides where each ref of a copy points, at once or when the hooks have run. */
+/* Decides where each ref of a copy points: as its row is written, or in phase 4 of a step. */
 #include "pool/copy/copy.h"
 #include "pool/copy/markers.h"
 #include "pool/store/objects.h"
@@ -9,21 +9,22 @@ Fallback copy_fallback(OnCopy rule, const Field *field) {
 }
 
 /*
-** A placeholder is a ref of family 0. Its slot is one more than TARGET's index in `awaited`, and
-*its
-** generation is the Fallback. relink_ref reads both back once the hooks have run.
+** Makes the placeholder that the copy HOLDER gets for TARGET. It is a ref of family 0, whose slot
+** is one more than TARGET's index in `placeholder_targets`, and whose generation is FALLBACK.
+** relink_ref reads both back once the hooks have run.
 */
-static int make_placeholder(CopyStep *step, Fallback fallback, Ref target, Ref *placeholder) {
-  Copy *copy = step->copy;
-  TRY(ref_set_add(&copy->awaited, target));
-  *placeholder = ref_make(ref_map_index(&copy->awaited, target) + 1, 0, (int)fallback);
-  const RefList *unfinished = &copy->unfinished;
-  if (unfinished->count && unfinished->at[unfinished->count - 1] == step->holder) return SQLITE_OK;
-  return ref_list_add(&copy->unfinished, step->holder);
+static int make_placeholder(Copy *copy, Ref holder, Fallback fallback, Ref target,
+                            Ref *placeholder) {
+  TRY(ref_set_add(&copy->placeholder_targets, target));
+  *placeholder = ref_make(ref_map_index(&copy->placeholder_targets, target) + 1, 0, (int)fallback);
+  RefList *holders = &copy->with_placeholders;
+  if (holders->count && holders->at[holders->count - 1] == holder) return SQLITE_OK;
+  return ref_list_add(holders, holder);
 }
 
 static bool is_placeholder(const Copy *copy, Ref ref) {
-  return ref_family(ref) == 0 && ref_slot(ref) >= 1 && ref_slot(ref) <= copy->awaited.count;
+  return ref_family(ref) == 0 && ref_slot(ref) >= 1 &&
+         ref_slot(ref) <= copy->placeholder_targets.count;
 }
 
 static int keep_if_alive(CopyStep *step, Ref target, Ref *resolved) {
@@ -39,15 +40,16 @@ static int keep_if_alive(CopyStep *step, Ref target, Ref *resolved) {
   return SQLITE_OK;
 }
 
-int copy_resolve(CopyStep *step, Fallback fallback, Ref target, Ref *resolved) {
-  const Copy *copy = step->copy;
+int copy_resolve(CopyStep *step, Ref holder, Fallback fallback, Ref target, Ref *resolved) {
+  Copy *copy = step->copy;
   const CopyEntry *entry = copy_find(copy, target);
   if (entry && entry_has_copy(entry)) {
     *resolved = entry->made;
     return SQLITE_OK;
   }
+  /* An entry with no type is dead, so no hook can copy it. */
   if (copy->open_hooks > 0 && (!entry || entry->type)) {
-    return make_placeholder(step, fallback, target, resolved);
+    return make_placeholder(copy, holder, fallback, target, resolved);
   }
   if (fallback == FALLBACK_KEEP_ALIVE) return keep_if_alive(step, target, resolved);
   *resolved = fallback == FALLBACK_KEEP ? target : 0;
@@ -58,25 +60,28 @@ int copy_resolve(CopyStep *step, Fallback fallback, Ref target, Ref *resolved) {
 typedef struct Relinking {
   CopyStep *step;
   Object made;
-  Record changes;
-  bool by_hook;
-  RefMap weak_in_original; /* only if BY_HOOK */
+  Record changes;          /* the fields of `made` in which a ref changes */
+  bool by_hook;            /* an on_copy hook made it */
+  RefMap weak_in_original; /* if `by_hook`: the targets of the original's weak refs */
 } Relinking;
 
 static int relink_ref(Relinking *relinking, const Field *field, Ref *ref) {
   CopyStep *step = relinking->step;
   const Copy *copy = step->copy;
   if (is_placeholder(copy, *ref)) {
-    return copy_resolve(step, ref_generation(*ref),
-                        ref_map_ref(&copy->awaited, (int)ref_slot(*ref) - 1), ref);
+    return copy_resolve(step, relinking->made.ref, ref_generation(*ref),
+                        ref_map_ref(&copy->placeholder_targets, (int)ref_slot(*ref) - 1), ref);
   }
   if (!relinking->by_hook || field->kind != FIELD_WEAK) return SQLITE_OK;
-  /* A weak ref to anything else is the hook's own choice. */
+  /*
+  ** A weak ref is resolved if its target is an original, or if the hook may have taken it from the
+  ** original's own weak refs. Any other is the hook's own choice, and stays.
+  */
   if (!copy_find(copy, *ref) && !ref_map_find(&relinking->weak_in_original, *ref)) {
     return SQLITE_OK;
   }
   OnCopy rule = copy_rule(copy->options, relinking->made.type, field);
-  return copy_resolve(step, copy_fallback(rule, field), *ref, ref);
+  return copy_resolve(step, relinking->made.ref, copy_fallback(rule, field), *ref, ref);
 }
 
 static int relink_field(Relinking *relinking, const Field *field) {
@@ -120,12 +125,11 @@ static int relink_fields(Relinking *relinking, Ref original) {
                          object_update(store, &relinking->made, &relinking->changes));
 }
 
-/* ORIGINAL is given if a hook made the copy. A hook may also have removed it. */
+/* Relinks MADE, unless a hook has removed it. ORIGINAL is 0 unless a hook made that copy. */
 static int relink_copy(CopyStep *step, Ref made, Ref original) {
   Relinking relinking = {step, .by_hook = original != 0};
   TRY(object_find(step->copy->store, made, &relinking.made));
   if (!relinking.made.type || !relinking.made.type->has_refs) return SQLITE_OK;
-  step->holder = made;
   int rc = relink_fields(&relinking, original);
   record_clear(&relinking.changes);
   ref_map_clear(&relinking.weak_in_original);
@@ -146,7 +150,10 @@ static int note_shared_target(void *context, const Edge *edge) {
   return SQLITE_OK;
 }
 
-/* A hook may put a `share` object in its copy without deep_copy. Weak refs to it stay even so. */
+/*
+** A hook may put a `copy = share` object in its copy without calling deep_copy on it. This makes
+** such objects their own copies, so that weak refs to them stay.
+*/
 static int note_what_hooks_shared(Copy *copy) {
   for (int i = 0; i < copy->registered.count; i++) {
     Ref made = copy_find(copy, copy->registered.at[i])->made;
@@ -155,20 +162,29 @@ static int note_what_hooks_shared(Copy *copy) {
   return SQLITE_OK;
 }
 
+/*
+** Relinks the copies in `with_placeholders` from index FIRST on. One that still needs a placeholder
+** is appended again by make_placeholder, and only those stay in the list.
+*/
+static int relink_placeholders(CopyStep *step, int first) {
+  RefList *copies = &step->copy->with_placeholders;
+  int end = copies->count;
+  if (end <= first) return SQLITE_OK;
+  /* make_placeholder does not repeat the list's last ref, so end the old part with a 0. */
+  TRY(ref_list_add(copies, 0));
+  for (int i = first; i < end; i++)
+    TRY(relink_copy(step, copies->at[i], 0));
+  int waiting = copies->count - (end + 1);
+  assert(waiting == 0 || step->copy->open_hooks > 0);
+  memmove(copies->at + first, copies->at + end + 1, (size_t)waiting * sizeof(Ref));
+  copies->count = first + waiting;
+  return SQLITE_OK;
+}
+
 int copy_relink(CopyStep *step, int first) {
   Copy *copy = step->copy;
-  RefList *unfinished = &copy->unfinished;
   if (copy->open_hooks == 0) TRY(note_what_hooks_shared(copy));
-  /* A copy that must wait longer joins the list again, behind a 0 that keeps it apart. */
-  int end = unfinished->count;
-  if (end > first) {
-    TRY(ref_list_add(unfinished, 0));
-    for (int i = first; i < end; i++)
-      TRY(relink_copy(step, unfinished->at[i], 0));
-    int waiting = unfinished->count - (end + 1);
-    memmove(unfinished->at + first, unfinished->at + end + 1, (size_t)waiting * sizeof(Ref));
-    unfinished->count = first + waiting;
-  }
+  TRY(relink_placeholders(step, first));
   if (copy->open_hooks > 0) return SQLITE_OK;
   for (int i = 0; i < copy->registered.count; i++) {
     const CopyEntry *entry = copy_find(copy, copy->registered.at[i]);

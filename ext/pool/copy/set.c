@@ -14,7 +14,7 @@ int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
   *set = record;
   if (record->cells) return SQLITE_OK;
   TRY(record_init(record, type));
-  if (type->dynamic) return SQLITE_OK; /* its keys are set once the copy is there */
+  if (type->dynamic) return SQLITE_OK; /* copy_set_afterwards sets its keys */
   return record_set_json(record, &copy->options->set, "\"set\"");
 }
 

@@ -38,7 +38,7 @@ static int refuse_unaccepted(Store *store, const Object *target, const Object *s
       from->root == to->root ? "; copy_owner = parent gives a subtype its parent's" : "");
 }
 
-/* Field by field, so that one which is left alone may be consumed or borrowed meanwhile. */
+/* Not object_load: a field that is not assigned may be consumed or borrowed, and is not read. */
 static int read_assigned_fields(Store *store, const Object *source, Record *record) {
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];

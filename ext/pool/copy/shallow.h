@@ -4,9 +4,13 @@
 
 #include "pool/store/store.h"
 
+/* Adds a copy of ORIGINAL. The markers ON COPY NULL, DEFAULT and SUFFIX apply. */
 int shallow_copy(Store *store, const Object *original, Ref *made);
 
-/* Overwrites the fields of TARGET that its copy owner has. */
+/*
+** Assigns SOURCE to TARGET. Only the fields of their `copy_owner` pool are written, and of those,
+** TARGET keeps the ones marked ON COPY DEFAULT or SUFFIX.
+*/
 int shallow_copy_into(Store *store, const Object *target, const Object *source);
 
 /* Whether shallow_copy_into takes objects of these types. */

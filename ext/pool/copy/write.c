@@ -1,4 +1,8 @@
-/* Gives each marked object a slot, and writes its copy. */
+/*
+** Phase 2 of a step: gives each marked object a slot, and writes its copy. Most go to the store in
+** bulk, as clones (store/clone.h). The rest are written singly, as Records: roots that take the
+** option "set", and types that need a suffix counter or have too many fields to clone.
+*/
 #include "base/memory.h"
 #include "pool/copy/copy.h"
 #include "pool/copy/markers.h"
@@ -6,20 +10,20 @@
 #include "pool/store/clone.h"
 #include "pool/store/read.h"
 
-/* How many objects go to the store at once: enough to spread the cost of starting its statements.
- */
+/* Enough clones for one call of clone_objects to spread the cost of starting its statements. */
 enum { CLONES_AT_ONCE = 4096 };
 
 typedef struct Writer {
-  CloneRules rules;
+  CloneRules rules; /* its callbacks find the Writer with CONTAINER_OF */
   CopyStep *step;
   Copy *copy;
   Store *store;
-  int end;            /* of the entries that the step marked */
-  SlotOrder *by_type; /* by Pool.index: the originals of each type, but for those below */
+  int end;            /* one past the last entry that the step marked */
+  SlotOrder *by_type; /* by Pool.index: the originals of each type, except `with_set` */
   SlotOrder with_set; /* the roots, if the option "set" is given */
 } Writer;
 
+/* Whether a copy of TYPE may need a number after a suffix to be UNIQUE: 'plan copy 2'. */
 static bool needs_counter(const CopyOptions *options, const Pool *type) {
   for (int i = 0; i < type->field_count; i++) {
     const Field *field = type->fields[i];
@@ -29,11 +33,14 @@ static bool needs_counter(const CopyOptions *options, const Pool *type) {
 }
 
 static bool has_set(const Writer *writer, const CopyEntry *entry) {
-  return writer->step->sets && entry < copy_entry(writer->copy, writer->step->first_reached);
+  return writer->step->sets && entry < copy_entry(writer->copy, writer->step->roots_end);
 }
 
-/* Moves the objects of subtypes, and roots that have a "set", out of the list of ROOT's family. */
-static int sort_out_family(Writer *writer, const Pool *root) {
+/*
+** Slots are taken for a whole family, so at first `by_type` lists all its originals under ROOT.
+** This moves the objects of subtypes to their own lists, and roots that take "set" to `with_set`.
+*/
+static int split_family_by_type(Writer *writer, const Pool *root) {
   if (!root->has_subtypes && !writer->step->sets) return SQLITE_OK;
   SlotOrder *family = &writer->by_type[root->index];
   int staying = 0;
@@ -52,7 +59,8 @@ static int sort_out_family(Writer *writer, const Pool *root) {
   return SQLITE_OK;
 }
 
-static int place_objects(Writer *writer) {
+/* Gives each marked object the ref of its copy, and each shared one its new holders. */
+static int assign_copy_refs(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
   for (int i = writer->step->first; i < writer->end; i++) {
     CopyEntry *entry = copy_entry(writer->copy, i);
@@ -66,12 +74,14 @@ static int place_objects(Writer *writer) {
   for (int i = 0; i < catalog->count; i++) {
     if (catalog->at[i]->parent || writer->by_type[i].count == 0) continue;
     TRY(copy_take_slots(writer->copy, catalog->at[i], &writer->by_type[i]));
-    TRY(sort_out_family(writer, catalog->at[i]));
+    TRY(split_family_by_type(writer, catalog->at[i]));
   }
   return SQLITE_OK;
 }
 
-/* Counts the strong refs that the step's copies will have to KEPT, or to its copy. */
+/*
+** Adds KEPT's holders to whatever the refs will point at: its copy if it has one, or else itself.
+*/
 static int hold_kept(Writer *writer, const KeptTarget *kept) {
   Copy *copy = writer->copy;
   CopyEntry *entry = copy_find(writer->copy, kept->ref);
@@ -84,7 +94,7 @@ static int hold_kept(Writer *writer, const KeptTarget *kept) {
   TRY(object_find(writer->store, kept->ref, &object));
   if (!object.type) return SQLITE_OK;
   if (pool_is_shared(object.type)) {
-    /* The copy holds it, so weak refs to it stay. */
+    /* Make it its own copy, so that weak refs to it stay, as the strong ones do. */
     TRY(WALK_MEET(&copy->walk, object.ref, &entry, NULL));
     entry_set_copy(entry, object.type, STATE_SHARED, object.ref);
   } else if (copy->open_hooks > 0) {
@@ -93,10 +103,10 @@ static int hold_kept(Writer *writer, const KeptTarget *kept) {
   return batch_hold(writer->store, object.ref, kept->holders);
 }
 
-static int resolve_cell(CopyStep *step, const Field *field, OnCopy rule, Cell *cell) {
+static int resolve_cell(CopyStep *step, Ref holder, const Field *field, OnCopy rule, Cell *cell) {
   for (int i = 0; i < cell_ref_count(cell, field); i++) {
     Ref ref = cell_ref_at(cell, field, i);
-    if (ref) TRY(copy_resolve(step, copy_fallback(rule, field), ref, &ref));
+    if (ref) TRY(copy_resolve(step, holder, copy_fallback(rule, field), ref, &ref));
     cell_set_ref_at(cell, field, i, ref);
   }
   return SQLITE_OK;
@@ -107,14 +117,14 @@ static int write_record(Writer *writer, const CopyEntry *entry, Record *record) 
   const CopyOptions *options = step->copy->options;
   const Pool *type = entry_type(writer->copy, entry);
   const Record *set = NULL;
+  assert(entry->state == STATE_WRITTEN);
   if (has_set(writer, entry)) TRY(copy_step_set(step, type, &set));
   TRY(object_load(writer->store, &(Object){entry->ref, type}, record));
-  step->holder = entry->made;
   for (int i = 0; i < type->field_count; i++) {
     OnCopy rule = copy_rule(options, type, type->fields[i]);
     if (edge_in_copy(type->fields[i], rule) == EDGE_NONE) continue;
     if (set && cell_is_given(&set->cells[i])) continue;
-    TRY(resolve_cell(step, type->fields[i], rule, &record->cells[i]));
+    TRY(resolve_cell(step, entry->made, type->fields[i], rule, &record->cells[i]));
   }
   TRY(markers_apply(record, options, set));
   return batch_add(writer->store, entry->made, record, entry->holders);
@@ -140,7 +150,7 @@ static int link_unmarked_refs(Writer *writer, const Pool *type, const SlotOrder 
     for (int j = 0; j < originals->count; j++) {
       const CopyEntry *entry = copy_entry(writer->copy, originals->at[j]);
       const Cell *set = has_set(writer, entry) ? &writer->step->sets[type->index].cells[i] : NULL;
-      /* ORIGINALS are all roots with a "set", or none is. */
+      /* Either all of ORIGINALS take "set" or none does, so the first answers for the rest. */
       if (!by_default && !(set && cell_is_given(set))) break;
       TRY(batch_link(writer->store, entry->made, field, set));
     }
@@ -155,8 +165,7 @@ static OnCopy rule_for_clone(CloneRules *rules, const Pool *type, const Field *f
 static int map_ref_of_clone(CloneRules *rules, Ref holder, const Field *field, OnCopy rule,
                             Ref *ref) {
   CopyStep *step = CONTAINER_OF(rules, Writer, rules)->step;
-  step->holder = holder;
-  return copy_resolve(step, copy_fallback(rule, field), *ref, ref);
+  return copy_resolve(step, holder, copy_fallback(rule, field), *ref, ref);
 }
 
 static int write_clones(Writer *writer, const Pool *type, const SlotOrder *originals) {
@@ -177,12 +186,12 @@ static int write_clones(Writer *writer, const Pool *type, const SlotOrder *origi
 
 static int write_objects(Writer *writer) {
   const Catalog *catalog = writer->store->catalog;
-  /* Roots first, so that a counter avoids a value that "set" gives. */
+  /* Roots that take "set" go first, so that no suffix counter picks a value that "set" gives. */
   TRY(write_singly(writer, &writer->with_set));
   for (int i = 0; i < catalog->count; i++) {
     const Pool *type = catalog->at[i];
     if (writer->by_type[i].count == 0) continue;
-    TRY(needs_counter(writer->copy->options, type) || !clone_takes(type)
+    TRY(needs_counter(writer->copy->options, type) || !clone_supports(type)
             ? write_singly(writer, &writer->by_type[i])
             : write_clones(writer, type, &writer->by_type[i]));
   }
@@ -205,7 +214,7 @@ static int link_objects(Writer *writer) {
 
 static int write_step(Writer *writer) {
   CopyStep *step = writer->step;
-  TRY(place_objects(writer));
+  TRY(assign_copy_refs(writer));
   for (int i = 0; i < step->kept.count; i++)
     TRY(hold_kept(writer, ref_map_at(&step->kept, i)));
   TRY(markers_explain(writer->store->connection, write_objects(writer)));

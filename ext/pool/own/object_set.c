@@ -7,7 +7,7 @@
 #include "pool/store/objects.h"
 
 typedef enum MemberState {
-  MEMBER_MET,      /* not a member, or not yet */
+  MEMBER_MET,      /* the walk has met it; it is no member unless it is counted later */
   MEMBER_GIVEN,    /* a member if it turns out to be alive */
   MEMBER_COUNTED,  /* a member, whose holders are known */
   MEMBER_SURVIVES, /* held from outside, or reached from a member that is */
@@ -17,9 +17,9 @@ typedef enum MemberState {
 typedef struct SetEntry {
   Ref ref;
   i64 outside_holders; /* its holder count, less the refs of members */
-  PoolNumber type;
-  uint8_t state;
-  bool is_protected; /* it counts as held from outside */
+  PoolNumber type;     /* set once it is counted */
+  uint8_t state;       /* a MemberState */
+  bool is_protected;   /* it counts as held from outside */
 } SetEntry;
 
 ObjectSet object_set_new(Store *store, SetReach reach) {
@@ -41,6 +41,7 @@ void object_set_clear(ObjectSet *set) {
 }
 
 int object_set_add(ObjectSet *set, Ref ref) {
+  assert(set->walk.next == 0);
   SetEntry *entry;
   TRY(WALK_MEET(&set->walk, ref, &entry, NULL));
   entry->state = MEMBER_GIVEN;
@@ -57,13 +58,14 @@ void object_set_force_removal(ObjectSet *set, Ref ref) {
   if (entry && entry->state == MEMBER_COUNTED) entry->state = MEMBER_FORCED;
 }
 
+/* Takes a member's EDGE off its target's `outside_holders`. */
 static int count_edge(void *context, const Edge *edge) {
   ObjectSet *set = context;
   if (!edge->target) return SQLITE_OK;
   bool consumed;
   TRY(access_edge_is_consumed(set->walk.edges.store, edge, &consumed));
   if (consumed) {
-    /* It holds nothing, but its value is in the application's hands. */
+    /* A consumed field is in no holder count, but the application still has its value. */
     object_set_protect(set, edge->target);
     return SQLITE_OK;
   }
@@ -113,6 +115,7 @@ int object_set_count_holders(ObjectSet *set) {
   int rc = SQLITE_OK;
   while (walk_next(&set->walk, &object, &rc))
     rc = count_member(set, &object);
+  /* The target of an edge that was not followed may have become a member by another edge. */
   for (int i = 0; i < set->unfollowed.count; i++) {
     const RefCount *refs = ref_map_at(&set->unfollowed, i);
     SetEntry *entry = ref_map_find(&set->walk.met, refs->ref);
@@ -133,25 +136,26 @@ Object object_set_first_held(const ObjectSet *set) {
   return (Object){0};
 }
 
-static int survive(ObjectSet *set, SetEntry *entry) {
+static int mark_survivor(ObjectSet *set, SetEntry *entry) {
   if (!entry || entry->state != MEMBER_COUNTED) return SQLITE_OK;
   entry->state = MEMBER_SURVIVES;
   return ref_list_add(&set->survivors, entry->ref);
 }
 
-static int survive_along(void *context, const Edge *edge) {
+static int mark_target_survivor(void *context, const Edge *edge) {
   ObjectSet *set = context;
-  return survive(set, ref_map_find(&set->walk.met, edge->target));
+  return mark_survivor(set, ref_map_find(&set->walk.met, edge->target));
 }
 
+/* Marks the members that are held from outside, and all members that those reach. */
 static int find_survivors(ObjectSet *set) {
   for (int i = 0; i < set->walk.met.count; i++) {
-    if (is_held_outside(set_entry(set, i))) TRY(survive(set, set_entry(set, i)));
+    if (is_held_outside(set_entry(set, i))) TRY(mark_survivor(set, set_entry(set, i)));
   }
   for (int i = 0; i < set->survivors.count; i++) {
     Object object;
     TRY(edges_find(&set->walk.edges, set->survivors.at[i], &object));
-    if (object.type) TRY(edges_visit(&set->walk.edges, &object, survive_along, set));
+    if (object.type) TRY(edges_visit(&set->walk.edges, &object, mark_target_survivor, set));
   }
   return SQLITE_OK;
 }
@@ -166,6 +170,7 @@ static int remove_with_finalizers(const ObjectSet *set, i64 *count) {
   int rc = SQLITE_OK;
   for (int i = 0; i < set->walk.met.count && rc == SQLITE_OK; i++) {
     const SetEntry *entry = set_entry(set, i);
+    assert(!forced || entry->state != MEMBER_FORCED);
     if (entry->state == MEMBER_FORCED) forced = entry->ref;
     if (is_garbage(entry)) rc = ref_set_add(&garbage, entry->ref);
   }

@@ -33,7 +33,10 @@ static int protect_running_copy(ObjectSet *set, const CopyMap *map) {
   return SQLITE_OK;
 }
 
-/* Manual objects are never read: a holder that is not in the set is manual, or a retain. */
+/*
+** The set is all objects that are not manual. So a holder outside it is a manual object or a
+** retain, and manual objects need not be read to find what they hold.
+*/
 static int collect(Store *store, ObjectSet *set, i64 *count) {
   for (int i = 0; i < store->catalog->count; i++) {
     const Pool *pool = store->catalog->at[i];

@@ -8,22 +8,22 @@
 
 enum { NO_NODE = -1 };
 
-/* An entry of the garbage, by the same index. */
+/* One object of Removal.garbage. It has the same index there and in Removal.nodes. */
 typedef struct RemovalNode {
   int first_target, end_target; /* its range in Removal.targets */
-  int unsearched;               /* the end of the part of that range that is left to search */
-  int holders;                  /* the refs to it from nodes whose turn is yet to come */
+  int unsearched;               /* the search has yet to follow the targets below this index */
+  int holders;                  /* the refs to it from nodes that have not been dealt with */
   int came_from;                /* the node from which the search entered it */
   int next;                     /* the node to remove after it */
-  bool met;
+  bool met;                     /* the search has entered it */
 } RemovalNode;
 
 typedef struct Removal {
   Store *store;
   const RefMap *garbage;
   RemovalNode *nodes;
-  IndexList targets;
-  int first; /* to go */
+  IndexList targets; /* the nodes that each node refers to, one node's after another's */
+  int first;         /* the node to remove first; RemovalNode.next gives the rest of the order */
 } Removal;
 
 static int removal_note_edge(void *context, const Edge *edge) {
@@ -37,7 +37,7 @@ static int removal_note_edge(void *context, const Edge *edge) {
 
 static int removal_read_edges(Removal *removal) {
   EdgeReader reader = {removal->store};
-  int rc = ARRAY_RESERVE(&removal->targets); /* so that even an empty range is part of an array */
+  int rc = ARRAY_RESERVE(&removal->targets); /* so that `targets.at` is never NULL */
   for (int i = 0; i < removal->garbage->count && rc == SQLITE_OK; i++) {
     RemovalNode *node = &removal->nodes[i];
     Object object;
@@ -51,8 +51,11 @@ static int removal_read_edges(Removal *removal) {
   return rc;
 }
 
-/* Depth first. A node goes to the front of the line once all that it reaches is in the line. */
-static void removal_order_from(Removal *removal, int start) {
+/*
+** A topological sort by depth-first search from START, with `came_from` in place of a stack. A node
+** is put at the front of the order once all its targets have been searched.
+*/
+static void removal_sort_from(Removal *removal, int start) {
   if (removal->nodes[start].met) return;
   removal->nodes[start].met = true;
   removal->nodes[start].came_from = NO_NODE;
@@ -72,7 +75,11 @@ static void removal_order_from(Removal *removal, int start) {
   }
 }
 
-/* An object with a holder outside the line stays, and is then such a holder of its targets. */
+/*
+** Removes node INDEX, unless it has a holder besides the nodes that are still to be dealt with: a
+** finalizer gave it one, or an earlier node stayed. A node that stays keeps its own targets
+** likewise.
+*/
 static int removal_remove_next(Removal *removal, int index, Ref forced, i64 *count) {
   const RemovalNode *node = &removal->nodes[index];
   Object object;
@@ -84,8 +91,11 @@ static int removal_remove_next(Removal *removal, int index, Ref forced, i64 *cou
     TRY(object_remove_ref(removal->store, object.ref, &removed));
   }
   *count += removed;
-  for (int i = node->first_target; i < node->end_target; i++)
-    removal->nodes[removal->targets.at[i]].holders--;
+  for (int i = node->first_target; i < node->end_target; i++) {
+    RemovalNode *target = &removal->nodes[removal->targets.at[i]];
+    assert(target->holders > 0);
+    target->holders--;
+  }
   return SQLITE_OK;
 }
 
@@ -96,10 +106,10 @@ int remove_in_holder_order(Store *store, const RefMap *garbage, Ref forced, i64 
   int rc = removal_read_edges(&removal);
   if (rc == SQLITE_OK) {
     int root = forced ? ref_map_index(garbage, forced) : -1;
-    if (root >= 0) removal_order_from(&removal, root);
+    if (root >= 0) removal_sort_from(&removal, root);
     /* Backwards, so that objects which do not reach one another keep their order. */
     for (int i = garbage->count - 1; i >= 0; i--)
-      removal_order_from(&removal, i);
+      removal_sort_from(&removal, i);
   }
   for (int i = removal.first; i != NO_NODE && rc == SQLITE_OK; i = removal.nodes[i].next)
     rc = removal_remove_next(&removal, i, forced, count);

@@ -1,6 +1,7 @@
 /*
-** Removes garbage that has finalizers, as if each object had lost its last holder: a finalizer
-** finds what its object held, unless a cycle leads back from there, and may give it a new holder.
+** Removes garbage that has finalizers, each holder before the objects that it holds, as if each had
+** lost its last holder in turn. So a finalizer can still read what its object held, unless both are
+** in a cycle, and can save such an object by giving it a new holder.
 */
 #ifndef COPYEXT_POOL_OWN_REMOVAL_ORDER_H
 #define COPYEXT_POOL_OWN_REMOVAL_ORDER_H
@@ -8,8 +9,9 @@
 #include "pool/store/store.h"
 
 /*
-** Nothing holds the objects of GARBAGE but they themselves. FORCED, which may be 0, is the one
-** exception: it goes first, whoever holds it. Adds those that it removes to *COUNT.
+** Removes the objects of GARBAGE, which only hold one another, and adds their number to *COUNT.
+** FORCED, unless it is 0, is one of them that is removed whoever holds it, before all that it
+** reaches.
 */
 int remove_in_holder_order(Store *store, const RefMap *garbage, Ref forced, i64 *count);
 

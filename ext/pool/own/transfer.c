@@ -6,7 +6,7 @@
 #include "pool/store/holders.h"
 #include "pool/store/objects.h"
 
-/* What is in a place: a field's cell, or an element's ref as a REF field would have it. */
+/* The value in a place. An element of a dynamic container is given as a single REF field's cell. */
 typedef struct PlaceValue {
   const Field *field;
   Cell cell;
@@ -25,7 +25,8 @@ static int place_value_read(Store *store, const Place *place, PlaceValue *conten
   return SQLITE_OK;
 }
 
-static int place_value_keep_alive(Store *store, const PlaceValue *content) {
+/* Keeps the targets of CONTENT from being freed for the holder that they have just lost. */
+static int place_value_hand_over(Store *store, const PlaceValue *content) {
   for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
     Ref ref = cell_ref_at(&content->cell, content->field, i);
     if (ref) TRY(holders_hand_over(store, ref));
@@ -41,7 +42,7 @@ static int place_value_return(PlaceValue *content, Value *value, int rc) {
   return rc;
 }
 
-/* PLACE has just lost CONTENT. */
+/* PLACE has just lost CONTENT. Fails if anything outside CONTENT's graph still holds a part. */
 static int check_sole_holder(Store *store, ObjectSet *set, const Place *place,
                              const PlaceValue *content) {
   for (int i = 0; i < cell_ref_count(&content->cell, content->field); i++) {
@@ -71,7 +72,7 @@ int transfer_move(Store *store, const Place *place, Value *moved) {
   ObjectSet set = object_set_new(store, SET_REACHED);
   int rc = place_value_read(store, place, &content);
   if (rc == SQLITE_OK) rc = place_bind(store, place, 0);
-  if (rc == SQLITE_OK) rc = place_value_keep_alive(store, &content);
+  if (rc == SQLITE_OK) rc = place_value_hand_over(store, &content);
   if (rc == SQLITE_OK) rc = check_sole_holder(store, &set, place, &content);
   object_set_clear(&set);
   return place_value_return(&content, moved, rc);
@@ -84,6 +85,6 @@ int transfer_consume(Store *store, const Place *place, Value *consumed) {
     rc = object_consume(store, &place->holder, &place->name, content.field, &content.cell);
   }
   if (rc == SQLITE_OK && content.field->kind == FIELD_STRONG)
-    rc = place_value_keep_alive(store, &content);
+    rc = place_value_hand_over(store, &content);
   return place_value_return(&content, consumed, rc);
 }

@@ -1,13 +1,16 @@
-/* Handing what is in a field or under a key to the caller, for good or for a while. */
+/* pool_move and pool_consume: both give the caller the value in a field or under a key. */
 #ifndef COPYEXT_POOL_OWN_TRANSFER_H
 #define COPYEXT_POOL_OWN_TRANSFER_H
 
 #include "pool/dynamic/place.h"
 
-/* Empties the strong PLACE, unless something else holds a part of what it held. */
+/*
+** Empties PLACE, which must take strong refs, and returns what it held. It is an error if anything
+** else holds a part of the graph that those refs reach.
+*/
 int transfer_move(Store *store, const Place *place, Value *moved);
 
-/* Opens an exclusive access to PLACE, which from now on holds nothing. */
+/* Returns the value in PLACE, which is then consumed: unreadable until it is written again. */
 int transfer_consume(Store *store, const Place *place, Value *consumed);
 
 #endif

@@ -283,7 +283,7 @@ static int clone_level(Cloner *cloner, const Pool *type, const Pool *level) {
   return clone_table(cloner, level, write_read_items, write_insert_items, "");
 }
 
-bool clone_takes(const Pool *type) {
+bool clone_supports(const Pool *type) {
   for (int i = 0; i < type->level_count; i++) {
     if (type->levels[i]->declaration.fields.count > FEED_MOST_VALUES) return false;
   }
@@ -292,7 +292,7 @@ bool clone_takes(const Pool *type) {
 
 int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone *clones,
                   int count) {
-  assert(store->write_depth > 0 && clone_takes(type) && count > 0);
+  assert(store->write_depth > 0 && clone_supports(type) && count > 0);
   TRY(object_check_addable(store, type));
   Cloner *cloner = sqlite3_malloc(sizeof *cloner);
   if (!cloner) return SQLITE_NOMEM;

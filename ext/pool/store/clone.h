@@ -15,7 +15,7 @@ typedef struct CloneRules {
 } CloneRules;
 
 /* False if a level of TYPE has more fields than a statement can hand over at once. */
-bool clone_takes(const Pool *type);
+bool clone_supports(const Pool *type);
 
 /* The originals are of TYPE, and in slot order. A suffix gets no counter. */
 int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone *clones,

@@ -59,7 +59,7 @@ void record_clear(Record *record) {
   for (int i = 0; record->cells && i < record->type->field_count; i++)
     cell_clear(&record->cells[i]);
   sqlite3_free(record->cells);
-  index_list_clear(&record->counted);
+  index_list_clear(&record->unique_suffixed);
   *record = (Record){0};
 }
 

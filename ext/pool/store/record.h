@@ -25,10 +25,10 @@ typedef struct Cell {
 
 typedef struct Record {
   const Pool *type;
-  Cell *cells;       /* by Field.index */
-  bool allows_dead;  /* its strong refs come from another object, and may have died there */
-  bool replaces;     /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
-  IndexList counted; /* the Field.index of each TEXT that gets a counter if it is taken */
+  Cell *cells;      /* by Field.index */
+  bool allows_dead; /* its strong refs come from another object, and may have died there */
+  bool replaces;    /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
+  IndexList unique_suffixed; /* the Field.index of each TEXT that gets a counter if it is taken */
 } Record;
 
 int record_init(Record *record, const Pool *type);

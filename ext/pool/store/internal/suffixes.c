@@ -47,16 +47,16 @@ static bool key_awaits_default(const Field *field, const Record *row) {
 /* ROW starts as a view of RECORD's values, and gains the DEFAULTs and the counters. */
 static int insert_with_counters(const Pool *level, Ref ref, const Record *record, bool held,
                                 Record *row) {
-  for (int i = 0; i < record->counted.count; i++) {
-    const Field *field = record->type->fields[record->counted.at[i]];
+  for (int i = 0; i < record->unique_suffixed.count; i++) {
+    const Field *field = record->type->fields[record->unique_suffixed.at[i]];
     if (field->owner != level || !key_awaits_default(field, row)) continue;
     bool inserted;
     TRY(rows_insert_or_read_defaults(level, ref, row, held, &inserted));
     if (inserted) return SQLITE_OK;
     break;
   }
-  for (int i = 0; i < record->counted.count; i++) {
-    const Field *field = record->type->fields[record->counted.at[i]];
+  for (int i = 0; i < record->unique_suffixed.count; i++) {
+    const Field *field = record->type->fields[record->unique_suffixed.at[i]];
     if (field->owner != level) continue;
     CounterSearch search = {row, field, &record->cells[field->index].value};
     i64 counter;
@@ -67,7 +67,7 @@ static int insert_with_counters(const Pool *level, Ref ref, const Record *record
 }
 
 int suffixes_insert_row(const Pool *level, Ref ref, const Record *record, bool held) {
-  if (record->counted.count == 0) return rows_insert(level, ref, record, held);
+  if (record->unique_suffixed.count == 0) return rows_insert(level, ref, record, held);
   Record row;
   TRY(record_init(&row, record->type));
   for (int i = 0; i < record->type->field_count; i++)
