@@ -5,12 +5,12 @@
 #include "base/sqlite.h"
 
 typedef struct Arena {
-  void **at;
+  void **at; /* the allocations */
   int count, capacity;
   bool failed; /* some allocation gave NULL, so a run of them needs only one check */
 } Arena;
 
-/* Takes over MEMORY and returns it. Returns NULL if MEMORY is NULL, or had to be freed. */
+/* Makes ARENA free MEMORY, and returns MEMORY. On failure it frees MEMORY and returns NULL. */
 void *arena_own(Arena *arena, void *memory);
 
 void *arena_zeroed(Arena *arena, i64 count, size_t size);

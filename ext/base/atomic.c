@@ -7,7 +7,7 @@ typedef struct AtomicJob {
   Callback callback;
   Work *work;
   void *argument;
-  int rc;
+  int rc; /* what `work` returned */
 } AtomicJob;
 
 static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -16,7 +16,11 @@ static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqli
   if (job->rc == SQLITE_OK) {
     sqlite3_result_int(context, 0);
   } else {
-    /* The one code that SQLite replaces if undoing the statement fails and ends the transaction. */
+    /*
+    ** If undoing the statement fails and ends the transaction, SQLite reports that failure only in
+    ** place of SQLITE_CONSTRAINT. So this code is used, and atomic_run reads the real one from
+    ** JOB.
+    */
     sqlite3_result_error_code(context, SQLITE_CONSTRAINT);
   }
 }
@@ -57,8 +61,9 @@ static bool is_insert_select(const char *sql) {
 }
 
 /*
-** The statements of copyext's that only read call no function of the application's. If just one
-** other is running, there is no doubt which has called.
+** Whether the calling statement is surely an INSERT ... SELECT. SQLite does not say which running
+** statement called, so exactly one must be a candidate. Our own cached readers are not candidates:
+** they call none of the functions that ask this.
 */
 static bool caller_is_insert_select(const Connection *connection) {
   sqlite3_stmt *caller = NULL;
@@ -72,22 +77,22 @@ static bool caller_is_insert_select(const Connection *connection) {
 
 /* What the calls in one run of a statement share. SQLite frees it when the run ends. */
 typedef struct CallerJournal {
-  bool exists;
-  const char *target; /* of the last call, whose database the journal therefore covers */
+  bool exists;        /* the statement has a statement journal */
+  const char *target; /* of the previous call, whose atomic_run opened that database's journal */
 } CallerJournal;
 
 bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context,
                               const char *target) {
   /* Under a negative number, SQLite keeps auxiliary data for the whole run of a statement. */
-  enum { AUXDATA_NUMBER = -0x636f70, CALLS_BETWEEN_LOOKS = 1024 };
+  enum { AUXDATA_NUMBER = -0x636f70, CALLS_BETWEEN_SCANS = 1024 };
   CallerJournal *journal = sqlite3_get_auxdata(context, AUXDATA_NUMBER);
   if (journal) {
     bool covers = journal->exists && journal->target == target;
     journal->target = target;
     return covers;
   }
-  /* A look goes through all the connection's statements, and pays only in a long run. */
-  if (++connection->writing_calls % CALLS_BETWEEN_LOOKS != 0) return false;
+  /* caller_is_insert_select scans every statement of the connection, so it is run seldom. */
+  if (++connection->writing_calls % CALLS_BETWEEN_SCANS != 0) return false;
   journal = sqlite3_malloc(sizeof *journal);
   if (!journal) return false;
   *journal = (CallerJournal){caller_is_insert_select(connection), target};

@@ -17,16 +17,18 @@
 typedef int Work(void *argument);
 
 /*
-** TARGET is `"schema"."table"(column)`, naming a NOT NULL column in the database that WORK writes,
-** and lives as long as CACHE. WORK must stop at the first nested error. last_insert_rowid() is
-** left as it was.
+** Runs WORK(ARGUMENT) inside that INSERT. TARGET is `"schema"."table"(column)`: it names a NOT
+** NULL column in the database that WORK writes, and lives as long as CACHE. WORK must stop at the
+** first nested error. last_insert_rowid() is left as it was.
 */
 int atomic_run(Statements *cache, const char *target, Work *work, void *argument);
 
 /*
-** Whether the statement that called the function of CONTEXT will itself undo a failed write to
-** TARGET's database. If not, the function must use atomic_run. Asking pays in a long INSERT ...
-** SELECT: when journals are in memory, each atomic_run inside it walks all that it has journaled.
+** Whether the statement that called the SQL function of CONTEXT will itself undo a failed write to
+** TARGET's database. If not, the function must use atomic_run.
+**
+** This is for speed in a long INSERT ... SELECT. When journals are in memory, each atomic_run
+** inside such a statement walks all that the statement has journaled so far.
 */
 bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context, const char *target);
 

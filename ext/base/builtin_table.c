@@ -6,6 +6,7 @@ static void builtin_release(void *table) {
   connection_release(((BuiltinTable *)table)->connection);
 }
 
+/* TABLE's name in SQL after GENERATION deserializes of main. The caller frees it. */
 static char *builtin_name(const BuiltinTable *table, int generation) {
   bool has_suffix = table->is_internal && generation > 0;
   return sqlite3_mprintf(has_suffix ? "%s_%d" : "%s", table->name, generation);

@@ -1,23 +1,24 @@
 /*
-** The tables that need no CREATE, which SQLite calls eponymous: copy_map, graph_walk and the like.
+** The built-in tables: those that need no CREATE, which SQLite calls eponymous. Users name the
+** public ones, such as copy_map and graph_walk. Only copyext's own SQL names the internal ones.
 **
 ** SQLite ties such a table to main's schema when a statement first names it. Before 3.54,
 ** sqlite3_deserialize frees that schema, and the next statement that names the table crashes.
-** Registering the table again cuts the tie, so every one of ours is listed here.
+** Registering the module again makes a new table, so the connection keeps a list of ours.
 */
 #ifndef COPYEXT_BASE_BUILTIN_TABLE_H
 #define COPYEXT_BASE_BUILTIN_TABLE_H
 
 #include "base/connection.h"
 
-/* A registration. It is what xConnect gets, and it lives as long as the connection. */
+/* One entry of that list. xConnect gets it as client data. It lives as long as the connection. */
 typedef struct BuiltinTable {
   struct BuiltinTable *next;
   Connection *connection;
   const char *name;
   const sqlite3_module *module;
   void *data;       /* for the module's own use */
-  bool is_internal; /* only copyext's statements name it, and they add builtin_suffix() */
+  bool is_internal; /* its name in SQL ends with builtin_suffix() */
 } BuiltinTable;
 
 int builtin_register(Connection *connection, const char *name, const sqlite3_module *module,

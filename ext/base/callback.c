@@ -52,7 +52,7 @@ static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     info->aConstraintUsage[i].argvIndex = 1;
     info->aConstraintUsage[i].omit = 1;
     info->estimatedCost = gives_ranges ? 1e50 : 1;
-    /* Expecting under one row of a join, as it may after ANALYZE, SQLite would sort for ever. */
+    /* If SQLite expects under one row it may sort the join, and a feed of ranges may never end. */
     info->estimatedRows = gives_ranges ? 1000000 : 1;
     break;
   }

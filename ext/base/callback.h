@@ -13,29 +13,36 @@ typedef struct Callback {
   void (*run)(struct Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv);
 } Callback;
 
-/* Few enough to pass to copyext_call, since a SQL function may be held to 127 arguments. */
+/* A statement may pass all of a feed's values to copyext_call, which may take only 127. */
 enum { FEED_MOST_VALUES = 96 };
 
-/* copyext_feed(?) is a table (a, b, c, v0, v1...) of the rows that the Feed bound to ? produces. */
+/*
+** copyext_feed(?) is a table (a, b, c, v0, v1...) of the rows that the Feed bound to ? produces.
+** Each call of `next` sets the other members to one row.
+*/
 typedef struct Feed {
-  bool (*next)(struct Feed *self); /* makes a row, or returns false at the end */
-  i64 cells[3];
-  const Value *values; /* as many as the statement reads, and good until it is reset */
-  bool is_null;        /* the cells read as NULL, so a join finds nothing without a seek */
+  bool (*next)(struct Feed *self); /* returns false at the end */
+  i64 cells[3];                    /* the columns a, b and c */
+  const Value *values; /* v0, v1...: they must stay valid until the statement is reset */
+  bool is_null;        /* a, b and c read as NULL, so a join finds nothing without a seek */
 } Feed;
 
-/* The table's name, and the feed bound to ?1, in a format. Each takes builtin_suffix(). */
+/* For SQL formats: the table's name, and the feed bound to ?1. Each %s takes builtin_suffix(). */
 #define FEED_NAME "copyext_feed%s"
 #define FEED_TABLE FEED_NAME "(?1)"
 
 /*
-** For `copyext_feed(?) AS f JOIN t ON FEED_RANGE("t.key") ... ORDER BY f.a`, which seeks for each
-** range and goes through it upwards. The ORDER BY sorts nothing: it keeps PRAGMA
-** reverse_unordered_selects off the join, and tells the feed what kind of join it is in.
+** A join condition for a feed whose rows are ranges of keys, from a to b:
 **
-** If ANALYZE saw the table when it was tiny, a scan for each range looks cheaper than a seek. So
-** the feed claims a cost that drowns any other, and SQLite breaks the tie by the fewest rows. With
-** this likelihood, only a seek expects fewer than all.
+**     copyext_feed(?) AS f JOIN t ON FEED_RANGE("t.key") ... ORDER BY f.a
+**
+** SQLite should seek to each range in t and read it upwards. The ORDER BY sorts nothing. It stops
+** PRAGMA reverse_unordered_selects from reversing the join, and tells the feed that it gives
+** ranges.
+**
+** If ANALYZE saw t when it was tiny, a scan of t for each range looks cheaper than a seek. So the
+** feed claims a cost so large that both plans cost the same, and SQLite picks the one with fewer
+** rows. The likelihood of 1.0 makes that the seek: as a filter, the condition would drop no row.
 */
 #define FEED_RANGE(key) "likelihood(" key " BETWEEN f.a AND f.b, 1.0)"
 

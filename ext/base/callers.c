@@ -19,7 +19,7 @@ typedef struct CallerSearch {
   const StoredCode *temp; /* NULL while `temp` is not open */
   ReachedObject *at;      /* a queue, in which each object comes once */
   int count, capacity;
-  Callers found;
+  Callers found; /* so far, in this statement */
 } CallerSearch;
 
 static void callers_add_database(Callers *callers, const char *schema) {
@@ -73,7 +73,10 @@ static int reach_effects_of_write(CallerSearch *search, const StoredCode *code, 
   return SQLITE_OK;
 }
 
-/* A view runs whenever it is named. A table's DEFAULTs and CHECKs run only if it is written. */
+/*
+** Queues the view or table NAME of CODE or, if CODE is NULL, of the first database that has one. A
+** view's SQL runs whenever it is named. A table's DEFAULTs and CHECKs run only if it is written.
+*/
 static int follow_name(CallerSearch *search, const StoredCode *code, Token name, bool is_written) {
   const StoredObject *object = code ? find_table_or_view(code, name) : NULL;
   for (int i = 0; !code && i < search->database_count; i++) {
@@ -97,7 +100,10 @@ static bool token_is_one_of(Token token, const char *const *words) {
   return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
 }
 
-/* Whether the name after TOKEN may be that of a written table, given whether TOKEN may be. */
+/*
+** Whether the token after TOKEN may name a table that is written. IS_WRITTEN says the same of
+** TOKEN itself. In `UPDATE OR IGNORE main.t`, it is true from UPDATE up to the dot.
+*/
 static bool leads_to_written_table(Token token, bool is_written) {
   static const char *const verbs[] = {"INTO", "UPDATE", "DELETE", "DROP", "ALTER", NULL};
   static const char *const between[] = {"OR",   "ROLLBACK", "ABORT", "FAIL",   "IGNORE", "REPLACE",
@@ -108,8 +114,9 @@ static bool leads_to_written_table(Token token, bool is_written) {
 }
 
 /*
-** HOME is the database that stores SQL, all of whose names are then HOME's own. It is NULL for the
-** application's SQL, where a name may follow that of a database.
+** Notes each call of the function in SQL, and queues each object that SQL names. HOME is the
+** database that stores SQL, where all its names are looked up. HOME is NULL for the application's
+** SQL and for TEMP objects, which can name a table of any database.
 */
 static int follow_names(CallerSearch *search, const char *sql, const StoredCode *home) {
   const FunctionName *function = search->function;
@@ -149,17 +156,17 @@ static int search_statement(CallerSearch *search, const char *sql) {
   return SQLITE_OK;
 }
 
-/* The last few searches, since one statement tends to make many calls. */
+/* The result of one search. The last few are kept, since one statement tends to make many calls. */
 typedef struct CallerMemo {
   const char *function;
   char *sql;
-  unsigned stored_code_loads; /* the connection's, at the time */
+  unsigned stored_code_loads; /* Connection.stored_code_loads at the time of the search */
   Callers found;
 } CallerMemo;
 
 typedef struct CallerMemos {
   CallerMemo at[32];
-  unsigned added;
+  unsigned added; /* how many ever; the next one replaces the oldest */
 } CallerMemos;
 
 void callers_free_memos(Connection *connection) {

@@ -16,16 +16,17 @@ typedef struct FunctionName {
   bool is_table;    /* it is table-valued, so it needs no parentheses and may follow "schema." */
 } FunctionName;
 
-/* The names of databases are good until the next callers_find. */
+/* Who may have called. The names in `databases` are valid until the next callers_find. */
 typedef struct Callers {
   bool application;         /* a statement or a TEMP object calls it, and names no database */
   bool stored;              /* SQL that is stored in one of the databases below calls it */
-  const char *databases[2]; /* whose SQL calls it, or as in `b.pool_list`: the first two found */
+  const char *databases[2]; /* the first two that store a call, or are named as in `b.pool_list` */
 } Callers;
 
 /*
-** USUAL is the database on which the application's own call would act, or NULL. If no other can be
-** involved, the answer is "the application", with no look at the running statements.
+** Finds who may be calling FUNCTION. USUAL is the database on which the application's own call
+** would act, or NULL. If FUNCTION is scalar and no other database file stores its name, the answer
+** is "the application", and the running statements are not read.
 */
 int callers_find(Connection *connection, const FunctionName *function, const char *usual,
                  Callers *callers);

@@ -10,7 +10,10 @@
 
 #include "base/connection.h"
 
-/* Due before a statement is cached. `hears_of_close` stays false if a user's table has the name. */
+/*
+** Connects copyext_close_signal; call it before caching a statement. If a user's table hides that
+** name, Connection.hears_of_close stays false, and statements_trim then empties the caches.
+*/
 int close_signal_connect(Connection *connection);
 
 #endif

@@ -7,13 +7,13 @@
 typedef struct Statements Statements;
 typedef struct CopyMap CopyMap;
 
-/* See builtin_table.h. */
+/* The state of the built-in tables: see builtin_table.h. */
 typedef struct Builtins {
-  struct BuiltinTable *first;
-  int generation;      /* how often main was deserialized */
-  int replaced;        /* the generation of the public tables */
-  int oldest_internal; /* the first generation whose internal tables are still registered */
-  char suffix[12];
+  struct BuiltinTable *first; /* of a list of them all */
+  int generation;             /* how often main was deserialized */
+  int replaced;               /* the generation in which the public tables were last registered */
+  int oldest_internal;        /* the first generation whose internal tables are still registered */
+  char suffix[12];            /* see builtin_suffix */
 } Builtins;
 
 struct Connection {
@@ -21,25 +21,25 @@ struct Connection {
   /* Each function and module holds a reference, since SQLite destroys them in no promised order. */
   int references;
   void (*destroy)(Connection *connection); /* runs when the last reference goes */
-  int depth;                               /* see connection_enter */
-  char *error;
+  int depth;                               /* how many connection_enter calls have not been left */
+  char *error; /* the message of the failure that is being passed up, or NULL */
 
-  Statements *statements; /* those that depend on no schema */
-  Statements *caches;     /* every cache of this connection, the one above included */
+  Statements *statements; /* the cache for SQL that depends on no schema */
+  Statements *caches;     /* a list of every cache, `statements` included */
   bool has_full_cache;    /* some cache holds more statements than it should keep */
-  bool hears_of_close;    /* see close_signal.h */
+  bool hears_of_close;    /* copyext_close_signal is connected: see close_signal.h */
 
   Builtins builtins;
-  bool watches_deserialize;    /* see deserialize.h */
-  bool json_tables_are_unsafe; /* so they run in `json_db`: see json_statement.h */
-  sqlite3 *json_db;
-  Statements *json_statements;
+  bool watches_deserialize;    /* this SQLite needs deserialize_check */
+  bool json_tables_are_unsafe; /* json_each and json_tree must run in `json_db` */
+  sqlite3 *json_db;            /* an empty database, opened on first need: see json_statement.h */
+  Statements *json_statements; /* the cache for `json_db` */
 
-  struct StoredCode *stored_code;   /* see stored_code.h */
-  unsigned stored_code_loads;       /* changes whenever any of that does */
-  struct CallerMemos *caller_memos; /* see callers.c */
+  struct StoredCode *stored_code;   /* a list, with an entry for each database */
+  unsigned stored_code_loads;       /* goes up whenever an entry is loaded or dropped */
+  struct CallerMemos *caller_memos; /* recent results of callers_find */
 
-  unsigned writing_calls;       /* see atomic_is_done_by_caller */
+  unsigned writing_calls;       /* paces the scans of atomic_is_done_by_caller */
   CopyMap *copy_map;            /* of the running copy, else of the last one */
   sqlite3_stmt *rollback_guard; /* see rollback_guard.h */
 };
@@ -54,8 +54,8 @@ enum { MAIN_DATABASE, TEMP_DATABASE, FIRST_ATTACHED_DATABASE };
 bool connection_has_schema(const Connection *connection, const char *schema);
 
 /*
-** Brackets all work that runs statements, and may nest. No cached statement is finalized between
-** the outermost pair. connection_leave is due only if connection_enter succeeds.
+** All work that runs statements goes between these two, and pairs may nest. The caches are trimmed
+** only when the outermost pair ends. Call connection_leave only if connection_enter succeeded.
 */
 int connection_enter(Connection *connection);
 void connection_leave(Connection *connection);

@@ -26,6 +26,7 @@ CopyMap *copy_map_retain(CopyMap *map) {
 }
 
 void copy_map_release(CopyMap *map) {
+  assert(!map || map->references > 0);
   if (!map || --map->references > 0) return;
   made_index_free(map->by_made);
   map->methods->free(map);
@@ -102,6 +103,7 @@ int copy_map_first_made(Connection *connection, CopyMap *map, const Value *made,
 }
 
 int copy_map_next_made(const CopyMap *map, int index) {
+  assert(map->by_made && index >= 0);
   return map->by_made->next[index];
 }
 

@@ -8,7 +8,7 @@
 #include "base/connection.h"
 #include "base/value.h"
 
-/* The caller clears the two values. `made` is absent where an index holds no pair. */
+/* An original and its copy. The caller clears both. `made` is absent at an unused index. */
 typedef struct CopyPair {
   const char *source; /* the pool or table */
   Value original, made;
@@ -18,12 +18,12 @@ typedef struct CopyMapMethods {
   /* Pairs have indexes from 0 to below this. */
   int (*count)(const CopyMap *map);
   int (*read)(const CopyMap *map, int index, CopyPair *pair);
-  /* The lowest index from FROM on whose original is ORIGINAL, or -1. SOURCE may be NULL: any. */
+  /* *INDEX is the first from FROM on with ORIGINAL, or -1. A NULL SOURCE matches any. */
   int (*find)(CopyMap *map, const char *source, const Value *original, int from, int *index);
   /* Whether SOURCE, as a user typed it, names a table or pool that the map knows of. */
   bool (*knows)(const CopyMap *map, const char *source);
   void (*free)(CopyMap *map);
-  bool of_rows; /* then an original means nothing without its source */
+  bool of_rows; /* the originals are keys of rows, which are unique only within their source */
 } CopyMapMethods;
 
 struct CopyMap {
@@ -37,7 +37,7 @@ struct CopyMap {
 CopyMap *copy_map_retain(CopyMap *map);
 void copy_map_release(CopyMap *map);
 
-/* Makes MAP the one that the connection shows. A call that then fails puts the old one back. */
+/* Makes copy_map and copy_of show MAP. If the SQL function then fails, api/call.c undoes this. */
 void copy_map_publish(Connection *connection, CopyMap *map);
 
 /*

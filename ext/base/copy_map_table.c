@@ -1,4 +1,7 @@
-/* copy_map: the pairs of the running copy, else of the last one. It finds either side by hash. */
+/*
+** The table copy_map: the pairs of the running copy, else of the last one. An equality on
+** `original` or on `made` is answered from a hash table.
+*/
 #include "base/builtin_table.h"
 #include "base/copy_map.h"
 #include "base/memory.h"
@@ -10,7 +13,7 @@ typedef enum MapLookup { MAP_SCAN, MAP_BY_ORIGINAL, MAP_BY_MADE } MapLookup;
 
 typedef struct CopyMapCursor {
   sqlite3_vtab_cursor base;
-  CopyMap *map; /* kept, since the statement may make another copy while it reads this one */
+  CopyMap *map; /* retained, since the statement may make another copy while it reads this one */
   MapLookup lookup;
   Value wanted; /* the original or the copy, unless the cursor scans */
   int index;    /* of `pair`; -1 before the first */
@@ -29,7 +32,7 @@ static MapLookup map_lookup_for(sqlite3_index_info *info, int i) {
   if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) return MAP_SCAN;
   if (sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") != 0) return MAP_SCAN;
   if (constraint->iColumn == COLUMN_ORIGINAL) return MAP_BY_ORIGINAL;
-  /* IN starts the cursor anew for each value, by when the statement may have made another map. */
+  /* IN calls xFilter for each value, and by then the statement may have published another map. */
   return constraint->iColumn == COLUMN_MADE && !sqlite3_vtab_in(info, i, -1) ? MAP_BY_MADE
                                                                              : MAP_SCAN;
 }

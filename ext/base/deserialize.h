@@ -7,10 +7,10 @@
 
 #include "base/connection.h"
 
-/* Due when the extension is loaded. */
+/* Call this once, when the extension is loaded. */
 void deserialize_watch(Connection *connection);
 
-/* If a database was deserialized since the last look, lets go of all that knew the old one. */
+/* If a database was deserialized since the last check, drops what was prepared for the old one. */
 int deserialize_check(Connection *connection);
 
 #endif

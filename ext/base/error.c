@@ -31,7 +31,7 @@ void error_from_sqlite(Connection *connection, int rc) {
   error_set(connection, "%s", current ? sqlite3_errmsg(connection->db) : sqlite3_errstr(rc));
 }
 
-/* Where MESSAGE goes on after prefixes that it repeats at once: "f: g: f: g: x" has "f: g: x". */
+/* Skips the leading prefixes of MESSAGE if they come twice: "f: g: f: g: x" gives "f: g: x". */
 static const char *skip_repeated_prefixes(const char *message) {
   for (const char *end = message; (end = strstr(end, ": ")) != NULL;) {
     end += strlen(": ");

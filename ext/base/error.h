@@ -12,7 +12,10 @@
 
 typedef struct Connection Connection;
 
-/* These take sqlite3_mprintf formats, whose arguments may point into the current message. */
+/*
+** error_set replaces the message. error_prefix puts its text and ": " before the message for RC.
+** Both take sqlite3_mprintf formats, whose arguments may point into the current message.
+*/
 void error_set(Connection *connection, const char *format, ...);
 void error_prefix(Connection *connection, int rc, const char *format, ...);
 
@@ -24,8 +27,9 @@ void error_prefix(Connection *connection, int rc, const char *format, ...);
 void error_from_sqlite(Connection *connection, int rc);
 
 /*
-** Hands over the message for RC, after "WHO: " unless WHO is NULL. The callers in a recursion are
-** named once. NULL if out of memory.
+** Returns "WHO: message" for RC, or just the message if WHO is NULL, and clears the connection's.
+** The caller frees it. It is NULL if out of memory. A function that called itself through SQL is
+** named only once.
 */
 char *error_take(Connection *connection, int rc, const char *who);
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 
-/* The place of TYPED among the known keys, or -1. */
+/* The index of TYPED in GIVEN's `keys`, or -1. */
 static int known_key_index(const JsonKeyValues *given, const Value *typed) {
   for (int i = 0; given->keys[i].name; i++) {
     assert(i < JSON_MOST_KEYS);
@@ -23,9 +23,9 @@ static int collect_key_value(void *context, const JsonMember *member) {
     given->at[index] = (JsonMember){.value = value_borrow(&member->value), .kind = member->kind};
     return value_keep(&given->at[index].value);
   }
-  if (given->stray.type != VALUE_ABSENT) return SQLITE_OK;
-  given->stray = value_borrow(&member->key);
-  return value_keep(&given->stray);
+  if (given->refused_key.type != VALUE_ABSENT) return SQLITE_OK;
+  given->refused_key = value_borrow(&member->key);
+  return value_keep(&given->refused_key);
 }
 
 int json_keys_collect(Connection *connection, const JsonMember *object, const char *what,
@@ -33,9 +33,9 @@ int json_keys_collect(Connection *connection, const JsonMember *object, const ch
   return json_visit_member(connection, object, JSON_OBJECT, what, collect_key_value, given);
 }
 
-static int refuse_stray_key(Connection *connection, const JsonKeyValues *given) {
+static int refuse_unknown_or_repeated_key(Connection *connection, const JsonKeyValues *given) {
   const JsonKey *keys = given->keys;
-  int index = known_key_index(given, &given->stray);
+  int index = known_key_index(given, &given->refused_key);
   if (index >= 0) return fail(connection, "\"%s\" is given twice", keys[index].name);
 
   sqlite3_str *text = sqlite3_str_new(NULL);
@@ -45,10 +45,10 @@ static int refuse_stray_key(Connection *connection, const JsonKeyValues *given) 
   TRY(memory_finish_text(text, &choices));
   ValueLabel label;
   return fail(connection, "unknown %s %s; use %z", given->is_document ? "member" : "option",
-              value_label(&given->stray, &label), choices);
+              value_label(&given->refused_key, &label), choices);
 }
 
-/* What MEMBER should have been, or NULL if it is what its key TAKES. */
+/* What an error should say that MEMBER must be, or NULL if MEMBER is what its key TAKES. */
 static const char *wanted_instead(KeyTakes takes, const JsonMember *member) {
   if (value_is_null(&member->value)) return NULL;
   bool is_text = member->kind == JSON_SCALAR && member->value.type == SQLITE_TEXT;
@@ -61,7 +61,8 @@ static const char *wanted_instead(KeyTakes takes, const JsonMember *member) {
 }
 
 int json_keys_check(Connection *connection, const JsonKeyValues *given) {
-  if (given->stray.type != VALUE_ABSENT) return refuse_stray_key(connection, given);
+  if (given->refused_key.type != VALUE_ABSENT)
+    return refuse_unknown_or_repeated_key(connection, given);
   for (int i = 0; given->keys[i].name; i++) {
     const char *wanted = wanted_instead(given->keys[i].takes, &given->at[i]);
     if (!wanted) continue;
@@ -101,5 +102,5 @@ Value json_keys_take(JsonKeyValues *given, int index) {
 void json_keys_clear(JsonKeyValues *given) {
   for (int i = 0; given->keys[i].name; i++)
     value_clear(&given->at[i].value);
-  value_clear(&given->stray);
+  value_clear(&given->refused_key);
 }

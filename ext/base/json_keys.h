@@ -33,9 +33,9 @@ enum { JSON_MOST_KEYS = 24 };
 /* The caller sets `keys` and perhaps `is_document`, and zeroes the rest. */
 typedef struct JsonKeyValues {
   const JsonKey *keys;
-  bool is_document; /* its keys must be exact; those of options match as in name_matches */
+  bool is_document;              /* keys must match exactly, and not loosely as in name_matches */
   JsonMember at[JSON_MOST_KEYS]; /* in the order of `keys`; absent values for those not given */
-  Value stray;                   /* the first key that is unknown or repeated */
+  Value refused_key;             /* the first key that is unknown or repeated */
 } JsonKeyValues;
 
 /* Fills GIVEN from OBJECT, which WHAT names in an error. Clear GIVEN whatever the result. */

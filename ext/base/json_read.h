@@ -7,7 +7,7 @@
 
 typedef enum JsonKind { JSON_SCALAR, JSON_BOOLEAN, JSON_ARRAY, JSON_OBJECT } JsonKind;
 
-/* Its values are views, good until the visitor returns. */
+/* One member of an array or object. Its values are views, valid until the visitor returns. */
 typedef struct JsonMember {
   Value key;   /* text in an object, the index in an array */
   Value value; /* a boolean is 0 or 1; an array or object is its text, marked as JSON */
@@ -16,13 +16,13 @@ typedef struct JsonMember {
 
 typedef int JsonVisitor(void *context, const JsonMember *member);
 
-/* WHAT names the document in an error: "options", "node.children". */
+/* Checks DOCUMENT and finds its *KIND. Here and below, WHAT names it in an error: "options". */
 int json_kind(Connection *connection, const Value *document, const char *what, JsonKind *kind);
 
 /* Refuses DOCUMENT unless it is of KIND, an array or an object. */
 int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what);
 
-/* That error, for a DOCUMENT that is known to be of another kind. */
+/* The error of json_expect, for a DOCUMENT that is known not to be of KIND. */
 int json_refuse(Connection *connection, const Value *document, JsonKind kind, const char *what);
 
 /* The SQL value of a DOCUMENT that is a scalar or a boolean. The caller clears VALUE. */
@@ -32,8 +32,7 @@ int json_scalar(Connection *connection, const Value *document, Value *value);
 int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,
                JsonVisitor *visitor, void *context);
 
-/* The same for a MEMBER of a document, where a string is never taken for the JSON that it spells.
- */
+/* json_visit for a MEMBER of a document. A string is refused even if it spells JSON: "[1]". */
 int json_visit_member(Connection *connection, const JsonMember *member, JsonKind kind,
                       const char *what, JsonVisitor *visitor, void *context);
 
@@ -49,7 +48,7 @@ static inline JsonMember json_object_argument(const Value *argument) {
 /* A member at any depth. The value of an array or object is NULL. */
 typedef struct JsonNode {
   JsonMember member;
-  i64 id, parent;
+  i64 id, parent; /* as in json_tree */
 } JsonNode;
 
 typedef int JsonNodeVisitor(void *context, const JsonNode *node);

@@ -46,8 +46,10 @@ static int json_write_string(Connection *connection, sqlite3_str *json, const Va
   return statement_close(stmt, rc);
 }
 
-/* The nearest double to DIGITS. strtod takes the locale's decimal point, so it gets 1.5e3 as 15e2.
- */
+/*
+** The double nearest to DIGITS. strtod wants the locale's decimal point, so it is given none:
+** "1.5e3" is passed as "15e2".
+*/
 static double nearest_double(const char *digits) {
   int whole = (int)strcspn(digits, ".");
   assert(digits[whole] == '.'); /* the flag "!" always writes one */
@@ -124,6 +126,7 @@ int json_finish(sqlite3_str *json, int rc, Value *document) {
 }
 
 int json_of_roots(Connection *connection, const RefList *roots, bool is_array, Value *value) {
+  assert(is_array || roots->count == 1);
   if (!is_array) {
     *value = ref_value(roots->at[0]);
     return SQLITE_OK;

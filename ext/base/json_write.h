@@ -12,7 +12,7 @@ int json_write_value(Connection *connection, sqlite3_str *json, const Value *val
 /* Writes KEY and its colon, after a comma if one is due. */
 int json_write_key(Connection *connection, sqlite3_str *json, const Value *key);
 
-/* Writes a comma, unless an array or object has just begun. */
+/* Writes a comma, unless JSON is empty or an array or object has just begun. */
 void json_write_comma(sqlite3_str *json);
 
 /* Writes a ref, or null for 0, as the next element of an array. */

@@ -7,7 +7,7 @@
 /* COUNT zeroed elements of SIZE bytes, or NULL. A COUNT of zero still gives an allocation. */
 void *memory_zeroed(i64 count, size_t size);
 
-/* Enlarges the array whose pointer is stored at ARRAY, which has room for *CAPACITY elements. */
+/* Enlarges an array of *CAPACITY elements of SIZE bytes. ARRAY is the address of its pointer. */
 int memory_grow(void *array, int *capacity, size_t size);
 
 /* Makes room for one more element in a struct that has members `at`, `count` and `capacity`. */

@@ -1,10 +1,15 @@
 /*
-** A ref packs three numbers into 49 bits, so that it stays below 10^15 and a double holds it:
+** A ref is the integer by which an object is known. It packs three numbers into 49 bits, so that
+** it stays below 10^15 and a double holds it:
 **
 **     slot (30 bits, from 1) | family (9 bits, from 1) | generation (10 bits, from 0)
 **
-** The slot comes first: within a family, ref order is slot order, and early refs are short
-** integers on disk. A family is a pool together with its subtypes. Family 0 has no objects.
+** A family is a pool together with its subtypes; family 0 has no objects. A slot is room in a
+** family for one object at a time. The generation tells apart the objects that have used one slot,
+** so the ref of a removed object is dead: it finds nothing.
+**
+** The slot has the high bits so that, within a family, ref order is slot order, and early refs are
+** short integers on disk.
 */
 #ifndef COPYEXT_BASE_REF_H
 #define COPYEXT_BASE_REF_H

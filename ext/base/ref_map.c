@@ -3,8 +3,9 @@
 #include "base/memory.h"
 
 /*
-** Graphs tend to sit in neighbouring slots, so each run of sixteen slots hashes to one run of
-** sixteen buckets: one cache line. A collision moves on by whole runs, so runs never merge.
+** The objects of a graph tend to have neighbouring slots, so each run of sixteen slots hashes to
+** one run of sixteen buckets, which is one cache line. After a collision, all refs of a run move
+** on by the same stride, so they stay together.
 */
 enum { RUN_BITS = 4, RUN = 1 << RUN_BITS };
 
@@ -24,6 +25,7 @@ static int bucket_index(const RefMap *map, uint32_t bucket) {
   return (int)(bucket & map->mask) - 1;
 }
 
+/* The bucket that holds REF, or else the empty one where it belongs. */
 static inline uint32_t *ref_map_bucket(const RefMap *map, Ref ref, uint32_t hash) {
   for (uint32_t at = hash, stride = (hash >> 20 << RUN_BITS) + RUN + 1;; at += stride) {
     uint32_t *bucket = &map->buckets[at & map->mask];

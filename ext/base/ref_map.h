@@ -11,11 +11,11 @@
 #include "base/ref.h"
 
 typedef struct RefMap {
-  void *at;
+  void *at; /* the entries */
   int count, capacity;
   int entry_size;
   uint32_t mask;     /* the number of buckets, less one */
-  uint32_t *buckets; /* under `mask`, an index into `at` plus one; above it, part of a hash */
+  uint32_t *buckets; /* 0 if empty; else an entry's index + 1 in `mask`, and hash bits above */
 } RefMap;
 
 static inline void *ref_map_at(const RefMap *map, int index) {

@@ -5,15 +5,16 @@
 #include "base/statements.h"
 
 int rollback_guard_disarm(Connection *connection) {
-  /* It counts as a writer, yet it changes nothing, opens no table and stops at a row. */
-  sqlite3_stmt *fresh;
-  TRY(statement_prepare(connection, &fresh, "PRAGMA main.journal_mode"));
+  /* SQLite counts this PRAGMA as a writer, yet it changes nothing, opens no table and has a row. */
+  sqlite3_stmt *guard;
+  TRY(statement_prepare(connection, &guard, "PRAGMA main.journal_mode"));
   rollback_guard_free(connection);
-  connection->rollback_guard = fresh;
+  connection->rollback_guard = guard;
   return SQLITE_OK;
 }
 
 int rollback_guard_arm(Connection *connection) {
+  assert(connection->rollback_guard);
   if (sqlite3_stmt_busy(connection->rollback_guard)) return SQLITE_OK;
   return statement_step(connection, connection->rollback_guard, NULL);
 }
@@ -30,6 +31,7 @@ int rollback_guard_execute(Connection *connection, const char *format, ...) {
 }
 
 void rollback_guard_roll_back(Connection *connection) {
+  assert(connection->rollback_guard);
   sqlite3_interrupt(connection->db);
   sqlite3_step(connection->rollback_guard);
 }

@@ -60,6 +60,7 @@ int slot_order_sort(SlotOrder *order, const RefMap *map) {
 }
 
 int slot_order_run_end(const SlotOrder *order, const RefMap *map, int start) {
+  assert(start >= 0 && start < order->count);
   int end = start + 1;
   while (end < order->count &&
          ref_follows(slot_order_ref(order, map, end - 1), slot_order_ref(order, map, end)))

@@ -8,7 +8,7 @@
 #define NDEBUG
 #endif
 
-/* Under -std=c11 the C library would hide uselocale, which json_read.c needs. */
+/* Under -std=c11 the C library would hide uselocale, which json_statement.c needs. */
 #if defined(__linux__) && defined(__STRICT_ANSI__) && !defined(_POSIX_C_SOURCE)
 #define _POSIX_C_SOURCE 200809L /* NOLINT: the name is POSIX's */
 #endif

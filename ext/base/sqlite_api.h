@@ -11,7 +11,7 @@
 /* Makes API the table in use, or refuses with a message from API's own allocator. */
 int api_claim(const sqlite3_api_routines *api, char **error);
 
-/* Due for each claim that succeeded, after its last call to SQLite. */
+/* Call this once for each claim that succeeded, after the claimant's last call to SQLite. */
 void api_release(void);
 
 #endif

@@ -7,20 +7,27 @@
 
 enum { CACHE_FIRST_BUCKETS = 32, CACHE_KEEPS = 1000 };
 
+/* What a statement is looked up by, along with its shape. Keys are compared with memcmp. */
+typedef struct StatementKey {
+  Sql sql;           /* zeroed if the statement is shaped */
+  SqlWriter *writer; /* NULL unless it is shaped */
+  const void *owner; /* for `writer` */
+} StatementKey;
+
 typedef struct CachedStatement {
-  struct CachedStatement *next;
+  struct CachedStatement *next; /* in its bucket */
   sqlite3_stmt *stmt;
   uint32_t hash;
-  Sql sql;           /* of a shaped statement, only its owner */
-  SqlWriter *writer; /* NULL unless shaped */
-  char shape[];
+  StatementKey key;
+  char shape[]; /* "" unless the statement is shaped */
 } CachedStatement;
 
 struct Statements {
   Connection *connection;
   sqlite3 *db;
-  Statements *next;
-  int count, keeps;
+  Statements *next; /* in Connection.caches */
+  int count;
+  int keeps;     /* with more statements than this, statements_trim empties the cache */
   uint32_t mask; /* the number of buckets, less one */
   CachedStatement **buckets;
 };
@@ -108,10 +115,10 @@ static int prepare_text(Connection *connection, sqlite3 *db, char *sql, unsigned
 }
 
 static char *cache_text(const CachedStatement *entry) {
-  const char *const *part = entry->sql.parts;
-  if (!entry->writer) return sqlite3_mprintf(part[0], part[1], part[2], part[3], part[4]);
+  const char *const *part = entry->key.sql.parts;
+  if (!entry->key.writer) return sqlite3_mprintf(part[0], part[1], part[2], part[3], part[4]);
   sqlite3_str *text = sqlite3_str_new(NULL);
-  entry->writer(text, part[0], entry->shape);
+  entry->key.writer(text, entry->key.owner, entry->shape);
   return sqlite3_str_finish(text);
 }
 
@@ -136,8 +143,8 @@ static int cache_grow(Statements *cache) {
   return SQLITE_OK;
 }
 
-static int cache_add(Statements *cache, uint32_t hash, const Sql *sql, SqlWriter *writer,
-                     const char *shape, sqlite3_stmt **stmt) {
+static int cache_add(Statements *cache, uint32_t hash, const StatementKey *key, const char *shape,
+                     sqlite3_stmt **stmt) {
   Connection *connection = cache->connection;
   *stmt = NULL;
   TRY(close_signal_connect(connection));
@@ -145,7 +152,7 @@ static int cache_add(Statements *cache, uint32_t hash, const Sql *sql, SqlWriter
   size_t shape_size = strlen(shape) + 1;
   CachedStatement *entry = sqlite3_malloc64(sizeof *entry + shape_size);
   if (!entry) return SQLITE_NOMEM;
-  *entry = (CachedStatement){.hash = hash, .sql = *sql, .writer = writer};
+  *entry = (CachedStatement){.hash = hash, .key = *key};
   memcpy(entry->shape, shape, shape_size);
   int rc = prepare_text(connection, cache->db, cache_text(entry), SQLITE_PREPARE_PERSISTENT, stmt);
   if (rc != SQLITE_OK) {
@@ -158,29 +165,31 @@ static int cache_add(Statements *cache, uint32_t hash, const Sql *sql, SqlWriter
   return SQLITE_OK;
 }
 
-static int cache_find(Statements *cache, const Sql *sql, SqlWriter *writer, const char *shape,
+static int cache_find(Statements *cache, const StatementKey *key, const char *shape,
                       sqlite3_stmt **stmt) {
+  const char *const *part = key->sql.parts;
   uint64_t sum =
-      (uintptr_t)sql->parts[0] + 3 * (uintptr_t)sql->parts[1] + 7 * (uintptr_t)sql->parts[2];
+      (uintptr_t)key->owner + (uintptr_t)part[0] + 3 * (uintptr_t)part[1] + 7 * (uintptr_t)part[2];
   for (const char *c = shape; *c; c++)
     sum = sum * 31 + (unsigned char)*c;
   uint32_t hash = (uint32_t)(sum * 0x9e3779b97f4a7c15U >> 32);
   for (CachedStatement *entry = cache->buckets[hash & cache->mask]; entry; entry = entry->next) {
-    if (memcmp(&entry->sql, sql, sizeof *sql) != 0 || entry->writer != writer) continue;
-    if ((writer && strcmp(entry->shape, shape) != 0) || sqlite3_stmt_busy(entry->stmt)) continue;
+    if (memcmp(&entry->key, key, sizeof *key) != 0) continue;
+    if ((key->writer && strcmp(entry->shape, shape) != 0) || sqlite3_stmt_busy(entry->stmt))
+      continue;
     *stmt = entry->stmt;
     return SQLITE_OK;
   }
-  return cache_add(cache, hash, sql, writer, shape, stmt);
+  return cache_add(cache, hash, key, shape, stmt);
 }
 
 int statement_open(Statements *cache, const Sql *sql, sqlite3_stmt **stmt) {
-  return cache_find(cache, sql, NULL, "", stmt);
+  return cache_find(cache, &(StatementKey){*sql}, "", stmt);
 }
 
 int statement_open_shaped(Statements *cache, SqlWriter *writer, const void *owner,
                           const char *shape, sqlite3_stmt **stmt) {
-  return cache_find(cache, SQL(owner), writer, shape, stmt);
+  return cache_find(cache, &(StatementKey){.writer = writer, .owner = owner}, shape, stmt);
 }
 
 int statement_step(Connection *connection, sqlite3_stmt *stmt, bool *row) {
@@ -216,6 +225,7 @@ int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Int
   sqlite3_stmt *stmt;
   if (row) *row = (Ints){{0}};
   TRY(statement_open(cache, sql, &stmt));
+  assert(!parameters || sqlite3_bind_parameter_count(stmt) <= COUNT_OF(parameters->at));
   for (int i = parameters ? sqlite3_bind_parameter_count(stmt) : 0; i > 0; i--) {
     sqlite3_bind_int64(stmt, i, parameters->at[i - 1]);
   }
@@ -229,7 +239,7 @@ int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Int
   return rc;
 }
 
-/* A statement that has never run is new, and a change of schema has SQLite prepare it again. */
+/* Steps PROBE. Sets *CHANGED if PROBE is new, or if SQLite had to prepare it again. */
 static int probe_step(Statements *cache, sqlite3_stmt *probe, bool *changed) {
   *changed |= sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_RUN, false) == 0;
   int rc = statement_step(cache->connection, probe, NULL);

@@ -28,7 +28,11 @@ typedef struct Ints {
 } Ints;
 #define INTS(...) (&(Ints){{__VA_ARGS__}})
 
-/* Writes SQL that depends on nothing but OWNER and the text SHAPE, such as a set of columns. */
+/*
+** Writes the SQL of a "shaped" statement: one that no fixed format can give. The SQL must depend
+** on nothing but OWNER, such as a pool, and the text SHAPE, such as a list of its columns. The
+** cache compares OWNER by address and SHAPE by content.
+*/
 typedef void SqlWriter(sqlite3_str *sql, const void *owner, const char *shape);
 
 /* A cache of statements on the application's connection, or on DB. */
@@ -41,12 +45,14 @@ Connection *statements_connection(const Statements *cache);
 void statements_keep_more(Statements *cache, int count);
 
 /*
-** These finalize statements that are not running: all of them, or those of caches that are too
-** full. No opened statement may be waiting for its first step.
+** Both finalize cached statements that are not running. statements_forget_all empties every cache,
+** and statements_trim those that are too full. Neither may be called while a statement has been
+** opened and not yet stepped, since that one does not count as running.
 */
 void statements_forget_all(Connection *connection);
 void statements_trim(Connection *connection);
 
+/* These find or prepare a statement. The caller gives it back with statement_close. */
 int statement_open(Statements *cache, const Sql *sql, sqlite3_stmt **stmt);
 int statement_open_shaped(Statements *cache, SqlWriter *writer, const void *owner,
                           const char *shape, sqlite3_stmt **stmt);
@@ -67,14 +73,17 @@ int statement_close(sqlite3_stmt *stmt, int rc);
 int statement_run(Statements *cache, const Sql *sql, const Ints *parameters, Ints *row);
 
 /*
-** Sets *CHANGED if SCHEMA may have changed since this was last asked of CACHE: by DDL, be it
-** another connection's or rolled back, or by ATTACH or deserialize. *PROBE holds a snapshot of
-** SCHEMA until the caller resets it, which is due whatever the result.
+** Sets *CHANGED if SCHEMA may have changed since the last probe with this CACHE: by DDL (even
+** another connection's, or DDL that was rolled back), by ATTACH or by deserialize. *PROBE is left
+** running, so SCHEMA cannot change under the caller, who must close it whatever the result.
 */
 int statement_probe_schema(Statements *cache, const char *schema, sqlite3_stmt **probe,
                            bool *changed);
 
-/* Sets *EXPIRED if SQLite has since expired all statements, as DETACH does. It takes no lock. */
+/*
+** Sets *EXPIRED if SQLite has expired all statements since the last probe, as DETACH does. Unlike
+** statement_probe_schema, it takes no lock.
+*/
 int statement_probe_expiry(Statements *cache, bool *expired);
 
 bool statement_is_cached(const Connection *connection, const sqlite3_stmt *stmt);

@@ -70,7 +70,7 @@ static int stored_code_add(StoredCode *code, sqlite3_stmt *row) {
   return arena_status(&code->arena);
 }
 
-/* SQLite checks each row's type and tbl_name against its SQL, but takes them as BLOBs too. */
+/* The casts are needed because SQLite accepts a sqlite_schema whose text is stored as BLOBs. */
 static int stored_code_load(Connection *connection, StoredCode *code) {
   stored_code_empty(code);
   connection->stored_code_loads++;
@@ -94,8 +94,9 @@ static unsigned data_version_of(sqlite3 *db, const char *schema) {
 }
 
 /*
-** A database that no transaction has open, and in which the connection has seen no commit, is not
-** looked at: it may have nothing to do with the call, and a look would lock it.
+** Loads CODE again if its schema has changed. A database is left alone if no transaction has it
+** open and the connection has seen no commit in it: it may have nothing to do with the call, and
+** reading it would take a lock.
 */
 static int stored_code_refresh(Connection *connection, StoredCode *code) {
   sqlite3 *db = connection->db;

@@ -13,17 +13,18 @@ typedef struct StoredObject {
   const char *sql;
 } StoredObject;
 
+/* An answer of stored_code_has_name. */
 typedef struct NameSought {
   const char *name;
   bool found;
 } NameSought;
 
-/* That of one database. */
+/* The stored SQL of one database. */
 typedef struct StoredCode {
   struct StoredCode *next;
   char *schema;
   Statements *statements;
-  bool is_stale;
+  bool is_stale;         /* the objects must be loaded again */
   unsigned data_version; /* of the file, when it was last known not to be stale */
   Arena arena;           /* holds the objects' text */
   StoredObject *at;
@@ -34,7 +35,7 @@ typedef struct StoredCode {
   } sought; /* the answers that stored_code_has_name has given */
 } StoredCode;
 
-/* The code that SCHEMA has now. It is good until the next call for the same schema. */
+/* The SQL that SCHEMA stores at present. *CODE is valid until the next call for that schema. */
 int stored_code_read(Connection *connection, const char *schema, StoredCode **code);
 
 /* Whether NAME, which must outlive the connection, is a token of any object's SQL. */

@@ -1,7 +1,5 @@
 #include "base/suffix.h"
 
-#include <assert.h>
-
 static const i64 highest_counter = (i64)1 << 40;
 
 int suffix_join(const Value *stem, const Value *suffix, i64 counter, Value *joined) {

@@ -17,9 +17,8 @@ typedef int CounterTest(void *argument, i64 counter, bool *taken);
 
 /*
 ** Finds the lowest free counter up to 16, or beyond that a free one that follows a taken one. It
-** calls IS_TAKEN fewer than 100 times; the last call need not be for the answer. If it finds none
-*free,
-** *COUNTER is a taken one, so that the caller's own write reports the collision.
+** calls IS_TAKEN fewer than 100 times; the last call need not be for the answer. If it finds no
+** free counter, *COUNTER is a taken one, so that the caller's own write reports the collision.
 */
 int suffix_find_counter(CounterTest *is_taken, void *argument, i64 *counter);
 

@@ -12,10 +12,11 @@ static bool text_is_ascii(const Value *text) {
 }
 
 int text_normalize(Connection *connection, const Value *text, const char *what, Value *normal) {
+  assert(text->type == SQLITE_TEXT);
   *normal = value_borrow(text);
   if (text_is_ascii(text)) return SQLITE_OK;
 
-  /* utf8proc_map in its two halves, so that the memory is SQLite's. */
+  /* These are the two steps of utf8proc_map, which would allocate with malloc. */
   const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
   const utf8proc_uint8_t *bytes = (const utf8proc_uint8_t *)text->bytes;
   utf8proc_ssize_t count = utf8proc_decompose(bytes, text->size, NULL, 0, nfc);

@@ -19,7 +19,7 @@ int text_character_size(const char *text, int size);
 /* Writes POINT, which may be a surrogate, as UTF-8 in up to four bytes. Returns how many. */
 int text_encode(uint32_t point, char *bytes);
 
-/* False if that character is a control code, or one that Unicode and XML rule out. */
+/* False if TEXT starts with invalid UTF-8, a control code, or a noncharacter such as U+FFFF. */
 bool text_is_visible(const char *text, int size);
 
 #endif

@@ -87,7 +87,7 @@ static void tuples_place(Tuples *tuples, uint64_t entry) {
   tuples->buckets[at] = entry;
 }
 
-static int tuples_hash_newcomers(Tuples *tuples) {
+static int tuples_update_buckets(Tuples *tuples) {
   if (tuples->count > tuples->bucket_count / 2) {
     uint64_t *old = tuples->buckets;
     int old_count = tuples->bucket_count, count = 16;
@@ -112,7 +112,7 @@ static int tuples_hash_newcomers(Tuples *tuples) {
 int tuples_find(Tuples *tuples, const Value *key, int *index) {
   *index = -1;
   if (tuples->count == 0) return SQLITE_OK;
-  TRY(tuples_hash_newcomers(tuples));
+  TRY(tuples_update_buckets(tuples));
   uint32_t hash = tuples_hash(tuples, key);
   for (uint32_t at = tuples_first_bucket(tuples, hash); tuples->buckets[at];
        at = (at + 1) & (uint32_t)(tuples->bucket_count - 1)) {
@@ -154,6 +154,7 @@ static bool tuples_in_order(const Tuples *tuples, int first, int width, int a, i
 
 /* A merge sort: it is stable, and rows mostly arrive in long runs that are already in order. */
 int tuples_sort(const Tuples *tuples, int first, int width, int *indexes, int count) {
+  assert(first >= 0 && first + width <= tuples->width);
   int *left = memory_zeroed(count, sizeof *left);
   if (!left) return SQLITE_NOMEM;
   for (int run = 1; run < count; run *= 2) {

@@ -1,20 +1,22 @@
-/* Tuples of values in the order of their arrival, found by their leading values. */
+/* A list of tuples of values, with a hash table. A tuple's key is its first few values. */
 #ifndef COPYEXT_BASE_TUPLES_H
 #define COPYEXT_BASE_TUPLES_H
 
 #include "base/arena.h"
 #include "base/value.h"
 
-/* Set the two widths in a zeroed Tuples. A tuple never moves. */
+/* To make one, zero it and set the two widths. A tuple never moves in memory. */
 typedef struct Tuples {
-  int key_width, width;
+  int key_width;   /* the values in a key */
+  int width;       /* the values in a tuple, its key included */
   uint64_t nocase; /* a bit for each value of the key whose ASCII case does not matter */
   Value **at;
   int count, capacity;
-  uint64_t *buckets; /* a hash above an index plus one; filled only when a search needs it */
-  int bucket_count, hashed;
-  Arena blocks;
-  char *free_space;
+  uint64_t *buckets; /* 0 if empty; else a hash in the high half, and an index + 1 in the low */
+  int bucket_count;
+  int hashed;       /* how many tuples are in `buckets`; tuples_find adds the rest */
+  Arena blocks;     /* they hold the tuples and their bytes */
+  char *free_space; /* the unused end of the newest block */
   size_t free_size;
 } Tuples;
 

@@ -1,4 +1,9 @@
-/* A SQL value that C code can make, which a sqlite3_value is not. */
+/*
+** A SQL value. Unlike a sqlite3_value, it can be made by C code.
+**
+** TEXT or a BLOB either owns its bytes, which value_clear frees, or is a "view" of bytes that
+** belong to something else, such as an argument or a row. A view is valid for as long as that is.
+*/
 #ifndef COPYEXT_BASE_VALUE_H
 #define COPYEXT_BASE_VALUE_H
 
@@ -14,8 +19,8 @@ typedef struct Value {
   uint8_t type; /* SQLITE_INTEGER and the like, or VALUE_ABSENT */
   bool owned;   /* `bytes` is to be freed; otherwise it belongs to whatever was viewed */
   bool json;    /* text that is a JSON document, not a string */
-  bool foreign; /* an argument that was read from the pools of another database than its call's */
-  int size;
+  bool foreign; /* a ref argument that came from another database's pools than the call's */
+  int size;     /* of `bytes`, without the NUL */
   union {
     i64 integer;
     double real;
@@ -49,7 +54,7 @@ static inline Value value_borrow(const Value *value) {
 /* A view of TEXT; NULL if TEXT is. */
 Value value_text(const char *text);
 
-/* Views, good until the argument or the row goes. */
+/* These make views, which are valid until the function returns or STMT moves on. */
 int value_view(sqlite3_value *source, Value *value);
 int value_view_column(sqlite3_stmt *stmt, int column, Value *value);
 

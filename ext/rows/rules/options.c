@@ -249,7 +249,7 @@ static int read_rule_with_argument(RowRules *rules, const JsonMember *object, Co
   }
   const JsonMember *member = &given.at[last];
   bool is_text = member->kind == JSON_SCALAR && member->value.type == SQLITE_TEXT;
-  if (rc == SQLITE_OK && count == 1 && given.stray.type == VALUE_ABSENT &&
+  if (rc == SQLITE_OK && count == 1 && given.refused_key.type == VALUE_ABSENT &&
       (meanings[last] == COLUMN_VALUE || is_text)) {
     *rule = meanings[last];
     rc = keep_column_value(rules, member, argument);
