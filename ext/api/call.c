@@ -8,7 +8,10 @@
 #include "pool/store/objects.h"
 #include "pool/store/write.h"
 
-enum { OPTIONAL_ARGUMENTS = 3, USUAL_ARGUMENTS = 8 };
+enum {
+  OPTIONAL_ARGUMENTS = 3, /* the absent values at the end of Call.argv */
+  ARGUMENTS_ON_STACK = 8
+};
 
 int call_refuse_usage(Call *call) {
   return fail(call->connection, "wrong arguments; use %s(%s)", call->function->name,
@@ -37,6 +40,7 @@ static int call_in_store(Call *call) {
     return fail(call->connection, "it needs a write transaction; run BEGIN first");
   }
   TRY(store_enter(store));
+  /* A loan among the arguments gives access only until this call returns. */
   int loans_in_use = store->loans_in_use.count;
   int rc = call->function->flags & WRITES ? call_write(call) : call_work(call);
   store->loans_in_use.count = loans_in_use;
@@ -57,6 +61,7 @@ static int call_with_arguments(Call *call, Value *views, sqlite3_value **argv) {
   call->argv = views;
   if (!(function->flags & (READS | WRITES))) return function->run(call);
   TRY(call_choose_store(call));
+  /* A ref can be another database's only if there is a second store. */
   for (int i = 0; call->extension->stores.first->next && i < call->argc; i++)
     views[i].foreign =
         views[i].type == SQLITE_INTEGER && store_ref_is_foreign(call->store, argv[i]);
@@ -65,9 +70,9 @@ static int call_with_arguments(Call *call, Value *views, sqlite3_value **argv) {
 
 static int call_entered(Call *call, sqlite3_value **argv) {
   Connection *connection = call->connection;
-  Value usual[USUAL_ARGUMENTS + OPTIONAL_ARGUMENTS] = {{0}};
-  Value *views = usual;
-  if (call->argc > USUAL_ARGUMENTS) {
+  Value on_stack[ARGUMENTS_ON_STACK + OPTIONAL_ARGUMENTS] = {{0}};
+  Value *views = on_stack;
+  if (call->argc > ARGUMENTS_ON_STACK) {
     views = memory_zeroed(call->argc + OPTIONAL_ARGUMENTS, sizeof *views);
     if (!views) return SQLITE_NOMEM;
   }
@@ -77,7 +82,7 @@ static int call_entered(Call *call, sqlite3_value **argv) {
   const Store *writing = call->extension->stores.writing;
   if (rc != SQLITE_OK || (writing && writing->copy)) copy_map_publish(connection, map);
   copy_map_release(map);
-  if (views != usual) sqlite3_free(views);
+  if (views != on_stack) sqlite3_free(views);
   call->argv = NULL;
   return rc;
 }
@@ -89,11 +94,12 @@ int call_run(Call *call, int argc, sqlite3_value **argv) {
   TRY(connection_enter(connection));
   int rc = call_entered(call, argv);
   connection_leave(connection);
-  /* The call's work is done and must not be reported as failed. The next call will try again. */
+  /* A failure here is ignored, since the call's own work is done. The next call tries again. */
   if (connection->depth == 0) (void)builtins_replace_public(connection);
   return rc;
 }
 
+/* The user data of a scalar function. */
 typedef struct BoundFunction {
   Extension *extension;
   const Function *function;

@@ -1,14 +1,16 @@
 /*
-** SQL functions and table-valued functions, described by tables. call.c does what they have in
-** common: it counts arguments, picks the store, makes a writer atomic and words the error.
+** The SQL functions, scalar and table-valued. Each *_functions.c describes some in an array of
+** Function. call.c does what they have in common: it counts the arguments, chooses and enters the
+** store, makes a writer atomic and reports the error.
 */
 #ifndef COPYEXT_API_CALL_H
 #define COPYEXT_API_CALL_H
 
 #include "api/extension.h"
 
-typedef struct Report Report;
+typedef struct ResultRows ResultRows;
 
+/* One call of a function. */
 typedef struct Call {
   const struct Function *function;
   Extension *extension;
@@ -17,15 +19,15 @@ typedef struct Call {
   int argc;
   const Value *argv;        /* views; a few absent ones follow, for arguments that were left out */
   Value result;             /* of a scalar function: absent gives NULL */
-  Report *report;           /* of a table-valued one */
+  ResultRows *rows;         /* the result of a table-valued one */
   sqlite3_context *context; /* NULL for a table-valued one */
 } Call;
 
 typedef enum FunctionFlag {
-  READS = 1 << 0,
-  WRITES = 1 << 1,
-  NEEDS_TRANSACTION = 1 << 2, /* one that lasts beyond the call */
-  INNOCUOUS = 1 << 3,
+  READS = 1 << 0,             /* it reads pools */
+  WRITES = 1 << 1,            /* it writes pools, all or nothing */
+  NEEDS_TRANSACTION = 1 << 2, /* it needs a write transaction that outlasts the call */
+  INNOCUOUS = 1 << 3,         /* this and the next two stand for SQLite's flags of those names */
   DIRECT_ONLY = 1 << 4,
   DETERMINISTIC = 1 << 5
 } FunctionFlag;
@@ -35,10 +37,10 @@ enum { ANY_NUMBER = 1 << 20 };
 typedef struct Function {
   const char *name;
   const char *usage; /* its arguments, as the manual writes them */
-  int least, most;   /* arguments */
+  int least, most;   /* how many arguments it takes */
   int flags;
   int (*run)(Call *call);
-  /* For a table-valued function, its columns and then its arguments as HIDDEN ones. */
+  /* NULL for a scalar function. Otherwise its result columns, then its arguments as HIDDEN ones. */
   const char *columns;
 } Function;
 
@@ -46,31 +48,33 @@ typedef struct Function {
 extern const Function object_functions[], copy_functions[], type_functions[], own_functions[],
     dynamic_functions[], row_functions[], graph_functions[], connection_functions[];
 
+/* Registers a scalar function. For the others, see table_function.h. */
 int function_register(Extension *extension, const Function *function);
-int report_register(Extension *extension, const Function *function);
 
 /* Runs CALL, which has its function and extension, on ARGV. */
 int call_run(Call *call, int argc, sqlite3_value **argv);
 
 /*
-** Appends to a table-valued function's result a copy of ROW, which has a value for each column.
-** Gives SQLITE_DONE once the statement's LIMIT is met, which the function passes up like an error.
+** Appends a copy of ROW, which has a value for each result column. Returns SQLITE_DONE once the
+** statement's LIMIT is met; the function stops and passes that up as it would an error.
 */
-int report_add(Report *report, const Value *row);
+int result_rows_add(ResultRows *rows, const Value *row);
 
 /* Sets the store of a call that has neither READS nor WRITES, and does not enter it. */
 int call_choose_store(Call *call);
 
 /*
-** Argument number INDEX, which may be a loan: as a ref, 0 for NULL; as what that finds, if
-*anything;
-** and as the object that it must find.
+** These read argument number INDEX, which is a ref, a loan or NULL.
+**
+**   call_ref     gives the ref, dead or alive, or 0 for NULL.
+**   call_find    gives the object, which has no type if the ref finds nothing.
+**   call_object  gives the object, and fails if the ref finds nothing.
 */
 int call_ref(Call *call, int index, Ref *ref);
 int call_find(Call *call, int index, Object *object);
 int call_object(Call *call, int index, Object *object);
 
-/* The same for a ref or a JSON array of them. The caller clears ROOTS whatever the result. */
+/* As call_ref, for one ref or a JSON array of them. The caller clears ROOTS in any case. */
 int call_roots(Call *call, int index, RefList *roots, bool *is_array);
 
 /* Sets the result to a copy of TEXT, which may be NULL. */

@@ -9,7 +9,7 @@ static int sql_pool_use(Call *call) {
   return call_return_text(call, stores->chosen_schema);
 }
 
-/* The manual has applications call this, in a statement of its own, after a deserialize. */
+/* The manual tells applications to call this alone after a deserialize: see builtin_table.h. */
 static int sql_copyext_version(Call *call) {
   TRY(builtins_drop_old_internal(call->connection));
   return call_return_text(call, COPYEXT_VERSION);

@@ -18,31 +18,31 @@ static int sql_deep_copy(Call *call) {
   return rc;
 }
 
-typedef struct PlanReporter {
-  Report *report;
+typedef struct PlanLister {
+  ResultRows *rows;
   EdgeLabeler labeler;
-} PlanReporter;
+} PlanLister;
 
-static int report_planned(void *context, const PlannedObject *planned) {
-  PlanReporter *reporter = context;
-  Value way;
-  TRY(edge_label_find(&reporter->labeler, planned->holder, planned->field, planned->object.ref,
-                      &way));
-  return report_add(reporter->report,
-                    (Value[]){ref_value(planned->object.ref),
-                              value_text(planned->object.type->name), value_text(planned->action),
-                              ref_value(planned->holder), way});
+static int add_planned_row(void *context, const PlannedObject *planned) {
+  PlanLister *lister = context;
+  Value label;
+  TRY(edge_label_find(&lister->labeler, planned->holder, planned->field, planned->object.ref,
+                      &label));
+  return result_rows_add(lister->rows,
+                         (Value[]){ref_value(planned->object.ref),
+                                   value_text(planned->object.type->name),
+                                   value_text(planned->action), ref_value(planned->holder), label});
 }
 
 static int sql_copy_plan(Call *call) {
-  PlanReporter reporter = {call->report};
+  PlanLister lister = {call->rows};
   RefList roots = {0};
   bool is_array;
   int rc = call_roots(call, 0, &roots, &is_array);
   if (rc == SQLITE_OK) {
-    rc = deep_copy_plan(call->store, &roots, &call->argv[1], report_planned, &reporter);
+    rc = deep_copy_plan(call->store, &roots, &call->argv[1], add_planned_row, &lister);
   }
-  edge_labeler_clear(&reporter.labeler);
+  edge_labeler_clear(&lister.labeler);
   ref_list_clear(&roots);
   return rc;
 }
@@ -55,7 +55,7 @@ static int sql_register_copy(Call *call) {
   return deep_copy_register(call->store, original, made);
 }
 
-/* Only a loan needs the store, which copy_of does not otherwise choose or enter. */
+/* Checks that ORIGINAL is a ref, or replaces a loan by its ref. Only a loan needs the store. */
 static int resolve_original(Call *call, Value *original) {
   Ref ref;
   if (!value_whole_number(original, &ref) || ref >= 0) {

@@ -6,7 +6,7 @@
 #include "pool/store/objects.h"
 #include "pool/store/write.h"
 
-/* The first argument and the keys after it, which stop TRAILING short of the end. */
+/* Reads the arguments as a root and keys. The last TRAILING arguments are not keys. */
 static int read_path(Call *call, int trailing, Path *path) {
   *path = (Path){.keys = &call->argv[1], .count = call->argc - 1 - trailing};
   return call_ref(call, 0, &path->root);
@@ -91,17 +91,17 @@ static int sql_pool_scope(Call *call) {
   return SQLITE_OK;
 }
 
-static int report_element(void *report, const Value *key, const Dynamic *element,
-                          const Value *shown) {
-  return report_add(report,
-                    (Value[]){*key, ref_value(element->object.type ? element->object.ref : 0),
-                              value_text(dynamic_kind_name(element->kind)), *shown});
+static int add_element_row(void *rows, const Value *key, const Dynamic *element,
+                           const Value *shown) {
+  return result_rows_add(rows,
+                         (Value[]){*key, ref_value(element->object.type ? element->object.ref : 0),
+                                   value_text(dynamic_kind_name(element->kind)), *shown});
 }
 
 static int sql_pool_each(Call *call) {
   Ref container;
   TRY(call_ref(call, 0, &container));
-  return elements_visit(call->store, container, report_element, call->report);
+  return elements_visit(call->store, container, add_element_row, call->rows);
 }
 
 const Function dynamic_functions[] = {

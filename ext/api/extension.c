@@ -1,4 +1,6 @@
+/* The entry point: registers all functions and modules on a connection, and frees their state. */
 #include "api/call.h"
+#include "api/table_function.h"
 #include "base/callback.h"
 #include "base/copy_map.h"
 #include "base/deserialize.h"
@@ -13,7 +15,7 @@
 
 enum { OLDEST_SQLITE = 3040000 };
 
-/* The last holds copyext_version, whose presence says that all the rest is there. */
+/* copyext_version is registered last, so extension_is_loaded can take it as a sign of the rest. */
 static const Function *const function_tables[] = {
     object_functions,  copy_functions, type_functions,  own_functions,
     dynamic_functions, row_functions,  graph_functions, connection_functions};
@@ -43,7 +45,7 @@ static int extension_register(Extension *extension) {
   TRY(pool_table_register(&extension->stores));
   for (int i = 0; i < COUNT_OF(function_tables); i++) {
     for (const Function *function = function_tables[i]; function->name; function++) {
-      TRY(function->columns ? report_register(extension, function)
+      TRY(function->columns ? table_function_register(extension, function)
                             : function_register(extension, function));
     }
   }

@@ -14,10 +14,10 @@
 #include "pool/store/check/check.h"
 #include "pool/store/referrers.h"
 
-static int report_reached(void *report, const Reached *reached) {
-  return report_add(
-      report, (Value[]){ref_value(reached->object.ref), value_text(reached->object.type->name),
-                        value_integer(reached->depth), ref_value(reached->holder), reached->field});
+static int add_reached_row(void *rows, const Reached *reached) {
+  return result_rows_add(
+      rows, (Value[]){ref_value(reached->object.ref), value_text(reached->object.type->name),
+                      value_integer(reached->depth), ref_value(reached->holder), reached->field});
 }
 
 static int sql_graph_walk(Call *call) {
@@ -25,22 +25,22 @@ static int sql_graph_walk(Call *call) {
   bool is_array;
   int rc = call_roots(call, 0, &roots, &is_array);
   if (rc == SQLITE_OK) {
-    rc = reach_visit(call->store, &roots, &call->argv[1], report_reached, call->report);
+    rc = reach_visit(call->store, &roots, &call->argv[1], add_reached_row, call->rows);
   }
   ref_list_clear(&roots);
   return rc;
 }
 
-static int report_referrer(void *report, const Edge *edge) {
-  return report_add(report,
-                    (Value[]){ref_value(edge->holder->ref), value_text(edge->holder->type->name),
-                              edge_name(edge), value_integer(edge->field->kind == FIELD_WEAK)});
+static int add_referrer_row(void *rows, const Edge *edge) {
+  return result_rows_add(rows, (Value[]){ref_value(edge->holder->ref),
+                                         value_text(edge->holder->type->name), edge_name(edge),
+                                         value_integer(edge->field->kind == FIELD_WEAK)});
 }
 
 static int sql_graph_referrers(Call *call) {
   Ref ref;
   TRY(call_ref(call, 0, &ref));
-  return referrers_visit(call->store, ref, report_referrer, call->report);
+  return referrers_visit(call->store, ref, add_referrer_row, call->rows);
 }
 
 static int sql_graph_export(Call *call) {
@@ -69,6 +69,7 @@ static int sql_graph_import(Call *call) {
   return rc;
 }
 
+/* The argument of graph_dot, when it is a JSON object such as {"before": ref, "after": ref}. */
 typedef struct TitledRoots {
   Store *store;
   RefList roots;
@@ -108,7 +109,7 @@ static Value hook_in_force(const Pool *pool, Option hook) {
   return value_text(level ? pool_option(level, hook) : NULL);
 }
 
-static int report_pool(void *report, const PoolSummary *summary) {
+static int add_pool_row(void *rows, const PoolSummary *summary) {
   const Pool *pool = summary->pool;
   bool by_hook = pool->copy == COPY_BY_HOOK;
   Value row[] = {value_text(pool->name),
@@ -125,11 +126,11 @@ static int report_pool(void *report, const PoolSummary *summary) {
                  value_integer(summary->free),
                  value_integer(!summary->obstacle),
                  value_text(summary->obstacle)};
-  return report_add(report, row);
+  return result_rows_add(rows, row);
 }
 
 static int sql_pool_list(Call *call) {
-  return summarize_pools(call->store, report_pool, call->report);
+  return summarize_pools(call->store, add_pool_row, call->rows);
 }
 
 /* Not marked READS, since a catalog too damaged to enter is a finding like any other. */

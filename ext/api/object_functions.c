@@ -48,7 +48,7 @@ static int find_list(Call *call, Path *path) {
   return SQLITE_OK;
 }
 
-/* The item that pool_insert is to add. */
+/* Reads the item that pool_insert is to add. If it is no ref, the field may explain why. */
 static int read_new_item(Call *call, Ref *item) {
   int rc = ref_from_value(call->connection, &call->argv[2], item);
   if (rc == SQLITE_OK || call->argv[1].type != SQLITE_TEXT) return rc;

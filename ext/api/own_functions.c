@@ -36,7 +36,7 @@ static int sql_pool_collect(Call *call) {
   return reclaim_garbage(call->store, &call->result.integer);
 }
 
-/* The first argument's field, or key, that the second names. The caller clears PLACE. */
+/* The place that the arguments (ref, field or key) name. The caller clears PLACE. */
 static int find_place(Call *call, Place *place) {
   Object holder;
   *place = (Place){0};
@@ -44,7 +44,7 @@ static int find_place(Call *call, Place *place) {
   return path_resolve(call->store, &(Path){holder.ref, &call->argv[1], 1}, 0, place);
 }
 
-/* A key that is not there is taken for a slip, as an unknown field is. */
+/* As find_place, but a missing key is an error, as an unknown field is. */
 static int require_place(Call *call, Place *place) {
   TRY(find_place(call, place));
   if (place_exists(place)) return SQLITE_OK;
@@ -99,19 +99,19 @@ static int sql_pool_return(Call *call) {
   return fail(call->connection, "%s is not a loan", value_label(&call->argv[0], &label));
 }
 
-static int report_access(void *context, i64 id, Ref ref, const Value *place, AccessKind kind) {
+static int add_access_row(void *context, i64 id, Ref ref, const Value *place, AccessKind kind) {
   static const char *const kinds[] = {"consumed", "shared", "mutable"};
   Call *call = context;
   Object object;
   TRY(object_find(call->store, ref, &object));
-  return report_add(call->report,
-                    (Value[]){ref_value(ref), value_text(object.type ? object.type->name : NULL),
-                              place ? *place : value_null(), value_text(kinds[kind]),
-                              kind == ACCESS_CONSUMED ? value_null() : value_integer(-id)});
+  return result_rows_add(
+      call->rows, (Value[]){ref_value(ref), value_text(object.type ? object.type->name : NULL),
+                            place ? *place : value_null(), value_text(kinds[kind]),
+                            kind == ACCESS_CONSUMED ? value_null() : value_integer(-id)});
 }
 
 static int sql_pool_accesses(Call *call) {
-  return access_visit(call->store, report_access, call);
+  return access_visit(call->store, add_access_row, call);
 }
 
 const Function own_functions[] = {

@@ -11,6 +11,7 @@ static void earlier_copies_free(void *earlier) {
   sqlite3_free(earlier);
 }
 
+/* Tells rows/, which does not know of pools, whether TABLE is a pool or a pool's storage. */
 static int find_pool_claim(void *stores, const char *schema, const char *table, PoolClaim *claim) {
   Store *store;
   TRY(stores_find(stores, schema, &store));
@@ -31,7 +32,10 @@ static int sql_deep_copy_row(Call *call) {
     return fail(call->connection, "triggers have nested copies more than %d deep",
                 MOST_NESTED_ROW_COPIES);
   }
-  /* SQLite keeps this until the statement ends, provided that the table's name is a constant. */
+  /*
+  ** The copies that earlier calls in this statement made. SQLite keeps this auxiliary data until
+  ** the statement ends, provided that the table's name is a constant.
+  */
   Tuples *kept = sqlite3_get_auxdata(call->context, 0);
   Tuples *earlier = kept ? kept : memory_zeroed(1, sizeof *earlier);
   if (!earlier) return SQLITE_NOMEM;
@@ -41,14 +45,14 @@ static int sql_deep_copy_row(Call *call) {
   return rc;
 }
 
-static int report_row_step(void *report, const RowStep *step) {
-  return report_add(report, (Value[]){value_text(step->source), value_text(step->via),
-                                      value_text(step->action), value_integer(step->count)});
+static int add_step_row(void *rows, const RowStep *step) {
+  return result_rows_add(rows, (Value[]){value_text(step->source), value_text(step->via),
+                                         value_text(step->action), value_integer(step->count)});
 }
 
 static int sql_copy_row_plan(Call *call) {
   RowRequest request = row_request_of(call);
-  return row_copy_plan(call->connection, &request, report_row_step, call->report);
+  return row_copy_plan(call->connection, &request, add_step_row, call->rows);
 }
 
 /*

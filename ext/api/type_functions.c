@@ -64,7 +64,7 @@ static int sql_pool_morph(Call *call) {
   return rc;
 }
 
-/* It has neither READS nor WRITES, since it must enter the store in its own way. */
+/* This has neither READS nor WRITES, since alter_pool enters the store itself, twice. */
 static int sql_pool_alter(Call *call) {
   const Value *request = &call->argv[1];
   if (request->type != SQLITE_TEXT || strlen(request->bytes) != (size_t)request->size) {
