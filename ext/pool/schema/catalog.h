@@ -1,6 +1,7 @@
 /*
-** The pools of one schema, as read from copyext_pools at one moment. A catalog never changes: a
-** change of schema brings a new one, and whoever still holds the old one may go on using it.
+** A catalog is the pools of one schema, as read from copyext_pools at one moment. It never
+** changes: a change of schema brings a new one, and whoever still holds the old one may go on
+** using it. catalog_load.h makes one, and this finds things in it.
 */
 #ifndef COPYEXT_POOL_SCHEMA_CATALOG_H
 #define COPYEXT_POOL_SCHEMA_CATALOG_H
@@ -12,27 +13,18 @@ enum { STORAGE_FORMAT = 1, CATALOG_MOST_POOLS = 2000 };
 
 typedef struct Catalog {
   Connection *connection;
-  Statements *statements;
+  Statements *statements; /* the cache for SQL on these pools' tables */
   int references;
   bool installed; /* the schema has the catalog's tables, though perhaps no pool */
-  Pool **at;      /* parents before their subtypes */
+  Pool **at;      /* in the order of their ids, so parents come before their subtypes */
   int count, capacity;
-  const Pool *roots[REF_LAST_FAMILY + 1];
+  const Pool *roots[REF_LAST_FAMILY + 1]; /* by family number */
 } Catalog;
-
-/* The caller holds a transaction open on SCHEMA. */
-int catalog_load(Connection *connection, const char *schema, Catalog **loaded);
-
-/*
-** A catalog of nothing but the ancestors of NEW_POOL, which is parsed. It is all that CREATE needs,
-** and loading every pool for each would make the cost of N pools grow with the square of N.
-*/
-int catalog_load_ancestors(Connection *connection, const Pool *new_pool, Catalog **loaded);
 
 Catalog *catalog_retain(Catalog *catalog);
 void catalog_release(Catalog *catalog);
 
-/* Derives POOL, which is parsed, from the parent that it names in CATALOG. */
+/* Calls pool_derive on POOL, with the pool of CATALOG that its `extends` names. */
 int catalog_derive(const Catalog *catalog, Pool *pool);
 
 /* The pool of exactly this name, in any ASCII case, or NULL. */
@@ -58,21 +50,16 @@ static inline PoolNumber pool_number(const Pool *pool) {
   return (PoolNumber)(pool ? pool->index + 1 : 0);
 }
 
+/* The inverse of pool_number. */
 static inline const Pool *catalog_numbered(const Catalog *catalog, PoolNumber number) {
+  assert(number <= catalog->count);
   return number ? catalog->at[number - 1] : NULL;
 }
 
-/* The member of ROOT's family that a "$type" column stands for. */
+/* The pool of ROOT's family for which a "$type" column holds CODE: see pool_type_code. */
 int catalog_type(const Catalog *catalog, const Pool *root, i64 code, const Pool **type);
 
-/* Whether NAME is that of a table of the catalog, or of a shadow table. */
+/* Whether NAME is one of the catalog's own tables, or a shadow table of one of its pools. */
 bool catalog_is_storage(const Catalog *catalog, const char *name);
-
-/*
-** Whether SCHEMA has a table or view called NAME. A virtual table is an error: our statements
-** count as the application's own, so they would reach even a DIRECTONLY module.
-*/
-int catalog_has_plain_table(Connection *connection, const char *schema, const char *name,
-                            bool *exists);
 
 #endif

@@ -1,10 +1,12 @@
 /*
+** Parses a declaration by recursive descent:
+**
 **   declaration := item {',' item}
 **   item        := name '=' value | [CONSTRAINT name] (UNIQUE '(' names ')' | CHECK '(' ... ')')
 **                | name [type | (REF | WEAK) [pool] ['[]']] {marker}
 **
-** Expressions are not parsed. They are copied, with balanced parentheses, into the definition of
-** a shadow table, where SQLite judges them and runs them under its rules for any schema.
+** Expressions are not parsed. They are copied, with balanced parentheses, into the definition of a
+** shadow table, where SQLite checks and runs them as it does in any schema.
 */
 #include "pool/schema/declaration.h"
 
@@ -13,31 +15,11 @@
 #include "base/text.h"
 #include "base/token.h"
 
-static const char *const option_names[] = {"copy",       "on_copy",  "after_copy",
-                                           "on_remove",  "extends",  "final",
-                                           "copy_owner", "lifetime", NULL};
-
-const char *option_name(Option option) {
-  return option_names[option];
-}
-
-const char *const *option_choices(Option option) {
-  static const char *const copy[] = {"fields", "share", "never", NULL};
-  static const char *const final[] = {"no", "yes", NULL};
-  static const char *const copy_owner[] = {"self", "parent", NULL};
-  static const char *const lifetime[] = {"manual", "counted", "unique", "traced", NULL};
-  static const char *const *const choices[OPTION_COUNT] = {[OPTION_COPY] = copy,
-                                                           [OPTION_FINAL] = final,
-                                                           [OPTION_COPY_OWNER] = copy_owner,
-                                                           [OPTION_LIFETIME] = lifetime};
-  return choices[option];
-}
-
 typedef struct Parser {
   Connection *connection;
   Declaration *declaration;
-  Arena *arena;
-  Token token;
+  Arena *arena;         /* the declaration's */
+  Token token;          /* the next to be parsed */
   const char *consumed; /* the end of the token before */
 } Parser;
 
@@ -112,23 +94,7 @@ static const Field *declared_field(const Declaration *declaration, const char *n
   return NULL;
 }
 
-static int refuse_choice(Connection *connection, const char *what, const char *text,
-                         const char *const *choices) {
-  sqlite3_str *list = sqlite3_str_new(NULL);
-  for (int i = 0; choices[i]; i++) {
-    sqlite3_str_appendf(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-  }
-  return fail(connection, "unknown %s \"%s\"; use %z", what, text, sqlite3_str_finish(list));
-}
-
-int option_find(Connection *connection, const char *name, Option *option) {
-  int index = name_index(option_names, name, (int)strlen(name));
-  *option = index < 0 ? OPTION_COPY : index;
-  return index < 0 ? refuse_choice(connection, "option", name, option_names) : SQLITE_OK;
-}
-
 static int parse_option(Parser *parser) {
-  static const char *const booleans[] = {"false", "true", "off", "on", "0", "1", NULL};
   const char *start = parser->token.text, *name, *text;
   TRY(parse_name(parser, "an option", &name));
   Option option;
@@ -136,18 +102,11 @@ static int parse_option(Parser *parser) {
   OptionValue *value = &parser->declaration->options[option];
   if (value->text) return fail(parser->connection, "option %s is given twice", name);
   advance(parser);
-  if (parser->token.kind == TOKEN_LITERAL) parser->token.kind = TOKEN_WORD;
+  if (parser->token.kind == TOKEN_LITERAL) parser->token.kind = TOKEN_WORD; /* final = 1 */
   TRY(parse_name(parser, "the option's value", &text));
   *value = (OptionValue){span_since(parser, start), text, 0};
 
-  const char *const *choices = option_choices(option);
-  if (!choices) return SQLITE_OK;
-  value->choice = name_index(choices, text, (int)strlen(text));
-  if (value->choice < 0 && option == OPTION_FINAL) {
-    value->choice = name_index(booleans, text, (int)strlen(text)) % 2;
-  }
-  if (value->choice >= 0) return SQLITE_OK;
-  return refuse_choice(parser->connection, option_names[option], text, choices);
+  return option_find_choice(parser->connection, option, text, &value->choice);
 }
 
 static int add_key(Parser *parser, UniqueKey **key) {
@@ -211,7 +170,10 @@ static int parse_ref_type(Parser *parser, Field *field) {
   return SQLITE_OK;
 }
 
-/* SQLite takes any run of words for a type. That would swallow a misspelt marker. */
+/*
+** SQLite takes any run of words for a type, and so would take a misspelt marker for part of it.
+** Here only a few known words may follow the first, as in DOUBLE PRECISION.
+*/
 static int parse_value_type(Parser *parser, Field *field) {
   static const char *const later_words[] = {"BIG",       "INT",  "INTEGER", "BIGINT",   "PRECISION",
                                             "CHARACTER", "CHAR", "VARYING", "UNSIGNED", NULL};
@@ -392,6 +354,7 @@ static int resolve_keys(Connection *connection, Declaration *declaration) {
 }
 
 int declaration_parse(Connection *connection, const char *text, Declaration *declaration) {
+  assert(!declaration->text);
   declaration->text = arena_format(&declaration->arena, "%s", text);
   if (!declaration->text) return SQLITE_NOMEM;
   Parser parser = {connection, declaration, &declaration->arena, token_first(declaration->text),

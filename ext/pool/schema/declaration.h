@@ -1,9 +1,14 @@
-/* The arguments of CREATE VIRTUAL TABLE ... USING pool(...), parsed. */
+/*
+** A pool's declaration, parsed: the arguments of CREATE VIRTUAL TABLE ... USING pool(...).
+**
+** Each argument is an "item": a field, a constraint or an option. A "marker" is a clause after a
+** field's type, such as NOT NULL or ON COPY KEEP.
+*/
 #ifndef COPYEXT_POOL_SCHEMA_DECLARATION_H
 #define COPYEXT_POOL_SCHEMA_DECLARATION_H
 
 #include "base/arena.h"
-#include "base/connection.h"
+#include "pool/schema/option.h"
 
 enum { POOL_MOST_FIELDS = 1000 };
 
@@ -15,8 +20,10 @@ typedef struct Span {
   int size;
 } Span;
 
+/* A plain value, a REF or a WEAK ref. With Field.list, the last two are lists of refs. */
 typedef enum FieldKind { FIELD_VALUE, FIELD_STRONG, FIELD_WEAK } FieldKind;
 
+/* A field's ON COPY marker. */
 typedef enum OnCopy {
   ON_COPY_FOLLOW, /* no marker */
   ON_COPY_KEEP,
@@ -26,62 +33,47 @@ typedef enum OnCopy {
 } OnCopy;
 
 typedef struct Field {
-  Span span;
+  Span span;               /* the whole item */
   const char *name;        /* as it was spelled */
   const char *normal_name; /* in NFC, for matching */
   const char *type;        /* of its column: "" for none, INTEGER for a ref */
   const char *constraints; /* SQL for its column in the shadow table */
   const char *collation;   /* or NULL */
   const char *target_name; /* the pool that a ref field names, or NULL for any */
-  const char *suffix;
+  const char *suffix;      /* of ON COPY SUFFIX */
   FieldKind kind;
   OnCopy on_copy;
-  bool list, not_null, has_default, indexed, handle;
+  bool list, not_null, has_default, indexed, handle; /* [], NOT NULL, DEFAULT, INDEXED, HANDLE */
 
-  /* Filled in when the pool joins a catalog. */
+  /* pool_derive fills in the rest, apart from `target`, which catalog_load does. */
   const Pool *owner;  /* the pool that declares it */
-  const Pool *target; /* NULL also while no pool has target_name */
+  const Pool *target; /* the pool called target_name; NULL if there is none */
   const char *column; /* its name, quoted for SQL */
   const char *label;  /* pool.field, for messages */
-  int index;          /* among the fields of its owner, and of every subtype */
+  int index;          /* in Pool.fields of its owner, and of every subtype */
   int list_number;    /* among its owner's own list fields */
   bool hidden;        /* users do not know it by its name: the ref fields of a dynamic pool */
   bool keyed;         /* a list whose items have keys or indexes of their own: see dynamic.h */
 } Field;
 
+/* One field of a UNIQUE constraint. */
 typedef struct KeyPart {
-  const char *name;
+  const char *name;      /* in NFC */
   const char *collation; /* or NULL for the field's own */
   const Field *field;
 } KeyPart;
 
-/* A UNIQUE constraint, written on a field or apart. */
+/* A UNIQUE constraint, written as a field's marker or as an item of its own. */
 typedef struct UniqueKey {
-  Span span; /* empty if written on a field */
+  Span span; /* empty if it is a marker */
   KeyPart *at;
   int count, capacity;
 } UniqueKey;
 
-typedef enum Option {
-  OPTION_COPY,
-  OPTION_ON_COPY,
-  OPTION_AFTER_COPY,
-  OPTION_ON_REMOVE,
-  OPTION_EXTENDS,
-  OPTION_FINAL,
-  OPTION_COPY_OWNER,
-  OPTION_LIFETIME,
-  OPTION_COUNT
-} Option;
-
-/* The choices of `copy` and `lifetime`. COPY_BY_HOOK is what on_copy implies. */
-typedef enum CopyMode { COPY_FIELDS, COPY_SHARE, COPY_NEVER, COPY_BY_HOOK } CopyMode;
-typedef enum Lifetime { LIFE_MANUAL, LIFE_COUNTED, LIFE_UNIQUE, LIFE_TRACED } Lifetime;
-
 typedef struct OptionValue {
   Span span;
   const char *text; /* NULL if the option is not given */
-  int choice;       /* an index into option_choices(): `final` and `copy_owner = parent` are 1 */
+  int choice;       /* the index of `text` in option_choices(), or 0 */
 } OptionValue;
 
 typedef struct Declaration {
@@ -98,7 +90,7 @@ typedef struct Declaration {
   struct {
     Span *at;
     int count, capacity;
-  } checks; /* those written apart from any field */
+  } checks; /* those that are items of their own */
   OptionValue options[OPTION_COUNT];
 } Declaration;
 
@@ -106,13 +98,7 @@ typedef struct Declaration {
 int declaration_parse(Connection *connection, const char *text, Declaration *declaration);
 void declaration_clear(Declaration *declaration);
 
-/* Whether the text at ITEM is a constraint that stands apart from any field. */
+/* Whether the item that begins at ITEM is a constraint, and not a field or an option. */
 bool declaration_begins_constraint(const char *item);
-
-const char *option_name(Option option);
-int option_find(Connection *connection, const char *name, Option *option);
-
-/* The NULL-terminated values that OPTION takes, or NULL if it takes a name. */
-const char *const *option_choices(Option option);
 
 #endif

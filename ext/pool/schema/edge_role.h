@@ -9,7 +9,7 @@
 **   WEAK ... ON COPY KEEP            weak              weak          kept
 **   WEAK ... ON COPY NULL or DEFAULT weak              weak          none
 **
-** A followed edge may still lead to a shared object, which only a walk goes on from.
+** A followed edge may lead to an object of a `copy = share` pool. A copy or a removal stops there.
 */
 #ifndef COPYEXT_POOL_SCHEMA_EDGE_ROLE_H
 #define COPYEXT_POOL_SCHEMA_EDGE_ROLE_H
@@ -19,8 +19,8 @@
 typedef enum EdgeRole {
   EDGE_NONE,     /* a plain value, or a ref that the traversal ignores */
   EDGE_FOLLOWED, /* its target is part of the graph */
-  EDGE_KEPT,     /* its target is not made a part, and a copy goes on referring to it */
-  EDGE_WEAK      /* its target is not made a part, and a copy refers to it only if it is one */
+  EDGE_KEPT,     /* its target is left out, and a copy refers to the same target */
+  EDGE_WEAK      /* its target is left out; a copy has NULL unless another edge leads there */
 } EdgeRole;
 
 static inline EdgeRole edge_in_walk(const Field *field) {

@@ -4,7 +4,7 @@
 #include "base/name.h"
 #include "base/text.h"
 
-/* In the order of DYNAMIC_TYPE and its fellows. */
+/* In the order of DYNAMIC_TYPE to DYNAMIC_ELEMENTS. */
 static const char dynamic_fields[] = "type TEXT NOT NULL, value, target REF, elements REF[]";
 
 const char *shadow_suffix(Shadow shadow) {
@@ -114,7 +114,7 @@ static bool declares_handle(const Pool *pool) {
   return false;
 }
 
-/* A parent's `copy = fields` speaks for the parent's own HANDLEs, not for those a subtype adds. */
+/* A parent's `copy = fields` covers the parent's own HANDLEs, not those that a subtype adds. */
 static CopyMode derive_copy_mode(const Pool *pool) {
   if (pool_option(pool, OPTION_COPY)) return pool->declaration.options[OPTION_COPY].choice;
   if (pool_option(pool, OPTION_ON_COPY)) return COPY_BY_HOOK;
@@ -148,6 +148,7 @@ static int derive_options(Connection *connection, Pool *pool) {
 }
 
 int pool_derive(Connection *connection, Pool *pool, const Pool *parent) {
+  assert(pool->level_count == 0);
   TRY(derive_levels(connection, pool, parent));
   TRY(derive_fields(connection, pool));
   TRY(derive_options(connection, pool));
@@ -230,6 +231,7 @@ bool field_is_unique(const Field *field) {
 }
 
 const char *pool_copy_obstacle(const Pool *pool) {
+  assert(pool->copy != COPY_FIELDS);
   if (pool->copy == COPY_SHARE) return "is declared copy = share";
   if (pool->copy == COPY_BY_HOOK) return "is copied by its on_copy hook";
   for (; pool && !pool_option(pool, OPTION_COPY); pool = pool->parent) {

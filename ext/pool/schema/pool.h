@@ -1,8 +1,9 @@
 /*
-** A pool: a type of object, with what it inherits worked out.
+** A pool is a type of object. This is its declaration together with what it inherits.
 **
-** A pool and its subtypes make a family, whose root owns the slots. An object has one row in the
-** shadow table of each level, from the root down to its own type.
+** A pool that extends no other is a "root". A root and all its subtypes make a "family", which
+** shares one set of slots. A pool's "levels" are its ancestors and itself. Objects are stored in
+** ordinary tables, the pool's "shadow tables", with one row in SHADOW_ROWS of each level.
 */
 #ifndef COPYEXT_POOL_SCHEMA_POOL_H
 #define COPYEXT_POOL_SCHEMA_POOL_H
@@ -16,15 +17,16 @@ enum { POOL_MOST_LEVELS = 32 };
 #define TYPED_POOL_MODULE "pool"
 #define DYNAMIC_POOL_MODULE "dynamic_pool"
 
-/* A dynamic pool is stored as a pool with these fields, so that all else treats it as any other. */
+/* The Field.index of a dynamic pool's four fixed fields: see dynamic/dynamic.h. */
 enum { DYNAMIC_TYPE, DYNAMIC_VALUE, DYNAMIC_TARGET, DYNAMIC_ELEMENTS };
 
+/* The kinds of shadow table. docs/storage.md has their columns. */
 typedef enum Shadow {
-  SHADOW_ROWS,    /* every pool has one */
-  SHADOW_ITEMS,   /* a pool that declares a list */
-  SHADOW_FREE,    /* a root */
-  SHADOW_HOLDERS, /* a root */
-  SHADOW_NAMES,   /* a dynamic pool */
+  SHADOW_ROWS,    /* the objects; every pool has it */
+  SHADOW_ITEMS,   /* the items of lists; only a pool that declares a list */
+  SHADOW_FREE,    /* the free slots; only a root */
+  SHADOW_HOLDERS, /* the holder counts; only a root */
+  SHADOW_NAMES,   /* the namespaces; only a dynamic pool */
   SHADOW_COUNT
 } Shadow;
 
@@ -32,14 +34,15 @@ struct Pool {
   Declaration declaration; /* its arena holds this struct's strings and arrays too */
   const char *name;
   const char *schema;
-  Statements *statements;
-  i64 id;    /* in copyext_pools */
-  int index; /* in its catalog */
-  int family;
-  i64 first_slot; /* lower slots belonged to a pool that was dropped */
+  Statements *statements; /* its catalog's */
+  i64 id;                 /* in copyext_pools */
+  int index;              /* in its catalog */
+  int family;             /* the number that its refs carry */
+  i64 first_slot;         /* lower slots belonged to a pool that was dropped */
   bool dynamic;
 
-  const Pool *parent, *root, *copy_owner;
+  const Pool *parent, *root;
+  const Pool *copy_owner;               /* itself or, with `copy_owner = parent`, its parent's */
   const Pool *levels[POOL_MOST_LEVELS]; /* from the root down to this pool */
   int level_count;
   bool has_subtypes;
@@ -48,11 +51,11 @@ struct Pool {
   int field_count;
   int shown_count;                /* the fields that are not hidden, which come first */
   bool has_refs, has_strong_refs; /* inherited ones count */
-  int own_lists;
-  bool has_keyed_items; /* its own list is keyed */
+  int own_lists;                  /* how many list fields it declares */
+  bool has_keyed_items;           /* its own list is keyed */
 
   const char *shadow[SHADOW_COUNT]; /* qualified and quoted; NULL where it has none */
-  CopyMode copy;
+  CopyMode copy;                    /* as declared, inherited or implied */
   Lifetime lifetime;
   bool has_finalizer, has_after_copy; /* at any level */
 };
@@ -61,7 +64,7 @@ struct Pool {
 int pool_parse(Connection *connection, const char *schema, const char *name, const char *module,
                const char *declaration, Pool **parsed);
 
-/* Works out all that POOL has from PARENT, which may be NULL, and checks that the two agree. */
+/* Fills in what the parsed POOL inherits from PARENT, which may be NULL, and checks they agree. */
 int pool_derive(Connection *connection, Pool *pool, const Pool *parent);
 
 void pool_free(Pool *pool);
@@ -81,7 +84,7 @@ static inline const char *pool_option(const Pool *pool, Option option) {
   return pool->declaration.options[option].text;
 }
 
-/* The nearest of POOL and its ancestors to give OPTION, or NULL. */
+/* The first of POOL, its parent and so on whose declaration has OPTION, or NULL. */
 const Pool *pool_giving(const Pool *pool, Option option);
 
 static inline bool pool_is_a(const Pool *pool, const Pool *ancestor) {
@@ -104,8 +107,8 @@ static inline bool field_accepts(const Field *field, const Pool *type) {
 }
 
 /*
-** For RC from a value that FIELD could not take. If the field names a table or a view where a pool
-** must be, the message gains that cause. Passes RC on.
+** RC is the error for a value that FIELD refused. If FIELD is declared `REF t` and t is a table or
+** a view, not a pool, this adds that cause to the message. Passes RC on.
 */
 int field_explain_target(const Field *field, int rc);
 
@@ -116,7 +119,7 @@ static inline bool field_is_single_ref(const Field *field) {
 bool key_has_field(const UniqueKey *key, const Field *field);
 bool field_is_unique(const Field *field);
 
-/* Why objects of POOL are not copied field by field, to follow "which": "owns a HANDLE". */
+/* Why POOL is not COPY_FIELDS, worded to follow "which" in a message: "owns a HANDLE". */
 const char *pool_copy_obstacle(const Pool *pool);
 
 #endif

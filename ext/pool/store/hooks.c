@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "base/sqlite_message.h"
+#include "pool/schema/table_check.h"
 #include "pool/schema/trust.h"
 
 /* Where a column's value comes from, if not from the field of that index. */

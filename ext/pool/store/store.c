@@ -1,5 +1,7 @@
 #include "pool/store/store.h"
 
+#include "pool/schema/catalog_load.h"
+
 void store_release_snapshot(Store *store) {
   sqlite3_reset(store->probe);
   store->probe = NULL;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/sqlite_message.h"
 #include "pool/dynamic/invariants.h"
+#include "pool/schema/catalog_load.h"
 #include "pool/store/access.h"
 #include "pool/store/check/check.h"
 #include "pool/store/pools.h"
@@ -24,6 +25,7 @@ static int find_matching_pool(const PoolTable *table, const Pool **pool) {
 }
 
 int pool_table_pool(PoolTable *table, const Pool **pool) {
+  assert(table->store->depth > 0);
   const Store *store = table->store;
   *pool = table->pool;
   if (*pool && table->catalog_loads == store->catalog_loads) return SQLITE_OK;
@@ -32,7 +34,9 @@ int pool_table_pool(PoolTable *table, const Pool **pool) {
     table->pool = *pool;
     table->catalog_loads = store->catalog_loads;
   } else if (table->connection->watches_deserialize && !table->was_outdated) {
-    /* A statement from before a deserialize still has the old table. This code gets it the new. */
+    /*
+    ** A statement from before a deserialize has the old table. This makes SQLite prepare it again.
+    */
     table->was_outdated = true;
     rc = SQLITE_SCHEMA;
   }
@@ -43,6 +47,7 @@ int pool_table_result(PoolTable *table, int rc) {
   return error_to_vtab(table->connection, rc, table->name, &table->base);
 }
 
+/* SQLite's rules for the affinity of a declared TYPE. */
 static bool type_is_numeric(const char *type) {
   static const char *const other_types[] = {"%CHAR%", "%CLOB%", "%TEXT%", "%BLOB%", ""};
   for (int i = 0; i < COUNT_OF(other_types); i++) {
@@ -87,7 +92,7 @@ static int declare_columns(PoolTable *table, const Pool *pool) {
   char *sql;
   TRY(memory_finish_text(text, &sql));
   int rc = sqlite3_declare_vtab(connection->db, sql);
-  /* It gives SQLITE_ERROR for whatever stops its parser. */
+  /* sqlite3_declare_vtab returns SQLITE_ERROR even for an interrupt. */
   if (rc == SQLITE_ERROR && sqlite_message_is_interrupt(connection->db)) rc = SQLITE_INTERRUPT;
   if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
   sqlite3_free(sql);
@@ -163,7 +168,7 @@ static int open_table(Stores *stores, int argc, const char *const *argv, bool cr
     *vtab = &table->base;
     return rc;
   }
-  /* Not argv: a failure that rolls the transaction back frees it along with the schema. */
+  /* The name is not taken from ARGV, which SQLite has freed if the failure caused a rollback. */
   if (table->name) error_prefix(stores->connection, rc, "pool %s", table->name);
   *error = error_take(stores->connection, rc, NULL);
   pool_disconnect(&table->base);
@@ -211,12 +216,12 @@ static int pool_rename(sqlite3_vtab *vtab, const char *name) {
   return pool_table_result(table, rc);
 }
 
-/* Having this method is what gets the table the others of a transaction. */
+/* SQLite calls xSync, xCommit and xRollback only on a table that has an xBegin. */
 static int pool_begin(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
-/* Having this method also gets the table the next, for savepoints older than its xBegin too. */
+/* With this method, SQLite also calls xRollbackTo for savepoints from before xBegin. */
 static int pool_savepoint(sqlite3_vtab *vtab, int savepoint) {
   PoolTable *table = (PoolTable *)vtab;
   return pool_table_result(table, access_begin_savepoint(table->store, savepoint));
@@ -248,7 +253,9 @@ static int pool_integrity(sqlite3_vtab *vtab, const char *schema, const char *na
                            check_pools(table->store, table->name, invariants_of_stored, findings));
 }
 
-/* SQLite 3.44 put xIntegrity at the end of a module. Older headers lack it, whatever loads us. */
+/*
+** SQLite 3.44 added xIntegrity to sqlite3_module. This has it even when built with older headers.
+*/
 typedef struct ModuleWithIntegrity {
   sqlite3_module base;
 #if SQLITE_VERSION_NUMBER < 3044000
