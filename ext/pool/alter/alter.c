@@ -1,6 +1,7 @@
 /*
-** The atomic wrapper of other writers is a running statement, and SQLite drops no table while one
-** runs. So this works under a SAVEPOINT, which in turn needs the caller to be a bare SELECT.
+** Other writers use atomic_run, but that is a running statement, and SQLite drops no table while
+** one runs. So pool_alter works under a SAVEPOINT. SQLite refuses a SAVEPOINT while a writer runs,
+** so the caller must be a plain SELECT. base/rollback_guard.h covers a failure to roll back.
 */
 #include "pool/alter/alter.h"
 
@@ -19,8 +20,8 @@ typedef struct Alteration {
   Recount recount;
 } Alteration;
 
-/* Runs as a write under the new catalog, so what loses its last holder is freed and finalized. */
-static int settle_objects(void *argument) {
+/* Updates the holder counts. As in any write, an object that loses its last holder is freed. */
+static int recount_objects(void *argument) {
   const Alteration *alteration = argument;
   Store *store = alteration->store;
   const Field *after = redeclaration_field(&alteration->plan);
@@ -84,7 +85,7 @@ static int alter_under_new_catalog(Alteration *alteration) {
       &(Rebuild){plan->at->before, plan->at->after,
                  .dropped = kind == CHANGE_DROP_FIELD ? plan->change.field : NULL,
                  .added = kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL}));
-  return store_write_in_place(store, settle_objects, alteration);
+  return store_write_in_place(store, recount_objects, alteration);
 }
 
 static int alter_in_two_halves(Alteration *alteration, const Value *name, const char *request) {
@@ -118,14 +119,15 @@ static int alter_in_savepoint(Store *store, const Value *name, const char *reque
   return rc;
 }
 
-/* When RELEASE fails to commit, SQLite rolls back yet leaves a transaction open. COMMIT does not.
- */
+/*
+** Uses COMMIT where it can: a RELEASE that fails to commit rolls back, yet stays in a transaction.
+*/
 static int keep_alteration(Connection *connection, bool began_transaction) {
   TRY(rollback_guard_disarm(connection));
   return statement_execute(connection, began_transaction ? "COMMIT" : "RELEASE copyext_alter");
 }
 
-/* Undoing a change of schema would abort the others, so they are looked for before it begins. */
+/* Whether only the caller runs, and only reads. Undoing a change of schema aborts any others. */
 static bool caller_runs_alone(sqlite3 *db) {
   sqlite3_stmt *caller = statement_next_running(db, NULL);
   return sqlite3_stmt_readonly(caller) && !statement_next_running(db, caller);
@@ -146,7 +148,7 @@ static int undo_alteration(Connection *connection, bool began_transaction, int r
   if (undo_rc == SQLITE_OK) return rc;
   rollback_guard_roll_back(connection);
   if (rc != SQLITE_INTERRUPT) return undo_rc;
-  error_clear(connection); /* it may well be that there was no savepoint to go back to */
+  error_clear(connection); /* the interrupt may have come before the savepoint */
   return rc;
 }
 

@@ -6,7 +6,7 @@
 
 /*
 ** Applies REQUEST to the pool that a user's NAME means, all or nothing. The store must not have
-** been entered: its catalog is replaced halfway.
+** been entered: this enters it twice, before and after the catalog changes.
 */
 int alter_pool(Store *store, const Value *name, const char *request);
 

@@ -1,4 +1,6 @@
 /*
+** Parses a request of pool_alter, and edits the declaration to match:
+**
 **   change := ADD [COLUMN] field | MODIFY [COLUMN] field | DROP [COLUMN] name
 **           | RENAME [COLUMN] name TO name | SET option '=' (value | NULL)
 **           | ADD constraint | DROP constraint | DROP CONSTRAINT name
@@ -12,7 +14,7 @@
 typedef struct Editor {
   Connection *connection;
   const Pool *pool;
-  Declaration typed; /* its spans are in the text that is being edited */
+  Declaration typed; /* the text that is being edited, parsed */
   Span argument;     /* the request after its verb */
   Change *change;
   Edit edit;
@@ -36,7 +38,7 @@ static int token_field(Editor *editor, Token token, const Field **field) {
   return pool_find_field(editor->pool, &name, field);
 }
 
-/* Makes the field that the argument begins with the subject of the change, and gives its SPAN. */
+/* Sets the change's KIND, and its field to the one that the argument names. *SPAN is its item. */
 static int choose_field(Editor *editor, ChangeKind kind, Span *span) {
   Token token = token_first(editor->argument.text);
   const Pool *pool = editor->pool;
@@ -55,7 +57,7 @@ static int choose_field(Editor *editor, ChangeKind kind, Span *span) {
   return SQLITE_OK;
 }
 
-/* There alone, SQLite takes 'text' for a name. */
+/* Whether ITEM is a UNIQUE(...), the one place where SQLite takes 'text' for a name. */
 static bool item_is_unique_key(const Editor *editor, Span item) {
   for (int i = 0; i < editor->typed.keys.count; i++) {
     if (editor->typed.keys.at[i].span.text == item.text) return true;
@@ -64,8 +66,9 @@ static bool item_is_unique_key(const Editor *editor, Span item) {
 }
 
 /*
-** Moves MENTION on to the next place in ITEM where a CHECK or a UNIQUE(...) names the change's
-** field. MENTION and its DEPTH of parentheses start zeroed, and MENTION is again after the last.
+** Moves *MENTION to the next token of ITEM by which a CHECK or a UNIQUE(...) names the change's
+** field, or zeroes it if there is none. *DEPTH counts the open parentheses of that constraint.
+** Both start zeroed.
 */
 static int next_mention(Editor *editor, Span item, Token *mention, int *depth) {
   Token before = *mention, token = token_first(before.text ? token_end(before) : item.text);
@@ -93,7 +96,7 @@ static int change_rename(Editor *editor) {
   }
   Span own;
   TRY(choose_field(editor, CHANGE_RENAME_FIELD, &own));
-  /* In an expression, 'name' would be a string and a bare keyword would be itself. */
+  /* The new name gets double quotes if an expression would take it for a string or a keyword. */
   const char *spelling = token_unquote(name, &editor->typed.arena);
   TRY(arena_status(&editor->typed.arena));
   Span written = {name.text, name.size};

@@ -19,7 +19,7 @@ typedef enum ChangeKind {
 
 typedef struct Change {
   ChangeKind kind;
-  const Field *field; /* that is dropped, renamed or modified, as it was */
+  const Field *field; /* the field to drop, rename or modify, as it was; else NULL */
   char *declaration;  /* the new text */
 } Change;
 

@@ -1,6 +1,7 @@
 #include "pool/alter/edit.h"
 
 void edit_replace(Edit *edit, const char *from, const char *to, Span with) {
+  assert(edit->copied <= from && from <= to);
   sqlite3_str_append(edit->result, edit->copied, (int)(from - edit->copied));
   sqlite3_str_append(edit->result, with.text, with.size);
   edit->copied = to;

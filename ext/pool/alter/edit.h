@@ -5,6 +5,7 @@
 #include "base/token.h"
 #include "pool/schema/declaration.h"
 
+/* Copies `text` to `result` from left to right, with changes. The caller appends the last part. */
 typedef struct Edit {
   sqlite3_str *result;
   const char *text;
@@ -18,18 +19,18 @@ static inline const char *span_end(Span span) {
 /* Replaces the text between FROM and TO. Edits come in the order of the text. */
 void edit_replace(Edit *edit, const char *from, const char *to, Span with);
 
-/* The item that begins at FIRST and runs up to a comma of its own level. It may be empty. */
+/* The item that begins at FIRST and runs up to a comma outside parentheses. It may be empty. */
 Span edit_item_from(Token first);
 
 /* Moves ITEM, which starts zeroed, on to the next item. False after the last. */
 bool edit_next_item(const Edit *edit, Span *item);
 
-/* A zeroed ANCHOR makes ITEM the first. */
+/* Puts ITEM after the item ANCHOR, or first if ANCHOR is zeroed. */
 void edit_insert_item(Edit *edit, Span anchor, Span item);
 
 void edit_append_item(Edit *edit, Span item);
 
-/* One comma goes with ITEM and, if it has a line to itself, that line with its comment. */
+/* Removes ITEM and one comma. If ITEM has a line to itself, that goes too, with its comment. */
 void edit_remove_item(Edit *edit, Span item);
 
 #endif

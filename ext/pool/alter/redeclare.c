@@ -6,7 +6,7 @@
 #include "base/token.h"
 #include "pool/store/pools.h"
 
-/* Splits SQL, if it is CREATE VIRTUAL TABLE name USING module [(declaration)] for our module. */
+/* Sets TABLE's `head` and `declaration` from SQL, if that creates a pool of the right module. */
 static int split_statement(Arena *arena, const char *sql, Redeclared *table) {
   Token name = token_after(token_after(token_after(token_first(sql))));
   Token using = token_after(name), module = token_after(using), open = token_after(module);
@@ -43,7 +43,7 @@ static int read_statement(Redeclaration *plan, Redeclared *table) {
                    "copyext_pools lists %s, but no pool's table has that name", pool->name);
 }
 
-static int derive_anew(const Redeclaration *plan, Redeclared *table) {
+static int derive_redeclared(const Redeclaration *plan, Redeclared *table) {
   Connection *connection = plan->catalog->connection;
   const Pool *before = table->before, *parent = before->parent;
   for (const Redeclared *earlier = plan->at; earlier < table; earlier++) {
@@ -65,7 +65,7 @@ static int plan_table(Redeclaration *plan, const Pool *pool, const char *request
     TRY(change_apply(pool, table->declaration, request, &plan->change));
     table->declaration = plan->change.declaration;
   }
-  int rc = derive_anew(plan, table);
+  int rc = derive_redeclared(plan, table);
   if (rc == SQLITE_ERROR) {
     error_prefix(plan->catalog->connection, rc, "%s %s", table == plan->at ? "pool" : "subtype",
                  pool->name);
@@ -96,6 +96,7 @@ void redeclaration_clear(Redeclaration *plan) {
 }
 
 const Field *redeclaration_field(const Redeclaration *plan) {
+  assert(plan->count > 0 && plan->at->after);
   const Pool *pool = plan->at->after;
   switch (plan->change.kind) {
   case CHANGE_ADD_FIELD: return pool->fields[pool->field_count - 1];
@@ -114,7 +115,7 @@ static int drop_each_table(const Redeclaration *plan,
   return SQLITE_OK;
 }
 
-static int create_stand_in(Connection *connection, const Pool *pool) {
+static int create_placeholder(Connection *connection, const Pool *pool) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   for (int i = 0; i < pool->field_count; i++)
     sqlite3_str_appendf(text, ", %s", pool->fields[i]->column);
@@ -124,7 +125,10 @@ static int create_stand_in(Connection *connection, const Pool *pool) {
                            pool->name, columns);
 }
 
-/* Unlike RENAME, SQLite's DROP COLUMN overlooks quoted names and the columns of INSERT and SET. */
+/*
+** To find the users of a dropped field, its column is renamed to this, which is then searched for.
+** SQLite's own DROP COLUMN would overlook quoted names, and the columns of INSERT and SET.
+*/
 #define DROPPED_COLUMN "\"$dropped\""
 
 static int refuse_users_of_dropped(Connection *connection, const Field *field) {
@@ -143,7 +147,7 @@ static int refuse_users_of_dropped(Connection *connection, const Field *field) {
   return rc;
 }
 
-static int rename_in_stand_in(const Redeclaration *plan, const Pool *pool) {
+static int rename_placeholder_column(const Redeclaration *plan, const Pool *pool) {
   Connection *connection = plan->catalog->connection;
   const Field *before = plan->change.field, *after = redeclaration_field(plan);
   Token name = token_first(after ? after->span.text : DROPPED_COLUMN);
@@ -154,15 +158,16 @@ static int rename_in_stand_in(const Redeclaration *plan, const Pool *pool) {
 }
 
 /*
-** Empty ordinary tables take the pools' names for a moment, and SQLite renames their column. It
-** thereby renames the field in every view and trigger, and refuses if that would break one.
+** Creates a placeholder under each pool's name: an empty ordinary table with the same columns.
+** When SQLite renames the column there, it renames the field in every view and trigger, and
+** refuses if that would break one.
 */
-static int alter_stand_ins(const Redeclaration *plan) {
+static int rename_in_views_and_triggers(const Redeclaration *plan) {
   Connection *connection = plan->catalog->connection;
   for (int i = 0; i < plan->count; i++)
-    TRY(create_stand_in(connection, plan->at[i].before));
+    TRY(create_placeholder(connection, plan->at[i].before));
   for (int i = 0; i < plan->count; i++)
-    TRY(rename_in_stand_in(plan, plan->at[i].before));
+    TRY(rename_placeholder_column(plan, plan->at[i].before));
   if (plan->change.kind == CHANGE_DROP_FIELD) {
     TRY(refuse_users_of_dropped(connection, plan->change.field));
   }
@@ -172,7 +177,8 @@ static int alter_stand_ins(const Redeclaration *plan) {
 int redeclaration_drop_tables(const Redeclaration *plan) {
   ChangeKind kind = plan->change.kind;
   TRY(drop_each_table(plan, statement_execute));
-  if (kind == CHANGE_DROP_FIELD || kind == CHANGE_RENAME_FIELD) TRY(alter_stand_ins(plan));
+  if (kind == CHANGE_DROP_FIELD || kind == CHANGE_RENAME_FIELD)
+    TRY(rename_in_views_and_triggers(plan));
   return pools_set_declaration(plan->at->before, plan->at->declaration);
 }
 

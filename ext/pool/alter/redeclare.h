@@ -2,7 +2,7 @@
 ** Gives a pool a new declaration: in sqlite_schema, in the catalog and in its shadow tables.
 **
 ** SQLite cannot alter a virtual table, so the pool's is dropped and created anew, and so are those
-** of its subtypes. The caller holds a savepoint, and sees to it that their storage stays.
+** of its subtypes. The caller holds a savepoint, and sets Store.redeclaring to keep the storage.
 */
 #ifndef COPYEXT_POOL_ALTER_REDECLARE_H
 #define COPYEXT_POOL_ALTER_REDECLARE_H
@@ -13,8 +13,8 @@
 /* The pool that is altered, or one of its subtypes. */
 typedef struct Redeclared {
   const Pool *before;
-  Pool *after;
-  const char *head;        /* of its CREATE VIRTUAL TABLE, from its name to its module's */
+  Pool *after;             /* parsed and derived, but in no catalog */
+  const char *head;        /* "name USING module", as in its CREATE VIRTUAL TABLE */
   const char *declaration; /* as typed, and for the altered pool as changed */
 } Redeclared;
 
@@ -22,11 +22,11 @@ typedef struct Redeclaration {
   Catalog *catalog; /* as it was */
   Change change;
   Arena arena;
-  Redeclared *at; /* parents first, and so the altered pool */
+  Redeclared *at; /* the altered pool, then its subtypes, parents first */
   int count, capacity;
 } Redeclaration;
 
-/* Works out and checks what a user's REQUEST makes of POOL. PLAN is cleared whatever the result. */
+/* Works out and checks what a user's REQUEST does to POOL. The caller clears PLAN in any case. */
 int redeclaration_plan(Redeclaration *plan, Catalog *catalog, const Pool *pool,
                        const char *request);
 void redeclaration_clear(Redeclaration *plan);
@@ -34,7 +34,7 @@ void redeclaration_clear(Redeclaration *plan);
 /* The field that the change adds, renames or modifies, as it will be; otherwise NULL. */
 const Field *redeclaration_field(const Redeclaration *plan);
 
-/* The two halves. The catalog must be read again between them. */
+/* Call these two in turn, and read the catalog again between them. */
 int redeclaration_drop_tables(const Redeclaration *plan);
 int redeclaration_create_tables(const Redeclaration *plan);
 
