@@ -1,7 +1,7 @@
 /* Functions on refs and on single objects. */
 #include "api/call.h"
+#include "pool/dynamic/any_list.h"
 #include "pool/dynamic/any_object.h"
-#include "pool/dynamic/splice.h"
 #include "pool/store/objects.h"
 
 static int sql_pool_add(Call *call) {
@@ -44,7 +44,7 @@ static int sql_pool_at(Call *call) {
 static int find_list(Call *call, Path *path) {
   Object holder;
   TRY(call_object(call, 0, &holder));
-  *path = splice_path(&holder, &call->argv[1]);
+  *path = any_list_path(&holder, &call->argv[1]);
   return SQLITE_OK;
 }
 
@@ -71,7 +71,7 @@ static int sql_pool_insert(Call *call) {
     ValueLabel label;
     return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
   }
-  return splice_insert(call->store, &list, item, appends ? NULL : &index);
+  return any_list_insert(call->store, &list, item, appends ? NULL : &index);
 }
 
 static int sql_pool_take(Call *call) {
@@ -80,7 +80,7 @@ static int sql_pool_take(Call *call) {
   bool found;
   TRY(find_list(call, &list));
   TRY(call_ref(call, 2, &item));
-  TRY(splice_take(call->store, &list, item, &found));
+  TRY(any_list_take(call->store, &list, item, &found));
   if (found) call->result = ref_value(item);
   return SQLITE_OK;
 }

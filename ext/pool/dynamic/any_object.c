@@ -20,6 +20,7 @@ static int add_dynamic(Store *store, const Pool *pool, const Value *given, int c
 }
 
 int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *ref) {
+  assert(count == 1 || count % 2 == 0);
   if (pool->dynamic) return add_dynamic(store, pool, given, count, ref);
   Record record;
   int rc = record_init(&record, pool);
@@ -33,6 +34,7 @@ int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *
 }
 
 int any_set(Store *store, const Object *object, const Value *pairs, int count) {
+  assert(count % 2 == 0);
   if (object->type->dynamic) return assign_pairs(store, object->ref, pairs, count);
   Record record;
   int rc = record_init(&record, object->type);

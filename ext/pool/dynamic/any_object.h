@@ -1,10 +1,13 @@
-/* Adds, writes and reads objects of either kind: in a dynamic value, a key stands for a field. */
+/* Adds, writes and reads an object, be it typed or dynamic. A dynamic one has keys for fields. */
 #ifndef COPYEXT_POOL_DYNAMIC_ANY_OBJECT_H
 #define COPYEXT_POOL_DYNAMIC_ANY_OBJECT_H
 
 #include "pool/store/store.h"
 
-/* GIVEN is nothing, pairs of field and value, or one value: for a typed pool, a JSON object. */
+/*
+** The COUNT values of GIVEN are pairs of field and value, or else just one value: the content of a
+** dynamic value, or a JSON object of a typed one's fields.
+*/
 int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *ref);
 
 /* PAIRS has COUNT values: a field, its value, the next field... */

@@ -4,12 +4,13 @@
 #include "pool/dynamic/render.h"
 #include "pool/store/access.h"
 
+/* One row of an INSERT or an UPDATE. */
 typedef struct DynamicRow {
   Value type, value; /* as the statement gives them */
-  Dynamic old;
-  Value shown;    /* the old value, as its column gives it */
-  Value rendered; /* the old value, as pool_get gives it */
-  Content content;
+  Dynamic old;       /* undef in an INSERT */
+  Value shown;       /* the old value, as its column gives it */
+  Value rendered;    /* the old value, as pool_get gives it */
+  Content content;   /* the new value */
 } DynamicRow;
 
 /* Passes RC on. */
@@ -20,7 +21,10 @@ static int dynamic_row_clear(DynamicRow *row, int rc) {
   return rc;
 }
 
-/* With no type to say how to read it, the value speaks for itself, as in pool_add. */
+/*
+** Fills ROW's `content`. The value is read as the given type or, if the type is absent, as the old
+** one. With a NULL type, or no old one to keep, the value decides, as in pool_add.
+*/
 static int read_content(Store *store, DynamicRow *row) {
   DynamicKind kind = row->old.kind;
   bool has_type = !value_is_null(&row->type);
@@ -45,7 +49,7 @@ static bool row_keeps_value(const DynamicRow *row) {
   return row->value.type == VALUE_ABSENT || value_identical(&row->value, &row->shown);
 }
 
-/* Writing back what was read changes nothing, though a container's column is not its content. */
+/* Writing back what was read changes nothing, even for an array, whose column is its length. */
 static bool row_is_unchanged(const DynamicRow *row) {
   if (row->type.type == SQLITE_NULL) return row->value.type == VALUE_ABSENT;
   return row_keeps_type(row) && row_keeps_value(row);
@@ -61,7 +65,7 @@ int columns_insert(Store *store, const Pool *pool, const DynamicColumns *columns
 static int update_row(Store *store, const Object *object, bool marks_unchanged, DynamicRow *row) {
   TRY(access_check(store, object, NULL, INTENT_WRITE));
   TRY(dynamic_peek(store, object->ref, &row->old, &row->shown));
-  /* An array's length must not pass for its new value, so what is as it was counts as absent. */
+  /* If SQLite does not mark the unchanged columns, they are found by comparison. */
   if (!marks_unchanged && row_keeps_type(row)) row->type = (Value){0};
   if (!marks_unchanged && row_keeps_value(row)) row->value = (Value){0};
   if (row_is_unchanged(row)) return SQLITE_OK;

@@ -6,13 +6,14 @@
 #include "pool/store/objects.h"
 
 void content_clear(Content *content) {
-  cell_clear(&content->cell);
+  value_clear(&content->value);
+  item_list_clear(&content->elements);
   *content = (Content){0};
 }
 
 void content_from_member(const JsonMember *member, Content *content) {
   *content = (Content){.kind = unpack_kind(member)};
-  *(kind_is_container(content->kind) ? &content->document : &content->cell.value) =
+  *(kind_is_container(content->kind) ? &content->document : &content->value) =
       value_borrow(&member->value);
 }
 
@@ -23,11 +24,14 @@ int content_from_value(Connection *connection, const Value *value, Content *cont
   bool is_json_scalar = value->json && (member.kind == JSON_SCALAR || member.kind == JSON_BOOLEAN);
   if (is_json_scalar) TRY(json_scalar(connection, value, &member.value));
   content_from_member(&member, content);
-  if (is_json_scalar) content->cell.value = member.value;
+  if (is_json_scalar) content->value = member.value;
   return SQLITE_OK;
 }
 
-/* The comparison applies the cast's affinity to VALUE, so it holds only if nothing is lost. */
+/*
+** Leaves CAST absent if casting VALUE to TYPE loses anything. The comparison in the SQL gives
+** VALUE the affinity of TYPE, so '7' passes as an integer, and '7a' and 7.5 do not.
+*/
 static int cast_exactly(Connection *connection, const Value *value, const char *type, Value *cast) {
   sqlite3_stmt *stmt;
   TRY(statement_open(connection->statements,
@@ -68,7 +72,7 @@ static int read_container(Connection *connection, const Value *value, Content *c
 
 int content_from_typed(Store *store, DynamicKind kind, const Value *value, Content *content) {
   *content = (Content){.kind = kind};
-  Value *scalar = &content->cell.value;
+  Value *scalar = &content->value;
   if (kind_is_container(kind)) return read_container(store->connection, value, content);
   if (kind == KIND_REF) return read_typed_target(store, value, &content->target);
   if (kind == dynamic_kind_of_scalar(value)) {
@@ -89,17 +93,17 @@ int content_from_typed(Store *store, DynamicKind kind, const Value *value, Conte
 int content_from_object(Store *store, const Object *source, Content *content) {
   Dynamic dynamic;
   *content = (Content){0};
-  TRY(dynamic_read(store, source->ref, &dynamic, &content->cell.value));
+  TRY(dynamic_read(store, source->ref, &dynamic, &content->value));
   content->kind = dynamic.kind;
   if (dynamic.kind == KIND_REF) {
-    value_clear(&content->cell.value);
+    value_clear(&content->value);
     content->target = dynamic.target;
   }
   if (!kind_is_container(dynamic.kind)) return SQLITE_OK;
-  return items_load(dynamic_elements(source->type), source->ref, &content->cell.items);
+  return items_load(dynamic_elements(source->type), source->ref, &content->elements);
 }
 
-/* A record of views, which is never cleared. */
+/* A Content in the form that the store takes. It has only views, so it needs no clearing. */
 typedef struct ContentRecord {
   Record record;
   Cell cells[DYNAMIC_ELEMENTS + 1];
@@ -107,12 +111,12 @@ typedef struct ContentRecord {
 
 static const Record *content_record(const Content *content, const Pool *pool, ContentRecord *view) {
   *view = (ContentRecord){{.type = pool, .cells = view->cells, .allows_dead = true}};
-  Value value = value_borrow(&content->cell.value);
+  Value value = value_borrow(&content->value);
   if (value_is_null(&value)) value = content->kind == KIND_ARRAY ? value_integer(0) : value_null();
   view->cells[DYNAMIC_TYPE].value = value_text(dynamic_kind_name(content->kind));
   view->cells[DYNAMIC_VALUE].value = value;
   view->cells[DYNAMIC_TARGET].value = ref_value(content->target);
-  view->cells[DYNAMIC_ELEMENTS] = (Cell){value_null(), content->cell.items};
+  view->cells[DYNAMIC_ELEMENTS] = (Cell){value_null(), content->elements};
   return &view->record;
 }
 
@@ -134,7 +138,7 @@ int content_assign(Store *store, const Dynamic *target, const Content *content) 
   if (content->kind == KIND_HASH ? target->kind == KIND_HASH : content->target == target->target) {
     view.cells[DYNAMIC_TARGET] = (Cell){0};
   }
-  if (!kind_is_container(target->kind) && content->cell.items.count == 0) {
+  if (!kind_is_container(target->kind) && content->elements.count == 0) {
     view.cells[DYNAMIC_ELEMENTS] = (Cell){0};
   }
   TRY(object_update(store, &target->object, record));

@@ -1,4 +1,7 @@
-/* What a dynamic value is about to become, and the two ways to store that: anew, or in place. */
+/*
+** A Content is what a dynamic value is about to become. The content_from_* functions fill one.
+** content_add then stores it as a new object, or content_assign over an existing one.
+*/
 #ifndef COPYEXT_POOL_DYNAMIC_CONTENT_H
 #define COPYEXT_POOL_DYNAMIC_CONTENT_H
 
@@ -8,26 +11,27 @@
 /* A zeroed Content is undef. The caller clears one whatever the result of filling it. */
 typedef struct Content {
   DynamicKind kind;
-  Cell cell;      /* what the `value` field gets, and the elements that exist already */
-  Ref target;     /* of a `ref`, or the outer scope of a new one */
-  Value document; /* the JSON of a container whose elements are yet to be made: a view */
+  Value value;       /* what the `value` field gets: see dynamic.h */
+  ItemList elements; /* of a container, if they are objects that exist already */
+  Ref target;        /* what the `target` field gets */
+  Value document;    /* a view of a container's JSON, if its elements are yet to be made */
 } Content;
 
 void content_clear(Content *content);
 
-/* A user's VALUE, which must outlast CONTENT. It is structure only if it is marked as JSON. */
+/* From a user's VALUE, which must outlast CONTENT. Text is parsed only if it is marked as JSON. */
 int content_from_value(Connection *connection, const Value *value, Content *content);
 void content_from_member(const JsonMember *member, Content *content);
 
-/* VALUE read as a KIND, as in DML. What would lose anything is refused. */
+/* From VALUE converted to KIND, for INSERT and UPDATE. A conversion that loses anything fails. */
 int content_from_typed(Store *store, DynamicKind kind, const Value *value, Content *content);
 
-/* What the live SOURCE is now: a container's own elements, or a `ref` to a typed object. */
+/* From the live SOURCE. A container shares its elements, and a typed object gives a `ref`. */
 int content_from_object(Store *store, const Object *source, Content *content);
 
 int content_add(Store *store, const Pool *pool, const Content *content, Ref *ref);
 
-/* Morphs TARGET in place and releases what it held. A scope that stays a hash stays a scope. */
+/* Overwrites TARGET and releases what it held. A scope that stays a hash keeps its outer scope. */
 int content_assign(Store *store, const Dynamic *target, const Content *content);
 
 #endif

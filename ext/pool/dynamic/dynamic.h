@@ -1,5 +1,6 @@
 /*
-** A dynamic value is an ordinary object whose four fields (see pool.h) are used like this:
+** A dynamic value is an object whose type can change, as a Perl scalar's does. It is stored as an
+** ordinary object with four fields (see schema/pool.h), which are used like this:
 **
 **     type               value        target             elements
 **     undef
@@ -8,8 +9,11 @@
 **     hash                            a scope's outer    positions give the order of insertion
 **     ref                             a typed object
 **
-** So copying, counting holders and collecting need no rules of their own for dynamic values. An
-** element that is NULL, or whose object was removed, reads as undef.
+** Arrays and hashes are "containers". A "hole" is an index of an array with no element. A "scope"
+** is a hash whose missing keys are looked up in an outer hash.
+**
+** Stored in this way, dynamic values need no rules of their own for copying, counting holders or
+** collecting. An element that is NULL, or whose object was removed, reads as undef.
 */
 #ifndef COPYEXT_POOL_DYNAMIC_DYNAMIC_H
 #define COPYEXT_POOL_DYNAMIC_DYNAMIC_H
@@ -19,7 +23,7 @@
 
 enum {
   DYNAMIC_MOST_ELEMENTS = 10000000,    /* of an array, holes included */
-  DYNAMIC_MOST_LISTED_HOLES = 1000000, /* they cost nothing until each becomes a row */
+  DYNAMIC_MOST_LISTED_HOLES = 1000000, /* in pool_each, where each hole becomes a row */
   DYNAMIC_MOST_JSON_DEPTH = 1000,      /* the most that every supported SQLite parses */
   DYNAMIC_MOST_JSON_BYTES = 100000000
 };
@@ -36,11 +40,12 @@ typedef enum DynamicKind {
   KIND_REF
 } DynamicKind;
 
+/* A dynamic value as read, without its scalar or its elements. */
 typedef struct Dynamic {
   Object object;
   DynamicKind kind;
   i64 length; /* of an array */
-  Ref target;
+  Ref target; /* its `target` field */
 } Dynamic;
 
 const char *dynamic_kind_name(DynamicKind kind);
@@ -74,7 +79,7 @@ int dynamic_pool_named(Store *store, const Value *name, const Pool **pool);
 */
 int dynamic_peek(Store *store, Ref ref, Dynamic *dynamic, Value *shown);
 
-/* The same for a reader of the whole value. */
+/* As dynamic_peek, but fails if an open access forbids reading the whole value. */
 int dynamic_read(Store *store, Ref ref, Dynamic *dynamic, Value *shown);
 
 /* Refuses an array of LENGTH elements if that is past the limit. */

@@ -9,17 +9,17 @@ Value edge_name(const Edge *edge) {
 }
 
 void edge_labeler_clear(EdgeLabeler *labeler) {
-  cell_clear(&labeler->elements);
+  item_list_clear(&labeler->elements);
   *labeler = (EdgeLabeler){0};
 }
 
 int edge_label_find(EdgeLabeler *labeler, Ref holder, const Field *field, Ref target, Value *name) {
   *name = value_text(field && !field->hidden ? field->name : NULL);
   if (!field || !field->keyed) return SQLITE_OK;
-  const ItemList *items = &labeler->elements.items;
+  const ItemList *items = &labeler->elements;
   if (labeler->holder != holder) {
     edge_labeler_clear(labeler);
-    TRY(items_load(field, holder, &labeler->elements.items));
+    TRY(items_load(field, holder, &labeler->elements));
     labeler->holder = holder;
   }
   for (int tried = 0; tried < items->count; tried++) {

@@ -12,7 +12,7 @@ typedef struct ElementLister {
   i64 holes;      /* listed so far */
 } ElementLister;
 
-/* Only a scalar is read here, so an access to a part of a container is not in the way. */
+/* This reads none of the element's own elements, so an access to one of those is no conflict. */
 static int list_element(const ElementLister *lister, const Value *key, Ref ref) {
   Dynamic element;
   Value shown;

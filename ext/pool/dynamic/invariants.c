@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "pool/dynamic/dynamic.h"
 
-/* Users may spell a type as they please, but it is stored one way. -1 for any other. */
+/* RECORD's kind, or -1 unless its `type` is spelled exactly as dynamic_kind_name spells it. */
 static int stored_kind(const Record *record) {
   const Value *type = &record->cells[DYNAMIC_TYPE].value;
   int kind = dynamic_kind_index(type);

@@ -1,7 +1,7 @@
 /*
-** Whether a dynamic value is what dynamic.h says it must be. Only values that come from elsewhere
-** need asking: those of a damaged file, or of an imported document. A fault is worded to follow
-** the value's name, and is NULL if there is none. An object of a typed pool has none.
+** Checks that a dynamic value is laid out as dynamic.h says. Only values from a file that may be
+** damaged, or from an imported document, need this. Each function returns NULL, or a fault worded
+** to follow the value's name: "has no known type". An object of a typed pool always passes.
 */
 #ifndef COPYEXT_POOL_DYNAMIC_INVARIANTS_H
 #define COPYEXT_POOL_DYNAMIC_INVARIANTS_H
@@ -9,13 +9,13 @@
 #include "pool/schema/catalog.h"
 #include "pool/store/record.h"
 
-/* All that can be told without knowing whose refs RECORD has. */
+/* The checks that need no catalog, and so hold for the refs of another database too. */
 const char *invariants_of_value(const Record *record);
 
-/* The rest, for a RECORD that has passed the above and has CATALOG's refs. */
+/* Checks `target`. RECORD has passed invariants_of_value, and its refs are CATALOG's. */
 const char *invariants_of_target(const Catalog *catalog, const Record *record);
 
-/* Both, for a stored value. */
+/* Both checks, for a stored value. */
 const char *invariants_of_stored(const Catalog *catalog, const Record *record);
 
 #endif

@@ -13,7 +13,10 @@ static int assign_to_root(Store *store, Ref ref, const Content *content) {
               target.object.type->name, ref);
 }
 
-/* A consumed element is the caller's now, and a typed one cannot morph: both give way to a new. */
+/*
+** Overwrites the dynamic value in PLACE. A new value is made instead if PLACE is empty, if it has
+** a typed object, or if it was consumed, since its old value then belongs to whoever consumed it.
+*/
 static int assign_to_place(Store *store, const Place *place, const Content *content,
                            Ref *assigned) {
   Dynamic element;
@@ -39,6 +42,7 @@ static int assign_to_typed(Store *store, const Place *place, const Value *value)
 /* CONTENT came from VALUE or, if that is NULL, from the object SOURCE. */
 static int assign_content(Store *store, const Path *path, const Content *content,
                           const Value *value, Ref source, Ref *assigned) {
+  assert(store->write_depth > 0);
   *assigned = path->root;
   if (path->count == 0) return assign_to_root(store, path->root, content);
   Place place;
@@ -82,6 +86,7 @@ static int require_one_ref(Store *store, const Place *place) {
 }
 
 int keyed_bind(Store *store, const Path *path, Ref ref) {
+  assert(store->write_depth > 0);
   Place place;
   Object bound;
   if (ref) TRY(object_require(store, ref, &bound));
@@ -93,6 +98,7 @@ int keyed_bind(Store *store, const Path *path, Ref ref) {
 }
 
 int keyed_delete(Store *store, const Path *path, bool *deleted) {
+  assert(store->write_depth > 0);
   Place place;
   int rc = path_resolve(store, path, PATH_LOCAL, &place);
   if (rc == SQLITE_OK) rc = place_delete(store, &place, deleted);
@@ -138,7 +144,7 @@ typedef struct MemberSetter {
   Dynamic container;
 } MemberSetter;
 
-/* Not in place: an element of a copy may be shared with the original. */
+/* Binds the key to a new value. The old one is not overwritten: the original may share it. */
 static int set_member(void *context, const JsonMember *member) {
   const MemberSetter *setter = context;
   Store *store = setter->store;

@@ -8,7 +8,9 @@ bool path_can_fill(const Place *place) {
          (!field->target_name || (field->target && field->target->dynamic));
 }
 
-/* A new element goes in its container's pool; for a typed holder, the declaration must tell. */
+/*
+** The pool for a new value in PLACE: its container's, else the field's, else the only dynamic one.
+*/
 static int pool_for_place(Store *store, const Place *place, const Pool **pool) {
   const Field *field = place->field;
   *pool = field->owner->dynamic ? field->owner : field->target;
@@ -35,11 +37,14 @@ int path_fill(Store *store, const Place *place, const Content *content, Ref *mad
   return place_bind(store, place, *made);
 }
 
-/* Moves PLACE, which SCOPE lacks, out to the nearest scope that has its key, if one does. */
+/* SCOPE lacks PLACE's key. This moves PLACE to the nearest outer scope that has it, if any. */
 static int search_outer_scopes(Store *store, Dynamic scope, Place *place) {
-  /* copy_into can make a scope its own outer one. Brent's method notices, with no memory. */
-  Ref landmark = scope.object.ref;
-  for (i64 steps = 1; scope.target && scope.target != landmark; steps++) {
+  /*
+  ** copy_into can make a cycle of scopes. Brent's method finds it: the scope after 1, 2, 4...
+  ** steps is remembered, and the search ends on meeting the remembered one again.
+  */
+  Ref remembered = scope.object.ref;
+  for (i64 steps = 1; scope.target && scope.target != remembered; steps++) {
     TRY(dynamic_peek(store, scope.target, &scope, NULL));
     if (scope.kind != KIND_HASH) break;
     Place outer;
@@ -52,18 +57,20 @@ static int search_outer_scopes(Store *store, Dynamic scope, Place *place) {
     }
     place_clear(&outer);
     TRY(rc);
-    if ((steps & (steps - 1)) == 0) landmark = scope.object.ref;
+    if ((steps & (steps - 1)) == 0) remembered = scope.object.ref;
   }
   return SQLITE_OK;
 }
 
 typedef struct PathWalker {
   Store *store;
-  const Value *key, *end; /* the next key */
+  const Value *key; /* the next to follow */
+  const Value *end; /* one past the last */
   int mode;
-  Place *place; /* where the keys before it lead */
+  Place *place; /* where the keys so far lead */
 } PathWalker;
 
+/* Follows the next key as a field of the typed object that REF is, or points at. */
 static int step_into_object(PathWalker *walker, const Dynamic *ref) {
   Store *store = walker->store;
   bool creates = walker->mode & PATH_CREATE;
@@ -89,7 +96,7 @@ static int step_into_object(PathWalker *walker, const Dynamic *ref) {
   return place_narrow_to_item(store, walker->place, walker->key++, creates);
 }
 
-/* Leaves the place nowhere if VALUE is undef and is to stay so. */
+/* Follows the next key into VALUE. Without PATH_CREATE, an undef leads to PLACE_NOWHERE. */
 static int step_into(PathWalker *walker, Dynamic *value) {
   Store *store = walker->store;
   bool creates = walker->mode & PATH_CREATE;
@@ -111,7 +118,7 @@ static int step_into(PathWalker *walker, Dynamic *value) {
 }
 
 /* Reads the value at the walker's place, for the next key to go into. */
-static int read_on_the_way(PathWalker *walker, Dynamic *value) {
+static int read_inner_value(PathWalker *walker, Dynamic *value) {
   Store *store = walker->store;
   const Place *place = walker->place;
   ValueLabel label;
@@ -132,6 +139,7 @@ static int read_on_the_way(PathWalker *walker, Dynamic *value) {
 }
 
 int path_resolve(Store *store, const Path *path, int mode, Place *place) {
+  assert(path->count > 0);
   PathWalker walker = {store, path->keys, path->keys + path->count, mode, place};
   Dynamic value;
   *place = (Place){0};
@@ -140,6 +148,6 @@ int path_resolve(Store *store, const Path *path, int mode, Place *place) {
   for (;;) {
     TRY(step_into(&walker, &value));
     if (walker.key == walker.end || place->kind == PLACE_NOWHERE) return SQLITE_OK;
-    TRY(read_on_the_way(&walker, &value));
+    TRY(read_inner_value(&walker, &value));
   }
 }

@@ -5,6 +5,7 @@
 #include "pool/dynamic/content.h"
 #include "pool/dynamic/place.h"
 
+/* An object and the keys to follow from it: (root, 'items', 0) stands for root.items[0]. */
 typedef struct Path {
   Ref root;
   const Value *keys;
@@ -16,7 +17,10 @@ typedef enum PathMode {
   PATH_LOCAL = 1 << 1   /* the last key is not looked for in outer scopes */
 } PathMode;
 
-/* PATH has a key at least. Each place on the way is read; the last is the caller's to check. */
+/*
+** Finds the PLACE that PATH names. PATH has at least one key, and MODE is a set of PathMode flags.
+** This checks read access to each place before the last; the caller checks the last.
+*/
 int path_resolve(Store *store, const Path *path, int mode, Place *place);
 
 /* Makes a new value of CONTENT and binds PLACE to it. */

@@ -98,6 +98,7 @@ int place_read_ref(Place *field) {
 }
 
 int place_narrow_to_item(Store *store, Place *place, const Value *key, bool required) {
+  assert(place->kind == PLACE_FIELD && place->field->list);
   const Field *field = place->field;
   i64 index;
   if (!key_is_index(key, &index)) {
@@ -142,6 +143,7 @@ int place_is_consumed(Store *store, const Place *place, bool *consumed) {
 }
 
 int place_set_field(Store *store, const Place *field, const Value *value) {
+  assert(field->kind == PLACE_FIELD);
   Record record;
   int rc = record_init(&record, field->holder.type);
   if (rc == SQLITE_OK) rc = record_set(&record, field->field, value);
@@ -156,6 +158,7 @@ static ItemPlace item_place(const Place *place) {
 }
 
 int place_bind(Store *store, const Place *place, Ref ref) {
+  assert(place->kind != PLACE_NOWHERE);
   Value value = ref_value(ref);
   if (place->kind == PLACE_FIELD) return place_set_field(store, place, &value);
   ItemPlace item = item_place(place);
@@ -169,6 +172,7 @@ int place_bind(Store *store, const Place *place, Ref ref) {
 }
 
 static int shift_array(Store *store, const Place *index, i64 first, i64 distance) {
+  assert(index->kind == PLACE_INDEX);
   TRY(dynamic_set_length(store, &index->holder, index->length + distance));
   return list_shift(store, &index->holder, index->field, first, distance);
 }

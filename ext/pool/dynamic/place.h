@@ -9,22 +9,22 @@
 #include "pool/store/access.h"
 
 typedef enum PlaceKind {
-  PLACE_NOWHERE, /* a path broke off */
-  PLACE_FIELD,
-  PLACE_ITEM,
-  PLACE_INDEX,
-  PLACE_KEY
+  PLACE_NOWHERE, /* a path led through something that does not exist */
+  PLACE_FIELD,   /* a field of a typed object */
+  PLACE_ITEM,    /* an item of a typed object's list */
+  PLACE_INDEX,   /* an element of a dynamic array */
+  PLACE_KEY      /* an element of a dynamic hash */
 } PlaceKind;
 
 /* The caller clears a place whatever the result of finding it. */
 typedef struct Place {
   PlaceKind kind;
-  Object holder;
-  const Field *field; /* the internal `elements`, for an index or a key */
-  Value name;         /* as accesses know it */
-  Value spelling;     /* of a key: a view of what the user gave */
-  i64 length;         /* of the array */
-  i64 position;       /* if it is stored, or is an index */
+  Object holder;      /* the object that the place is part of */
+  const Field *field; /* in a dynamic container, its `elements` */
+  Value name;         /* for access.h: the field's name, the index, or the key in NFC */
+  Value spelling;     /* PLACE_KEY: a view of the key as the user gave it */
+  i64 length;         /* PLACE_INDEX: the array's length */
+  i64 position;       /* its Item.position; set if it is stored, and for any PLACE_INDEX */
   bool stored;        /* it has a row; a field always does */
   Ref ref;            /* what it refers to, dead or alive */
 } Place;
@@ -34,11 +34,14 @@ void place_clear(Place *place);
 /* The kind of container that KEY is for. */
 int place_container_for(Connection *connection, const Value *key, DynamicKind *kind);
 
-/* KEY in this very CONTAINER. An index before the start is nowhere, or an error if REQUIRED. */
+/*
+** The place of KEY in CONTAINER, and never in an outer scope. An index before the start gives
+** PLACE_NOWHERE, or an error if REQUIRED.
+*/
 int place_of_element(Store *store, const Dynamic *container, const Value *key, bool required,
                      Place *place);
 
-/* The first leaves the place's `ref` unread, and the second reads it. */
+/* place_of_field leaves Place.ref at 0, and place_read_ref reads it. */
 Place place_of_field(const Object *holder, const Field *field);
 int place_read_ref(Place *field);
 
@@ -54,6 +57,7 @@ bool place_exists(const Place *place);
 /* The place as a message names it, for the caller to free. */
 char *place_label(const Place *place);
 
+/* Fails if an open access or loan forbids INTENT on PLACE. */
 int place_check(Store *store, const Place *place, Intent intent);
 int place_is_consumed(Store *store, const Place *place, bool *consumed);
 

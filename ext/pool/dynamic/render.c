@@ -1,7 +1,7 @@
 /*
-** JSON repeats what the graph shares, so sixty small arrays can stand for 2^60 elements. A
-** container is therefore read once, and after that its text is copied from where it first appeared:
-** the limit on size is met after work in proportion to the graph, and a few large copies.
+** JSON repeats what the graph shares, so sixty small arrays can stand for 2^60 elements. So each
+** container is read only once. When it comes again, its text is copied from where it first
+** appeared. Such a graph then reaches the limit on size after a few large copies.
 */
 #include "pool/dynamic/render.h"
 
@@ -9,11 +9,12 @@
 #include "base/memory.h"
 #include "pool/store/items.h"
 
+/* A container whose JSON has begun and not ended. */
 typedef struct RenderFrame {
   Dynamic container;
-  Cell elements;
-  int next;    /* of the elements */
-  i64 written; /* how many, holes included */
+  ItemList elements;
+  int next;    /* the index in `elements` of the next to write */
+  i64 written; /* how many elements are written, holes included */
   int height;  /* how deep its JSON nests, so far */
 } RenderFrame;
 
@@ -28,8 +29,8 @@ typedef struct RenderedContainer {
 typedef struct Renderer {
   Store *store;
   sqlite3_str *json;
-  RefMap met; /* of RenderedContainer */
-  RenderFrame *at;
+  RefMap met;      /* of RenderedContainer */
+  RenderFrame *at; /* a stack, with the innermost container last */
   int count, capacity;
 } Renderer;
 
@@ -42,7 +43,7 @@ static int render_check_room(const Renderer *renderer, i64 bytes) {
                    DYNAMIC_MOST_JSON_BYTES);
 }
 
-/* Something that nests HEIGHT deep is going into the innermost open container. */
+/* Checks and records that JSON which nests HEIGHT deep goes into the innermost open container. */
 static int render_nest(Renderer *renderer, int height) {
   if (renderer->count + height > DYNAMIC_MOST_JSON_DEPTH) {
     return fail(renderer->store->connection,
@@ -81,7 +82,7 @@ static int render_open(Renderer *renderer, const Dynamic *container) {
   TRY(ARRAY_RESERVE(renderer));
   RenderFrame *frame = &renderer->at[renderer->count++];
   *frame = (RenderFrame){*container, .height = 1};
-  return items_load(dynamic_elements(object->type), object->ref, &frame->elements.items);
+  return items_load(dynamic_elements(object->type), object->ref, &frame->elements);
 }
 
 /* Writes the holes of an array up to index END. */
@@ -101,7 +102,7 @@ static int render_close(Renderer *renderer, RenderFrame *frame) {
   RenderedContainer *entry = ref_map_find(&renderer->met, frame->container.object.ref);
   entry->size = sqlite3_str_length(renderer->json) - entry->start;
   entry->height = frame->height;
-  cell_clear(&frame->elements);
+  item_list_clear(&frame->elements);
   renderer->count--;
   return render_nest(renderer, frame->height);
 }
@@ -136,8 +137,8 @@ static int render_element(Renderer *renderer, Ref ref) {
 
 static int render_step(Renderer *renderer) {
   RenderFrame *frame = &renderer->at[renderer->count - 1];
-  if (frame->next == frame->elements.items.count) return render_close(renderer, frame);
-  const Item *item = &frame->elements.items.at[frame->next++];
+  if (frame->next == frame->elements.count) return render_close(renderer, frame);
+  const Item *item = &frame->elements.at[frame->next++];
   TRY(render_holes(renderer, frame, item->position));
   frame->written++;
   if (frame->container.kind == KIND_ARRAY) {
@@ -158,7 +159,7 @@ int render_dynamic(Store *store, Ref ref, Value *value) {
   while (rc == SQLITE_OK && renderer.count > 0)
     rc = render_step(&renderer);
   for (int i = 0; i < renderer.count; i++)
-    cell_clear(&renderer.at[i].elements);
+    item_list_clear(&renderer.at[i].elements);
   sqlite3_free(renderer.at);
   ref_map_clear(&renderer.met);
   return json_finish(renderer.json, rc, value);

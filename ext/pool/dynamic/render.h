@@ -1,4 +1,4 @@
-/* A dynamic value as SQL reads it. */
+/* Turns a dynamic value into the SQL value that pool_get returns. */
 #ifndef COPYEXT_POOL_DYNAMIC_RENDER_H
 #define COPYEXT_POOL_DYNAMIC_RENDER_H
 

@@ -20,7 +20,7 @@ int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope) {
   return holders_retain(store, &(Object){*scope, pool});
 }
 
-/* A released hash may linger, but it is no place for new globals: it could go at any time. */
+/* A namespace that was released counts as missing, even if it is alive: it may go at any time. */
 static int namespace_named(Store *store, const Pool *pool, const Value *name, bool creates,
                            Ref *ref) {
   Object object;

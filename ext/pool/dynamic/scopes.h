@@ -4,10 +4,10 @@
 
 #include "pool/dynamic/dynamic.h"
 
-/* OUTER is 0, or a hash. */
+/* Adds a retained, empty scope. OUTER is the hash that is its outer scope, or 0. */
 int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope);
 
-/* *REF is 0 if POOL has no retained namespace of that NAME, unless it CREATES one. */
+/* Finds POOL's namespace NAME. If none is retained, it CREATES one, or else *REF is 0. */
 int namespace_find(Store *store, const Pool *pool, const Value *name, bool creates, Ref *ref);
 
 #endif

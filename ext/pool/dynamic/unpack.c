@@ -1,16 +1,17 @@
 /*
-** Each new value has exactly one holder, and nothing can refer to it yet. So they are added as a
-** batch, each born with that holder.
+** Each new value has exactly one holder, its container, and nothing else can refer to it yet. So
+** the values are added as a batch (see store/batch.h), each with a holder count of 1.
 */
 #include "pool/dynamic/unpack.h"
 
 #include "base/memory.h"
 #include "pool/store/batch.h"
 
+/* A container whose elements are still coming. */
 typedef struct OpenContainer {
-  i64 node;
+  i64 node; /* its JsonNode.id */
   Ref ref;
-  i64 count;
+  i64 count; /* of its elements so far */
   bool is_array;
 } OpenContainer;
 
@@ -44,6 +45,7 @@ static int unpack_open(Unpacker *unpacker, const JsonNode *node, Ref ref) {
 }
 
 static int unpack_close(Unpacker *unpacker) {
+  assert(unpacker->count > 0);
   const OpenContainer *open = &unpacker->at[--unpacker->count];
   if (!open->is_array || open->count == 0) return SQLITE_OK;
   return dynamic_set_length(unpacker->store, &(Object){open->ref, unpacker->root->type},

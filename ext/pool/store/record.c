@@ -14,12 +14,16 @@ int item_list_add(ItemList *items, Item item) {
   return rc;
 }
 
+void item_list_clear(ItemList *items) {
+  for (int i = 0; i < items->count; i++)
+    value_clear(&items->at[i].key);
+  sqlite3_free(items->at);
+  *items = (ItemList){0};
+}
+
 void cell_clear(Cell *cell) {
   value_clear(&cell->value);
-  for (int i = 0; i < cell->items.count; i++)
-    value_clear(&cell->items.at[i].key);
-  sqlite3_free(cell->items.at);
-  cell->items = (ItemList){0};
+  item_list_clear(&cell->items);
 }
 
 void cell_move(Cell *to, Cell *from) {

@@ -80,5 +80,6 @@ int cell_get(const Cell *cell, const Field *field, Value *value);
 
 /* Takes over ITEM's key. */
 int item_list_add(ItemList *items, Item item);
+void item_list_clear(ItemList *items);
 
 #endif
