@@ -1,6 +1,9 @@
 /*
-** A document is read a level at a time, each part from its own text. It nests six deep whatever the
-** graph, so every byte is parsed a fixed number of times. The order of members does not matter.
+** A document is read a level at a time, each part from its own text. It nests six deep whatever
+** the graph, so every byte is parsed a fixed number of times. The order of members does not
+** matter.
+**
+** A "group" is one entry of "pools": a pool's name, its fields and its objects. See format.h.
 */
 #include "pool/graph/document.h"
 
@@ -20,20 +23,27 @@ typedef struct DocumentReader {
   const Catalog *catalog;
   Document *document;
 
+  /* The group that is being read. */
   const Pool *pool;
   bool *declared; /* by Field.index: whether the pool's "fields" has it */
 
+  /* The object that is being read. */
   Record record;
-  Ref ref;
-  int next_field; /* where export would have gone on */
-
-  ItemList *items;
-  Item item;
-  int parts; /* of the element at hand, so far */
+  Ref ref;        /* 0 until its "ref" has come */
+  int next_field; /* tried first for the next member, since export writes fields in order */
 } DocumentReader;
 
+/* Reads one list: [ref, ...] or, if it is keyed, [[key, ref], ...]. */
+typedef struct ItemsReader {
+  Connection *connection;
+  bool is_keyed;
+  ItemList *items;
+  Item item; /* the one that is being read */
+  int parts; /* how many members of its [key, ref] have come */
+} ItemsReader;
+
 static int read_element_part(void *context, const JsonMember *member) {
-  DocumentReader *reader = context;
+  ItemsReader *reader = context;
   Item *item = &reader->item;
   if (reader->parts++ > 0) return ref_from_value(reader->connection, &member->value, &item->ref);
   TRY(format_read_value(reader->connection, member, &item->key));
@@ -44,11 +54,11 @@ static int read_element_part(void *context, const JsonMember *member) {
 }
 
 static int read_item(void *context, const JsonMember *member) {
-  DocumentReader *reader = context;
+  ItemsReader *reader = context;
   reader->item = (Item){.position = reader->items->count};
   reader->parts = 0;
   int rc;
-  if (reader->pool->has_keyed_items) {
+  if (reader->is_keyed) {
     rc = json_visit_member(reader->connection, member, JSON_ARRAY, "an element", read_element_part,
                            reader);
     if (rc == SQLITE_OK && reader->parts != 2) {
@@ -73,8 +83,8 @@ static int read_cell(DocumentReader *reader, const Field *field, const JsonMembe
   }
   cell->value = value_null();
   if (field->list) {
-    reader->items = &cell->items;
-    return json_visit_member(reader->connection, member, JSON_ARRAY, "a list", read_item, reader);
+    ItemsReader list = {reader->connection, field->keyed, &cell->items};
+    return json_visit_member(reader->connection, member, JSON_ARRAY, "a list", read_item, &list);
   }
   Ref ref;
   TRY(ref_from_value(reader->connection, &member->value, &ref));
@@ -97,7 +107,7 @@ static int read_object_member(void *context, const JsonMember *member) {
   return rc;
 }
 
-/* Takes over the reader's record. */
+/* Moves the reader's record into the document, under the reader's ref. */
 static int list_object(DocumentReader *reader) {
   Document *document = reader->document;
   Ref *entry;
@@ -108,6 +118,7 @@ static int list_object(DocumentReader *reader) {
   if (!added) return fail(reader->connection, "it is listed twice");
   document->records.at[document->records.count++] = reader->record;
   reader->record = (Record){0};
+  assert(document->records.count == document->listed.count);
   return SQLITE_OK;
 }
 
@@ -130,7 +141,7 @@ static int read_group_object(void *context, const JsonMember *member) {
   return rc;
 }
 
-static int read_outsider(void *context, const JsonMember *member) {
+static int read_outside_ref(void *context, const JsonMember *member) {
   DocumentReader *reader = context;
   TRY(ref_from_value(reader->connection, &member->value, &reader->ref));
   reader->record = (Record){reader->pool};
@@ -139,7 +150,7 @@ static int read_outsider(void *context, const JsonMember *member) {
   return rc;
 }
 
-/* A ref read as a number, or a number as a ref, would go wrong without a word. */
+/* Reads one member of "fields". A kind that differs here would silently turn refs into numbers. */
 static int read_field_kind(void *context, const JsonMember *member) {
   DocumentReader *reader = context;
   const Field *field;
@@ -160,7 +171,7 @@ enum { GROUP_NAME, GROUP_FIELDS, GROUP_DYNAMIC, GROUP_OBJECTS, GROUP_OUTSIDE };
 static int read_group_contents(DocumentReader *reader, const JsonMember *members) {
   if (members[GROUP_OUTSIDE].value.type != VALUE_ABSENT) {
     TRY(json_visit_member(reader->connection, &members[GROUP_OUTSIDE], JSON_ARRAY, "\"outside\"",
-                          read_outsider, reader));
+                          read_outside_ref, reader));
     if (members[GROUP_OBJECTS].value.type == VALUE_ABSENT) return SQLITE_OK;
   }
   const JsonMember *flag = &members[GROUP_DYNAMIC];
@@ -209,7 +220,7 @@ static int read_document_root(void *context, const JsonMember *member) {
 
 enum { TOP_FORMAT, TOP_VERSION, TOP_ROOT, TOP_POOLS };
 
-/* The version comes before all else, since a later one may change all else. */
+/* The version is checked first, since a later format may have other members. */
 static int read_top_members(DocumentReader *reader, const JsonKeyValues *given) {
   Connection *connection = reader->connection;
   const JsonMember *members = given->at, *root = &members[TOP_ROOT];

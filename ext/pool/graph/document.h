@@ -6,11 +6,11 @@
 #include "pool/schema/catalog.h"
 #include "pool/store/record.h"
 
-/* All its refs are the other database's: here they may find nothing, or something else. */
+/* Its refs are those of the exporting database. Here they may find nothing, or another object. */
 typedef struct Document {
   RefList roots;
-  bool is_array;
-  RefMap listed;
+  bool is_array; /* "root" is an array, and not one ref */
+  RefMap listed; /* the bare ref of each object, those in "outside" included */
   struct {
     Record *at; /* in the order of `listed`. That of an outside object has no cells */
     int count, capacity;

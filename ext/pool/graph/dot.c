@@ -11,7 +11,7 @@
 
 enum { DOT_MOST_VALUES = 8, DOT_MOST_LABEL_BYTES = 40 };
 
-/* The frame of an object that only one root reaches is one more than that root's index. */
+/* DotEntry.frame is one of these, or 1 + the index of the only root that reaches the object. */
 enum { FRAME_UNKNOWN = 0, FRAME_NONE = -1 };
 
 #define DOT_INK "#334155"
@@ -30,10 +30,11 @@ typedef struct DotEntry {
 
 typedef struct Drawing {
   Store *store;
-  Walk walk;
-  IndexList targets; /* the entries that strong edges lead to, holder after holder */
-  RefMap beyond;     /* the targets of weak edges */
-  sqlite3_str *nodes, *edges;
+  Walk walk;           /* of DotEntry */
+  IndexList targets;   /* the entries that strong edges lead to, holder after holder */
+  RefMap weak_targets; /* bare refs */
+  sqlite3_str *nodes;  /* the result */
+  sqlite3_str *edges;  /* written during the walk, and appended to `nodes` at the end */
 } Drawing;
 
 static DotEntry *dot_entry(const Drawing *drawing, int index) {
@@ -105,7 +106,7 @@ static int dot_edge(void *context, const Edge *edge) {
   if (!edge->target) return SQLITE_OK;
   const char *style = "";
   if (edge_in_walk(edge->field) == EDGE_WEAK) {
-    TRY(ref_set_add(&drawing->beyond, edge->target));
+    TRY(ref_set_add(&drawing->weak_targets, edge->target));
     style = ", style=dashed, arrowhead=onormal, constraint=false, color=\"" DOT_FAINT
             "\", fontcolor=\"" DOT_FAINT "\"";
   } else {
@@ -137,7 +138,10 @@ static int dot_walk(Drawing *drawing, const RefList *roots) {
   return rc;
 }
 
-/* An entry changes at most twice: to the first frame that reaches it, and to none. */
+/*
+** Notes that FRAME reaches entry INDEX, and queues the entry if that changes its frame. That
+** happens at most twice: to the first frame that reaches it, and then to FRAME_NONE.
+*/
 static int dot_reach(Drawing *drawing, IndexList *queue, int index, int frame) {
   DotEntry *entry = dot_entry(drawing, index);
   if (entry->frame == frame || entry->frame == FRAME_NONE) return SQLITE_OK;
@@ -195,7 +199,7 @@ static void dot_write_rows(sqlite3_str *dot, const Record *record) {
                       values - DOT_MOST_VALUES);
 }
 
-/* An object that is only pointed at: it is named, but not read. */
+/* Draws a dead ref, or an object that only weak refs reach, with its type and no fields. */
 static int dot_write_unread(Drawing *drawing, Ref ref) {
   Object object;
   TRY(object_find(drawing->store, ref, &object));
@@ -283,8 +287,8 @@ static int dot_write_graph(Drawing *drawing, const RefList *roots, const Value *
       " arrowsize=0.8]\n");
   for (int i = 0; i < met->count; i++)
     TRY(dot_write_node(drawing, dot_entry(drawing, i)));
-  for (int i = 0; i < drawing->beyond.count; i++) {
-    Ref ref = ref_map_ref(&drawing->beyond, i);
+  for (int i = 0; i < drawing->weak_targets.count; i++) {
+    Ref ref = ref_map_ref(&drawing->weak_targets, i);
     if (!ref_map_find(met, ref)) TRY(dot_write_unread(drawing, ref));
   }
   if (titles || roots->count > 1) TRY(dot_frame(drawing, roots, titles));
@@ -305,6 +309,6 @@ int dot_draw(Store *store, const RefList *roots, const Value *titles, Value *tex
   sqlite3_free(sqlite3_str_finish(drawing.edges));
   walk_clear(&drawing.walk);
   index_list_clear(&drawing.targets);
-  ref_map_clear(&drawing.beyond);
+  ref_map_clear(&drawing.weak_targets);
   return rc == SQLITE_OK ? finished : rc;
 }

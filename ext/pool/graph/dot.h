@@ -5,8 +5,9 @@
 #include "pool/store/store.h"
 
 /*
-** Draws what ROOTS, which may be 0 or dead, reach through strong refs. What only one of several
-** roots reaches goes in that root's frame. TITLES is NULL, or has a title for each root.
+** Draws what ROOTS, which may be 0 or dead, reach through strong refs. With several roots, each
+** gets a "frame": a box around the objects that only it reaches. TITLES is NULL, or has a title
+** for each root's frame.
 */
 int dot_draw(Store *store, const RefList *roots, const Value *titles, Value *text);
 

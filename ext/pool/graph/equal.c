@@ -1,3 +1,8 @@
+/*
+** Walks both graphs breadth first and in step. Each object of the left graph is paired with the
+** one in the same position on the right, and the graphs differ if any object would get two
+** partners.
+*/
 #include "pool/graph/equal.h"
 
 #include <stdlib.h>
@@ -8,16 +13,16 @@
 #include "pool/store/items.h"
 #include "pool/store/read.h"
 
-/* Two refs in the same place that can be judged only when the pairing of objects is complete. */
+/* Two refs that are not followed, and can be compared only when all objects are paired. */
 typedef struct DeferredPair {
   Ref left, right;
-  bool kept; /* may lead out of the graphs, if to one object */
+  bool kept; /* a copy keeps this ref, so outside the graphs both must have the same target */
 } DeferredPair;
 
 /* An object of the left graph. */
 typedef struct LeftEntry {
   Ref ref;
-  Ref partner; /* in the right graph, or 0 for an undef that stands where that has a hole */
+  Ref partner; /* in the right graph; 0 for an undef that is paired with a hole */
 } LeftEntry;
 
 typedef struct Comparison {
@@ -50,7 +55,7 @@ static int compare_found(Comparison *comparison, const Field *field, const Objec
   if (edge_in_walk(field) == EDGE_FOLLOWED) {
     comparison->equal &= left->type == right->type;
     if (!comparison->equal) return SQLITE_OK;
-    /* What both graphs share is not entered: it may lead back into just one of them. */
+    /* An object that both graphs share is not entered: it may lead back into just one of them. */
     pair.kept = edge_is_shared_by_copy(field, left->type);
     if (!pair.kept || left->ref != right->ref) return pair_up(comparison, left->ref, right->ref);
   }
@@ -73,7 +78,7 @@ static bool deferred_pair_agrees(const Comparison *comparison, const DeferredPai
   return !pair->kept || pair->left == pair->right;
 }
 
-/* A hole, or an element that was removed, equals an undef that its graph has nowhere else. */
+/* A hole or a dead element equals an undef, if that undef's graph has it only once. */
 static int compare_elements(Comparison *comparison, const Field *field, Ref left_ref,
                             Ref right_ref) {
   Dynamic left, right;

@@ -1,8 +1,8 @@
 /*
-** The walk goes out twice. First it takes in what a deep copy would copy, and refuses what that
-** would refuse. Then it takes in the shared and kept targets, with all that they reach, since the
-** other database may lack them. There an object that cannot travel is only listed, as "outside":
-** the import can still be told what stands for it.
+** There are two walks. The first meets what a deep copy would copy, and refuses what that would
+** refuse. The second meets the shared and kept targets and all that they reach, since the other
+** database may lack them. If it meets an object that cannot be exported, it only lists the ref as
+** "outside", and graph_import can be told what to use in its place.
 */
 #include "pool/graph/export.h"
 
@@ -20,7 +20,7 @@ typedef struct ExportEntry {
 
 typedef struct Export {
   Store *store;
-  Walk walk;
+  Walk walk; /* of ExportEntry; both walks use it */
   bool is_second_walk;
   RefList deferred; /* the roots of the second walk */
   sqlite3_str *json;
@@ -96,7 +96,7 @@ static int export_write_list(const Export *export, const Field *field, const Ite
   return SQLITE_OK;
 }
 
-/* KEYS has each field's name, ready to write. What ON COPY would drop never leaves the database. */
+/* KEYS has each field's name as JSON. A value that ON COPY would drop is not written. */
 static int export_write_fields(const Export *export, const Record *record, const Value *keys) {
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];
@@ -134,6 +134,7 @@ static int export_write_objects(const Export *export, const Pool *type, const Re
   return SQLITE_OK;
 }
 
+/* Writes "fields" or "dynamic", and fills KEYS with each field's name as JSON. */
 static int export_write_header(const Export *export, const Pool *type, Value *keys) {
   Connection *connection = export->store->connection;
   for (int i = 0; i < type->field_count; i++) {
@@ -224,6 +225,7 @@ static int export_run(Export *export, const RefList *roots, bool is_array) {
 }
 
 int export_graph(Store *store, const RefList *roots, bool is_array, Value *document) {
+  assert(is_array || roots->count == 1);
   Export export = {store, WALK_OVER(store, ExportEntry),
                    .json = sqlite3_str_new(store->connection->db)};
   export.walk.edges.weak_too = true;

@@ -1,4 +1,4 @@
-/* The first half of a deep copy: a graph, written as a document. */
+/* graph_export: writes what a deep copy would copy as a JSON document. See format.h. */
 #ifndef COPYEXT_POOL_GRAPH_EXPORT_H
 #define COPYEXT_POOL_GRAPH_EXPORT_H
 

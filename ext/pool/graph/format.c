@@ -22,8 +22,8 @@ const char *format_obstacle(const Pool *pool) {
 }
 
 /*
-** Whether 15 digits spell REAL with nothing left over. Parsers round other decimals in their own
-** ways, and so do the versions of SQLite.
+** Whether REAL is surely exact in 15 decimal digits: a whole number below 1e15, or a multiple of
+** 1/1024 below 1e5. Parsers round other decimals in their own ways, and so do versions of SQLite.
 */
 static bool real_is_plain(double real) {
   if (!(real > -1e15 && real < 1e15)) return false;
@@ -64,7 +64,7 @@ typedef struct TagReader {
   Value *value;
 } TagReader;
 
-/* SQLITE_MISMATCH is for an object that is no value. */
+/* Reads {"$tag": "hex"}. Returns SQLITE_MISMATCH for an unknown tag, or for a second member. */
 static int read_tag(void *context, const JsonMember *member) {
   const TagReader *reader = context;
   const char *tag = member->key.bytes;

@@ -18,10 +18,10 @@ enum { EXPORT_FORMAT = 1 };
 /* VALUE, REF, REF[], WEAK or WEAK[]. */
 const char *format_field_kind(const Field *field);
 
-/* Why an object of POOL cannot be made anew from its fields, to follow "which"; or NULL. */
+/* NULL if POOL's objects can be exported. Otherwise why not, worded as by pool_copy_obstacle. */
 const char *format_obstacle(const Pool *pool);
 
-/* Writes VALUE so that reading it back depends on no parser's rounding or taste in strings. */
+/* Writes VALUE so that any parser reads it back exactly, if need be as $real, $text or $blob. */
 int format_write_value(Connection *connection, sqlite3_str *json, const Value *value);
 
 /* The value that MEMBER stands for. The caller clears it. */

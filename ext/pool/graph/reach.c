@@ -17,11 +17,13 @@ typedef struct ReachEntry {
 } ReachEntry;
 
 typedef struct Reach {
-  Walk walk;
-  const Pool *pool;   /* if only one of its fields is followed */
-  const Field *field; /* in a dynamic pool, the elements */
+  Walk walk; /* of ReachEntry */
+
+  /* What ALONG names. These are zeroed if every strong ref is followed. */
+  const Pool *pool;
+  const Field *field; /* in a dynamic pool, its `elements` */
   Value place;        /* the field's name, or the key in NFC */
-  i64 position;       /* that the key means in the array at hand, or negative */
+  i64 position;       /* the index that the key means in the current array, or negative */
 } Reach;
 
 static int reach_choose_field(Reach *reach, const Value *along) {
@@ -78,7 +80,7 @@ static int reach_edge(void *context, const Edge *edge) {
   return follows ? reach_meet(reach, edge, holder->depth + 1) : SQLITE_OK;
 }
 
-/* A key that spells an integer is an index where it meets an array, and that becomes PLACE. */
+/* If OBJECT is an array and the key PLACE spells an integer, turns PLACE into that index. */
 static int reach_choose_index(Reach *reach, const Object *object, Value *place) {
   i64 index;
   Dynamic array;
@@ -91,7 +93,7 @@ static int reach_choose_index(Reach *reach, const Object *object, Value *place) 
   return SQLITE_OK;
 }
 
-static int reach_leave(Reach *reach, const Object *object) {
+static int reach_follow_edges(Reach *reach, const Object *object) {
   if (!reach->field) return walk_edges(&reach->walk, object, reach_edge, reach);
   if (!pool_is_a(object->type, reach->pool)) return SQLITE_OK;
   Value place = value_borrow(&reach->place);
@@ -109,7 +111,7 @@ int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVis
   while (walk_next(&reach.walk, &object, &rc)) {
     const ReachEntry *entry = walk_current(&reach.walk);
     rc = visitor(context, &(Reached){object, entry->depth, entry->holder, entry->label});
-    if (rc == SQLITE_OK) rc = reach_leave(&reach, &object);
+    if (rc == SQLITE_OK) rc = reach_follow_edges(&reach, &object);
   }
   for (int i = 0; i < reach.walk.met.count; i++)
     value_clear(&((ReachEntry *)ref_map_at(&reach.walk.met, i))->label);

@@ -1,4 +1,4 @@
-/* What some roots reach, and by which way each object is first reached. */
+/* graph_walk: the objects that some roots reach, each with the edge that first led to it. */
 #ifndef COPYEXT_POOL_GRAPH_REACH_H
 #define COPYEXT_POOL_GRAPH_REACH_H
 

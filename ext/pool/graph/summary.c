@@ -4,10 +4,10 @@
 #include "pool/schema/edge_role.h"
 #include "pool/store/find.h"
 
-/* A pool's first step towards one that cannot be copied. That one's own step has no field. */
+/* The first step of a pool's shortest chain of fields to a pool that cannot be copied. */
 typedef struct CopyBlocker {
-  const Field *field;
-  const Pool *next; /* NULL if there is no such way */
+  const Field *field; /* NULL if the pool itself cannot be copied */
+  const Pool *next;   /* where `field` leads, or the pool itself; NULL if there is no chain */
 } CopyBlocker;
 
 static const Field *field_leading_to(const Pool *pool, const Pool *type) {
@@ -19,7 +19,7 @@ static const Field *field_leading_to(const Pool *pool, const Pool *type) {
   return NULL;
 }
 
-/* Breadth first and backwards, from the pools that cannot be copied. QUEUE has room for all. */
+/* Fills BLOCKERS, by Pool.index, searching backwards from the COPY_NEVER pools, breadth first. */
 static void trace_blockers(const Catalog *catalog, CopyBlocker *blockers, const Pool **queue) {
   int end = 0;
   for (int i = 0; i < catalog->count; i++) {

@@ -1,4 +1,4 @@
-/* What can be said of each pool as a whole: how full it is, and whether a copy can fail in it. */
+/* pool_list: how full each pool is, and whether a copy from it can reach an uncopyable object. */
 #ifndef COPYEXT_POOL_GRAPH_SUMMARY_H
 #define COPYEXT_POOL_GRAPH_SUMMARY_H
 
@@ -6,9 +6,11 @@
 
 typedef struct PoolSummary {
   const Pool *pool;
-  i64 live; /* subtypes included */
-  i64 free; /* of the whole family */
-  /* The shortest way that the declarations leave to something that cannot be copied, or NULL. */
+  i64 live; /* objects, those of subtypes included */
+  i64 free; /* free slots, of the whole family */
+  /*
+  ** The shortest chain of fields to an uncopyable pool, or NULL: "a.f -> b, which owns a HANDLE".
+  */
   const char *obstacle;
 } PoolSummary;
 

@@ -15,12 +15,15 @@ typedef struct PoolCursor {
   Scan scan;
   struct {
     sqlite3_value **at;
-    int count, capacity, next, parameter;
-  } in; /* the values of an IN, for each of which `stmt` runs in turn */
-  bool in_slot_order;
-  Ref ref;
-  i64 loan;          /* by which the object was looked up, or 0 */
-  short positions[]; /* of each column in `stmt`, or 0 if it is not there */
+    int count, capacity;
+    int next;         /* the first value that has not been bound */
+    int parameter;    /* of `stmt`, to which each is bound */
+  } in;               /* the values of an IN, for each of which `stmt` runs in turn */
+  bool in_slot_order; /* so no write can make the scan meet an object again */
+  Ref ref;            /* of the current row */
+  i64 loan;           /* the loan in `WHERE ref = loan`, or 0 */
+  Ref loaned;         /* the object of `loan` */
+  short positions[];  /* of each column in `stmt`, or 0 if it is not there */
 } PoolCursor;
 
 static PoolTable *cursor_table(const PoolCursor *cursor) {
@@ -95,8 +98,12 @@ int pool_cursor_next(sqlite3_vtab_cursor *base) {
   return pool_table_result(cursor_table(cursor), rc);
 }
 
-/* The shadow table must not read what the query may not. Left to SQLite, xColumn refuses it. */
-static int guard_term(PoolCursor *cursor, const PlanTerm *term) {
+/*
+** A comparison on the shadow table would read a field that an open access may forbid. So such a
+** term is dropped: SQLite then compares by itself, and xColumn refuses the rows that are
+** forbidden. An order cannot be dropped, so it fails at once.
+*/
+static int check_term_access(PoolCursor *cursor, const PlanTerm *term) {
   Store *store = cursor->store;
   if (!store->may_have_accesses || term->column == 0) return SQLITE_OK;
   TRY(store_enter(store));
@@ -119,10 +126,13 @@ static int find_loan(PoolCursor *cursor, sqlite3_value *argument) {
   TRY(value_view(argument, &value));
   if (!value_whole_number(&value, &number) || !access_was_loan(store, number)) return SQLITE_OK;
   cursor->loan = number;
-  return access_find_loan(store, number, &cursor->ref);
+  return access_find_loan(store, number, &cursor->loaned);
 }
 
-/* A number may equal text that no index on text would find, so it drops the term. */
+/*
+** Copies the values of the IN LIST to the cursor. A number among them drops the term if the column
+** is not numeric, since SQLite may find it equal to text that the index would not find.
+*/
 static int keep_in_values(PoolCursor *cursor, const PlanTerm *term, sqlite3_value *list) {
   bool numeric = cursor_table(cursor)->columns[term->column].numeric;
   sqlite3_value *value;
@@ -158,7 +168,7 @@ static int adapt_plan(PoolCursor *cursor, char *plan, sqlite3_value **argv) {
                sqlite3_value_type(argv[i]) <= SQLITE_FLOAT) {
       *term.mode = MODE_OR_TEXT;
     }
-    TRY(guard_term(cursor, &term));
+    TRY(check_term_access(cursor, &term));
     if (term.operation != TERM_IN) continue;
     cursor->in.parameter = i + 1;
     TRY(keep_in_values(cursor, &term, argv[i]));
@@ -170,6 +180,7 @@ static int cursor_start(PoolCursor *cursor, const char *given_plan, int argc,
                         sqlite3_value **argv) {
   const Pool *pool = cursor->pool;
   char plan[PLAN_TEXT_SIZE];
+  assert(strlen(given_plan) < sizeof plan);
   memcpy(plan, given_plan, strlen(given_plan) + 1);
   TRY(adapt_plan(cursor, plan, argv));
   TRY(plan_open(pool, plan, &cursor->stmt));
@@ -178,7 +189,7 @@ static int cursor_start(PoolCursor *cursor, const char *given_plan, int argc,
     TRY(sqlite3_bind_value(cursor->stmt, i + 1, argv[i]));
   }
   if (cursor->in.next < cursor->in.count) TRY(bind_next_in_value(cursor));
-  if (cursor->loan) sqlite3_bind_int64(cursor->stmt, 1, cursor->ref);
+  if (cursor->loan) sqlite3_bind_int64(cursor->stmt, 1, cursor->loaned);
   scan_begin(cursor->store, &cursor->scan, pool->family);
   return SQLITE_OK;
 }

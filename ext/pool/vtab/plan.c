@@ -9,11 +9,11 @@ enum { GUESSED_OBJECTS = 1000000 };
 typedef struct Planner {
   const PoolTable *table;
   sqlite3_index_info *info;
-  sqlite3_str *text;
-  int terms;
-  double visited; /* how many objects the best index leaves */
-  int ranged;     /* the column of that index, or -1 */
-  bool has_in;
+  sqlite3_str *text; /* the plan, in the form that store/query.h describes */
+  int terms;         /* the comparisons in `text` */
+  double visited;    /* how many objects the best index so far would visit */
+  int index_column;  /* the column of that index, or -1 */
+  bool has_in;       /* `text` has a TERM_IN; it can have only one */
 } Planner;
 
 static int constraint_column(const sqlite3_index_info *info, int i) {
@@ -52,21 +52,23 @@ static void plan_comparison(Planner *planner, int i) {
       sqlite3_stricmp(sqlite3_vtab_collation(info, i), column->collation) != 0) {
     return;
   }
-  /* Left to itself, SQLite begins a new scan for each value of IN, and could meet an object twice.
-   */
+  /* The cursor takes an IN whole. A new scan for each value could meet an object twice. */
   bool is_in = sqlite3_vtab_in(info, i, -1);
   if (is_in && (column->index == INDEX_NONE || planner->has_in)) return;
   if (is_in) planner->has_in = sqlite3_vtab_in(info, i, 1);
   add_term(planner, i, (char)(is_in ? TERM_IN : operation));
   if (column->index == INDEX_NONE) return;
-  double visited = (number == planner->ranged ? planner->visited : GUESSED_OBJECTS) / 4;
+  double visited = (number == planner->index_column ? planner->visited : GUESSED_OBJECTS) / 4;
   if (operation_is_equality(operation)) visited = column->index == INDEX_UNIQUE ? 2 : 10;
   if (visited < 2 || visited >= planner->visited) return;
   planner->visited = visited;
-  planner->ranged = number;
+  planner->index_column = number;
 }
 
-/* Slot order, unless the query wants an index's or has a comparison that an index serves. */
+/*
+** Adds the order: that of the ORDER BY if an index gives it, else slot order. It adds none if that
+** would keep the shadow table from using the index of a comparison.
+*/
 static void plan_order(Planner *planner) {
   sqlite3_index_info *info = planner->info;
   int column = 0;
@@ -74,13 +76,13 @@ static void plan_order(Planner *planner) {
   if (info->nOrderBy == 1 && !planner->has_in) {
     int wanted = info->aOrderBy[0].iColumn < 0 ? 0 : info->aOrderBy[0].iColumn;
     if (planner->table->columns[wanted].index != INDEX_NONE &&
-        (planner->ranged < 0 || planner->ranged == wanted)) {
+        (planner->index_column < 0 || planner->index_column == wanted)) {
       column = wanted;
       descending = info->aOrderBy[0].desc;
       info->orderByConsumed = 1;
     }
   }
-  if (planner->ranged > 0 && !info->orderByConsumed) return;
+  if (planner->index_column > 0 && !info->orderByConsumed) return;
   sqlite3_str_appendf(planner->text, " %c%c%d", descending ? TERM_DESCENDING : TERM_ASCENDING,
                       MODE_EXACT, column);
 }

@@ -5,12 +5,13 @@
 #include "base/arena.h"
 #include "pool/store/stores.h"
 
+/* Whether a column is the first of an index on the shadow table, or alone in a UNIQUE one. */
 typedef enum ColumnIndex { INDEX_NONE, INDEX_LEADING, INDEX_UNIQUE } ColumnIndex;
 
-/* What xBestIndex must know. It cannot ask the catalog, as that may have to run SQL. */
+/* What xBestIndex must know of a column. It cannot use the catalog, since loading that runs SQL. */
 typedef struct PoolColumn {
   bool searchable; /* a comparison on it can be left to the shadow table */
-  bool numeric;    /* in affinity */
+  bool numeric;    /* its affinity is INTEGER, REAL or NUMERIC */
   ColumnIndex index;
   const char *collation;
   const char *name;
@@ -20,15 +21,15 @@ typedef struct PoolTable {
   sqlite3_vtab base;
   Connection *connection;
   Store *store;
-  Arena arena;
+  Arena arena; /* holds `name` and `columns` */
   const char *name;
   PoolColumn *columns;
   int column_count;
   bool dynamic; /* then only the fields `type` and `value` are columns */
 
-  const Pool *pool;       /* in the store's catalog, or NULL */
-  unsigned catalog_loads; /* the store's, when `pool` was found */
-  bool was_outdated;      /* SQLite was told once to prepare its statement again */
+  const Pool *pool;       /* a cache for pool_table_pool */
+  unsigned catalog_loads; /* Store.catalog_loads when `pool` was found */
+  bool was_outdated;      /* pool_table_pool has returned SQLITE_SCHEMA, as it does once */
 
   /* Where xUpdate last got a rowid, if no scan has begun since: see statement_undoes_row. */
   const sqlite3_value *last_rowid_argument;

@@ -1,5 +1,4 @@
-/* INSERT, UPDATE and DELETE on a pool, a row at a time, through the same calls of the store as the
- * functions. */
+/* xUpdate: INSERT, UPDATE and DELETE on a pool, by the same store calls as the SQL functions. */
 #include "pool/dynamic/columns.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
@@ -13,8 +12,8 @@ typedef struct RowChange {
   PoolTable *table;
   int argc;
   sqlite3_value **argv;
-  bool replaces;
-  Ref ref;
+  bool replaces; /* the statement has OR REPLACE */
+  Ref ref;       /* of the object that is changed, or was added */
 } RowChange;
 
 static int check_ref_unwritten(const RowChange *change, bool is_insert) {
@@ -98,10 +97,11 @@ static int change_row(void *argument) {
 
 /*
 ** Whether the statement will itself undo all its rows if this one fails, so that the row needs no
-** atomic_run. When journals are in memory, each of those would walk all that has been journaled.
+** atomic_run. When journals are in memory, each atomic_run would walk all that has been journaled.
 **
-** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. So if
-** the same statement comes back with no scan in between, it is one of many rows, and has a journal.
+** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. The
+** address ROWID identifies the statement. If the same address comes again with no scan in between,
+** the statement changes many rows, and so has a journal.
 */
 static bool statement_undoes_row(const PoolTable *table, sqlite3_value *rowid, int on_conflict) {
   return rowid == table->last_rowid_argument && sqlite3_value_type(rowid) != SQLITE_NULL &&
