@@ -1,5 +1,4 @@
 /* Phase 1 of a step: finds the objects to copy and counts their holders. Nothing here writes. */
-#include "base/memory.h"
 #include "pool/copy/copy.h"
 
 /* The context of mark_edge, for one object. */
@@ -99,6 +98,7 @@ static int mark_depth(CopyStep *step, int first, int end, SlotOrder *order) {
 }
 
 int copy_mark(CopyStep *step) {
+  assert(step->copy->store->depth > 0);
   Walk *walk = &step->copy->walk;
   step->first = walk->met.count;
   int rc = walk_meet_roots(walk, step->roots);

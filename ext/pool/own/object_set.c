@@ -185,6 +185,7 @@ int object_set_remove_unheld(ObjectSet *set, i64 *count) {
   *count = 0;
   TRY(find_survivors(set));
   edge_reader_close(&set->walk.edges);
+  /* The order of removal matters only if a finalizer can see it. */
   for (int i = 0; i < met->count; i++) {
     if (is_garbage(set_entry(set, i)) && set_entry_type(set, set_entry(set, i))->has_finalizer) {
       return remove_with_finalizers(set, count);

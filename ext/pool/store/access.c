@@ -7,10 +7,11 @@
 #define SELECT_ACCESS "SELECT id, ref, field, kind FROM \"%w\".copyext_accesses"
 enum { COLUMN_ID, COLUMN_REF, COLUMN_PLACE, COLUMN_KIND };
 
-/* An index can seek for this, as it cannot for <>. */
+/* Not `kind <> 1`, for which SQLite cannot seek in an index. */
 #define IS_NOT_SHARED "kind IN (0, 2)"
 static_assert(ACCESS_CONSUMED == 0 && ACCESS_MUTABLE == 2, "IS_NOT_SHARED spells these out");
 
+/* An unknown kind, which only a damaged file has, is read as a mutable loan. */
 static AccessKind access_kind(sqlite3_stmt *row) {
   int kind = sqlite3_column_int(row, COLUMN_KIND);
   return kind == ACCESS_CONSUMED || kind == ACCESS_SHARED ? kind : ACCESS_MUTABLE;
@@ -39,6 +40,7 @@ static bool loan_is_in_use(const Store *store, i64 id) {
   return false;
 }
 
+/* Whether the access in ROW permits INTENT. PLACE is NULL if the caller wants the whole object. */
 static bool access_allows(const Store *store, sqlite3_stmt *row, const Value *place,
                           Intent intent) {
   switch (access_kind(row)) {
@@ -50,6 +52,7 @@ static bool access_allows(const Store *store, sqlite3_stmt *row, const Value *pl
   }
 }
 
+/* Opens FORMAT, which names the schema once or twice, with NUMBER as ?1 and any PLACE as ?2. */
 static int open_accesses(Store *store, const char *format, i64 number, const Value *place,
                          sqlite3_stmt **stmt) {
   *stmt = NULL;
@@ -60,8 +63,8 @@ static int open_accesses(Store *store, const char *format, i64 number, const Val
 }
 
 /*
-** The accesses to the place that CONDITION picks, as far as they can differ. A place has any number
-** of shared loans and nothing else, or at most a mutable loan and a consumption made through it.
+** Up to two accesses to the place in object ?1 that CONDITION picks. Two are enough: a place has
+** either shared loans, which are all alike, or at most one mutable loan and one consumption.
 */
 #define ACCESSES_AT(condition)                                                                     \
   "SELECT * FROM (" SELECT_ACCESS " WHERE ref = ?1 AND " condition " LIMIT 2)"
@@ -161,14 +164,15 @@ int access_check_none(Store *store, const Pool *pool) {
 
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id) {
   static const Intent intents[] = {INTENT_MODIFY, INTENT_SHARE, INTENT_REMOVE};
+  assert(store->write_depth > 0 && object->type);
   TRY(access_check(store, object, place, intents[kind]));
-  /* A write to the pool's table, even of no rows, has SQLite ask it before the commit. */
+  /* A write to the pool's table, even of no rows, makes SQLite call its xSync at COMMIT. */
   TRY(statement_run(object->type->statements,
                     SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", object->type->schema,
                         object->type->name),
                     NULL, NULL));
   store->may_have_accesses = store->had_accesses = true;
-  /* No number comes twice on a connection, so a loan that has ended never names a later one. */
+  /* Ids are never reused on a connection, so an ended loan cannot be mistaken for a later one. */
   *id = ++store->stores->accesses_opened;
   sqlite3_stmt *stmt;
   int rc = open_accesses(store, "INSERT INTO \"%w\".copyext_accesses VALUES(?3, ?1, ?4, ?2, ?5)",
@@ -215,6 +219,9 @@ int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed) {
   *consumed = false;
   if (!store->may_have_accesses) return SQLITE_OK;
   Value place = access_place(edge->field);
+  /*
+  ** In a dynamic value only a container's element can be consumed. Its place is its key or index.
+  */
   if (edge->field->hidden) {
     if (!edge->field->keyed) return SQLITE_OK;
     place = value_integer(edge->position);
@@ -298,7 +305,10 @@ int access_resolve(Store *store, const Value *value, Ref *ref) {
 
 int access_prepare_commit(Store *store) {
   if (!store->may_have_accesses) return SQLITE_OK;
-  /* Each pool that was written asks, and nothing can be opened without putting the loans back. */
+  /*
+  ** xSync comes once for each pool that was written. If loans are set aside, an earlier call found
+  ** nothing consumed, and opening an access since then would have put them back.
+  */
   if (store->set_aside.count > 0) return set_aside_take(store);
   TRY(store_enter(store));
   int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = +?1 ORDER BY id", ACCESS_CONSUMED,

@@ -1,27 +1,32 @@
 /*
-** Open accesses (consumed fields) and loans, and the checks that they call for.
+** Accesses, and the checks that they call for.
 **
-** They are rows of copyext_accesses, so a savepoint or a failed call restores them with the data.
-** The store's `may_have_accesses` flag is up whenever there may be any: it comes down as the last
-*one ends,
-** and goes up again at a rollback that may bring one back. While it is down, a check is one test.
+** An "access" is a claim on a "place", which is a whole object or one field or element of it.
+** pool_consume opens one that lasts until the place is written again. A "loan", shared or mutable,
+** is one that lasts until pool_return. None outlasts its transaction.
 **
-** A consumed field keeps its stored value, which may be NOT NULL, but holds nothing.
+** Accesses are rows of copyext_accesses, so a savepoint or a failed call restores them with the
+** data. Store.may_have_accesses is set when one opens, cleared when the last one ends, and set
+** again by a rollback that may bring one back. While it is false, a check runs no SQL.
+**
+** A consumed field keeps its stored value, since it may be NOT NULL, but its refs are in no holder
+** count.
 */
 #ifndef COPYEXT_POOL_STORE_ACCESS_H
 #define COPYEXT_POOL_STORE_ACCESS_H
 
 #include "pool/store/edges.h"
 
+/* The values of copyext_accesses.kind. */
 typedef enum AccessKind { ACCESS_CONSUMED, ACCESS_SHARED, ACCESS_MUTABLE } AccessKind;
 
-/* What a caller means to do. Only a write gets past a consumed field, and ends its access. */
+/* What a caller is about to do with a place, which decides the accesses that it overlaps. */
 typedef enum Intent {
   INTENT_READ,
-  INTENT_WRITE,
+  INTENT_WRITE,  /* overwrite without reading: all that a consumed place allows */
   INTENT_MODIFY, /* read and write, as adding to a list does */
   INTENT_SHARE,  /* open a shared loan */
-  INTENT_REMOVE  /* not even the holder of a mutable loan may */
+  INTENT_REMOVE  /* remove, or open a mutable loan: any access at all forbids it */
 } Intent;
 
 /*
@@ -32,34 +37,37 @@ static inline Value access_place(const Field *field) {
   return value_text(field->name);
 }
 
+/* The slow half of access_check. */
 int access_check_overlap(Store *store, const Object *object, const Value *place, Intent intent);
 
+/* Fails if an open access forbids INTENT at PLACE in OBJECT. */
 static inline int access_check(Store *store, const Object *object, const Value *place,
                                Intent intent) {
   return store->may_have_accesses ? access_check_overlap(store, object, place, intent) : SQLITE_OK;
 }
 
-/* In a dynamic value, every field stands for the whole. */
+/* access_check for FIELD. For a dynamic value, whose fields are one value, it checks the whole. */
 int access_check_field(Store *store, const Object *object, const Field *field, Intent intent);
 
 /*
-** Before FIELD of every object of POOL is read at once, as an index does in effect. Given BLOCKED,
-** it reports there in place of failing.
+** Checks that FIELD may be read in every object of POOL, as a search by that field does. If BLOCKED
+** is not NULL, an overlap sets *BLOCKED and is no error.
 */
 int access_check_column(Store *store, const Pool *pool, const Field *field, bool *blocked);
 
-/* Before an object is added to or removed from ROOT's family. */
+/* Before an object is added to or removed from ROOT's family: no whole object may be on loan. */
 int access_check_family(Store *store, const Pool *root);
 
 /* Before POOL is renamed or dropped: nothing may be open on an object of its family. */
 int access_check_none(Store *store, const Pool *pool);
 
-/* Opens an access or a loan, if nothing overlaps it. A loan is the negative of *ID. */
+/* Opens an access, if none overlaps it. The user knows a loan as -*ID, which no ref can equal. */
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id);
 
-/* Ends the access to PLACE, if there is one, and says whether there was. */
+/* If PLACE in REF is consumed, ends that access. *WAS_CONSUMED says whether it was. */
 int access_end_consumed(Store *store, Ref ref, const Value *place, bool *was_consumed);
 
+/* Whether the field or element that has EDGE is consumed. */
 int access_edge_is_consumed(Store *store, const Edge *edge, bool *consumed);
 
 /* Visits each open access and loan, in the order of their opening. PLACE is a view, or NULL. */
@@ -76,10 +84,13 @@ int access_find_loan(Store *store, i64 loan, Ref *ref);
 
 int access_return_loan(Store *store, i64 loan);
 
-/* As ref_from_value, but a loan gives its object, and lets the current call use what it guards. */
+/*
+** As ref_from_value, but VALUE may be a loan. *REF is then the loan's object, and a mutable loan
+** does not block the current call.
+*/
 int access_resolve(Store *store, const Value *value, Ref *ref);
 
-/* For xSync: refuses the commit while an access is open, and sets the loans aside. */
+/* For xSync: refuses the commit while a place is consumed, and sets the loans aside. */
 int access_prepare_commit(Store *store);
 
 /* For xSavepoint. */

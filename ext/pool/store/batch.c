@@ -31,7 +31,7 @@ int batch_add_item(Store *store, Ref holder, const Field *field, const Item *ite
 int batch_link(Store *store, Ref ref, const Field *field, const Cell *cell) {
   assert(store->write_depth > 0 && field->kind != FIELD_VALUE);
   if (cell && cell_is_given(cell)) return links_replace(store, field, NULL, cell, false, false);
-  return field->has_default ? object_adopt_default(store, ref, field) : SQLITE_OK;
+  return field->has_default ? object_link_default(store, ref, field) : SQLITE_OK;
 }
 
 int batch_hold(Store *store, Ref target, i64 count) {

@@ -4,8 +4,8 @@
 **
 **   1. batch_reserve gives the refs;
 **   2. batch_add, or clone.h for many at once, writes each object. A target may not exist yet, so
-**      no ref is checked or counted. The caller says how many holders each object is born with;
-**   3. batch_link or batch_hold accounts for every other strong ref that was written.
+**      no ref is checked or counted. The caller says how many holders each object starts with;
+**   3. batch_link or batch_hold counts each strong ref that those numbers did not include.
 **
 ** All run inside one store_write, whose failure undoes a batch that is half done.
 */
@@ -15,12 +15,13 @@
 #include "pool/store/record.h"
 #include "pool/store/store.h"
 
-/* Fills REFS. Their objects must all be added before any other of ROOT's family is. */
+/* Gives COUNT new REFS in ROOT's family. Add all their objects before any other of the family. */
 int batch_reserve(Store *store, const Pool *root, Ref *refs, int count);
 
+/* Writes the object REF, which starts with HOLDERS holders. */
 int batch_add(Store *store, Ref ref, const Record *record, i64 holders);
 
-/* Adds an item to a list of HOLDER. Its target was added with this holder counted. */
+/* Adds ITEM to a list of HOLDER. The item's target must have this ref in its count already. */
 int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item);
 
 /* Checks and counts the refs that FIELD of REF got from CELL or, given none, from its DEFAULT. */

@@ -1,7 +1,10 @@
 /*
-** An INSERT ... SELECT that reads its own table has SQLite stage every row in a temporary table,
-** which costs as much as the insert itself. So here a reader fills a small buffer and an INSERT
-** empties it, in turn. The reader seeks once for each run of neighbouring slots.
+** Copies rows within one table, through a buffer.
+**
+** For an INSERT ... SELECT that reads its own table, SQLite first puts every row in a temporary
+** table, which costs as much as the insert itself. So here two statements alternate: a SELECT, the
+** "reader", fills a small buffer, and an INSERT empties it. The reader seeks once for each "run" of
+** originals in neighbouring slots. base/callback.h explains how both exchange rows with C.
 */
 #include "pool/store/clone.h"
 
@@ -14,17 +17,21 @@
 
 enum { BUFFER_VALUES = 1024, BUFFER_BYTES = 8192 };
 
-/* What becomes of a column. A statement's shape has one for each field that the level declares. */
+/* What becomes of a field. A statement's shape has one letter for each field of the level. */
 enum {
   SHAPE_SAME = 's',
   SHAPE_SUFFIXED = 'x',
-  SHAPE_MAPPED = 'm', /* a ref, or a list of them */
+  SHAPE_MAPPED = 'm', /* a ref, or a list of refs, which goes through CloneRules.map_ref */
   SHAPE_NULL = 'n',
   SHAPE_OMITTED = 'o' /* so that it takes its DEFAULT */
 };
 
-/* What follows the holder in a row of items. */
+/* The values of a buffered row of P_poolitems. */
 enum { ITEM_VALUE_LIST, ITEM_VALUE_POSITION, ITEM_VALUE_REF, ITEM_VALUE_KEY, ITEM_VALUE_SPELLING };
+
+/* The cells of Cloner.runs and of Cloner.rows, which SQL reads as the columns a, b and c. */
+enum { RUN_CELL_FIRST, RUN_CELL_LAST };
+enum { CLONE_CELL_REF, CLONE_CELL_HELD, CLONE_CELL_TYPE };
 
 typedef struct MappedField {
   const Field *field; /* NULL if no ref is mapped here */
@@ -36,21 +43,25 @@ typedef struct Cloner {
   Store *store;
   CloneRules *rules;
   const Clone *clones, *end;
-  const Clone *unfed;  /* the first whose original the reader has not been told of */
-  const Clone *unread; /* the first for which the reader may still bring rows */
-  Feed runs;           /* to the reader: the first and last ref of each run of originals */
-  Callback take;       /* from the reader: an original's ref, and `width` values */
-  Feed rows;           /* to the INSERT: the clone's ref, whether it is held, and the values */
-  int take_rc;
-  int width;
-  bool of_items;
+  const Clone *next_run; /* where the next run for the reader begins */
+  const Clone *current;  /* the clone whose original's rows the reader has come to */
+  Feed runs;             /* to the reader: the first and last ref of each run of originals */
+  Callback take;         /* from the reader: an original's ref, and `width` values */
+  Feed rows;             /* to the INSERT: the buffered rows */
+  int take_rc;           /* an error in `take`, which has no result code of its own */
+  int width;             /* the values in each buffered row */
+  bool of_items;         /* the table is P_poolitems, and not P_poolrows */
 
-  /* The buffer. A value that does not fit in `bytes` owns its own, and fills the buffer. */
-  int row_count, rows_given, bytes_used;
-  bool has_large_value;
-  MappedField mapped_values[FEED_MOST_VALUES]; /* in a row of fields, by the value's place */
+  /* The buffer. Its text and BLOBs are in `bytes`, except those that do not fit. */
+  int row_count;
+  int rows_fed; /* how many of its rows the INSERT has taken */
+  int bytes_used;
+  bool has_large_value; /* the last row has a value that owns its bytes, and no row may follow */
+
+  /* clone_objects leaves the rest uninitialized. */
+  MappedField mapped_values[FEED_MOST_VALUES]; /* for each value of a row of P_poolrows */
   MappedField mapped_lists[FEED_MOST_VALUES];  /* by Field.list_number */
-  const Clone *owners[BUFFER_VALUES / 4];      /* of each row */
+  const Clone *row_clones[BUFFER_VALUES / 4];  /* the clone that each buffered row is for */
   Value values[BUFFER_VALUES];
   char bytes[BUFFER_BYTES];
 } Cloner;
@@ -65,25 +76,27 @@ static Value *buffer_row(Cloner *cloner, int row) {
 
 static bool feed_next_run(Feed *feed) {
   Cloner *cloner = CONTAINER_OF(feed, Cloner, runs);
-  const Clone *last = cloner->unfed;
+  const Clone *last = cloner->next_run;
   if (last == cloner->end) return false;
-  feed->cells[0] = last->original;
+  feed->cells[RUN_CELL_FIRST] = last->original;
   while (last + 1 < cloner->end && ref_follows(last->original, last[1].original))
     last++;
-  feed->cells[1] = last->original;
-  cloner->unfed = last + 1;
+  feed->cells[RUN_CELL_LAST] = last->original;
+  cloner->next_run = last + 1;
   return true;
 }
 
 static bool feed_next_row(Feed *feed) {
   Cloner *cloner = CONTAINER_OF(feed, Cloner, rows);
-  if (cloner->rows_given == cloner->row_count) return false;
-  feed->cells[0] = cloner->owners[cloner->rows_given]->ref;
-  feed->cells[1] = cloner->owners[cloner->rows_given]->holders > 0;
-  feed->values = buffer_row(cloner, cloner->rows_given++);
+  if (cloner->rows_fed == cloner->row_count) return false;
+  const Clone *clone = cloner->row_clones[cloner->rows_fed];
+  feed->cells[CLONE_CELL_REF] = clone->ref;
+  feed->cells[CLONE_CELL_HELD] = clone->holders > 0;
+  feed->values = buffer_row(cloner, cloner->rows_fed++);
   return true;
 }
 
+/* Copies SOURCE, which is good only until the reader moves on, into the buffer's *VALUE. */
 static int buffer_keep(Cloner *cloner, sqlite3_value *source, Value *value) {
   TRY(value_view(source, value));
   if (!value_has_bytes(value)) return SQLITE_OK;
@@ -103,14 +116,20 @@ static bool list_is_cloned(const Cloner *cloner, i64 list) {
   return list >= 0 && list < FEED_MOST_VALUES && cloner->mapped_lists[list].field;
 }
 
+/*
+** Buffers a row of ORIGINAL. A run's range of refs can include objects that are not being cloned,
+** and a holder's items can include lists that are not; those rows are left out.
+*/
 static int buffer_add_row(Cloner *cloner, Ref original, sqlite3_value **sources) {
-  while (cloner->unread + 1 < cloner->end && cloner->unread->original < original)
-    cloner->unread++;
-  if (cloner->unread->original != original) return SQLITE_OK;
+  while (cloner->current + 1 < cloner->end && cloner->current->original < original)
+    cloner->current++;
+  if (cloner->current->original != original) return SQLITE_OK;
   i64 list = cloner->of_items ? sqlite3_value_int64(sources[ITEM_VALUE_LIST]) : 0;
   if (cloner->of_items && !list_is_cloned(cloner, list)) return SQLITE_OK;
   Value *row = buffer_row(cloner, cloner->row_count);
-  cloner->owners[cloner->row_count++] = cloner->unread;
+  assert(cloner->row_count < COUNT_OF(cloner->row_clones) && !cloner->has_large_value);
+  assert((cloner->row_count + 1) * cloner->width <= BUFFER_VALUES);
+  cloner->row_clones[cloner->row_count++] = cloner->current;
   int rc = SQLITE_OK;
   for (int i = 0; i < cloner->width; i++) {
     if (rc != SQLITE_OK) {
@@ -134,11 +153,11 @@ static int map_value(const Cloner *cloner, Ref holder, const MappedField *mapped
   return SQLITE_OK;
 }
 
-/* In a loop of its own, so that the processor can wait for several lookups at once. */
+/* Apart from buffer_add_row, so that the cache misses of successive lookups can overlap. */
 static int buffer_map_refs(Cloner *cloner) {
   for (int i = 0; i < cloner->row_count; i++) {
     Value *row = buffer_row(cloner, i);
-    Ref holder = cloner->owners[i]->ref;
+    Ref holder = cloner->row_clones[i]->ref;
     if (cloner->of_items) {
       const MappedField *list = &cloner->mapped_lists[row[ITEM_VALUE_LIST].integer];
       TRY(map_value(cloner, holder, list, &row[ITEM_VALUE_REF]));
@@ -155,7 +174,7 @@ static void take_row(Callback *self, sqlite3_context *context, int argc, sqlite3
   Cloner *cloner = CONTAINER_OF(self, Cloner, take);
   cloner->take_rc = buffer_add_row(cloner, sqlite3_value_int64(argv[0]), argv + 1);
   if (cloner->take_rc != SQLITE_OK || cloner->has_large_value ||
-      cloner->row_count == COUNT_OF(cloner->owners) ||
+      cloner->row_count == COUNT_OF(cloner->row_clones) ||
       (cloner->row_count + 1) * cloner->width > BUFFER_VALUES) {
     sqlite3_result_int(context, 1);
   }
@@ -165,7 +184,7 @@ static void buffer_empty(Cloner *cloner) {
   /* A large value can only be in the last row. */
   for (int i = 1; cloner->has_large_value && i <= cloner->width; i++)
     value_clear(&cloner->values[cloner->row_count * cloner->width - i]);
-  cloner->row_count = cloner->rows_given = cloner->bytes_used = 0;
+  cloner->row_count = cloner->rows_fed = cloner->bytes_used = 0;
   cloner->has_large_value = false;
 }
 
@@ -185,7 +204,7 @@ static int fill_and_insert(Cloner *cloner, sqlite3_stmt *reader, sqlite3_stmt *i
 static int clone_table(Cloner *cloner, const Pool *level, SqlWriter *write_reader,
                        SqlWriter *write_inserter, const char *shape) {
   sqlite3_stmt *reader, *insert = NULL;
-  cloner->unfed = cloner->unread = cloner->clones;
+  cloner->next_run = cloner->current = cloner->clones;
   TRY(statement_open_shaped(level->statements, write_reader, level, shape, &reader));
   feed_bind(reader, 1, &cloner->runs);
   callback_bind(reader, 2, &cloner->take);
@@ -211,7 +230,7 @@ static void write_read_rows(sqlite3_str *sql, const void *owner, const char *sha
   sqlite3_str_appendall(sql, ") ORDER BY f.a");
 }
 
-/* OR FAIL spares the statement a journal of its own. That of the whole call undoes it. */
+/* With OR FAIL the statement needs no journal of its own. store_write undoes it if it fails. */
 static void write_insert_rows(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   const Field *fields = level->declaration.fields.at;
@@ -290,9 +309,20 @@ bool clone_supports(const Pool *type) {
   return true;
 }
 
+/* The order of slot_order_sort, which looks at 32 bits of a slot. */
+__attribute__((unused)) static bool clones_are_in_slot_order(const Clone *clones, int count) {
+  for (int i = 1; i < count; i++) {
+    if ((uint32_t)ref_slot(clones[i - 1].original) > (uint32_t)ref_slot(clones[i].original)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone *clones,
                   int count) {
   assert(store->write_depth > 0 && clone_supports(type) && count > 0);
+  assert(clones_are_in_slot_order(clones, count));
   TRY(object_check_addable(store, type));
   Cloner *cloner = sqlite3_malloc(sizeof *cloner);
   if (!cloner) return SQLITE_NOMEM;
@@ -303,7 +333,7 @@ int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone
   cloner->end = clones + count;
   cloner->runs.next = feed_next_run;
   cloner->take.run = take_row;
-  cloner->rows = (Feed){feed_next_row, {[2] = pool_type_code(type)}};
+  cloner->rows = (Feed){feed_next_row, {[CLONE_CELL_TYPE] = pool_type_code(type)}};
   int rc = SQLITE_OK;
   for (int i = 0; i < type->level_count && rc == SQLITE_OK; i++)
     rc = clone_level(cloner, type, type->levels[i]);

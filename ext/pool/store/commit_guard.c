@@ -25,6 +25,7 @@ static int commit_guard_update(sqlite3_vtab *vtab, int argc, sqlite3_value **arg
   return commit_guard_refuse(vtab);
 }
 
+/* SQLite adds a virtual table to a transaction only if it has an xBegin. */
 static int commit_guard_begin(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }

@@ -1,7 +1,9 @@
 /*
-** A pool's own table asks about open accesses at COMMIT, but not once it has been dropped, even if
-** ROLLBACK TO brings it back with its accesses. Then copyext_commit_guard asks, which is never
-** dropped.
+** Makes sure that COMMIT checks for open accesses even after a pool has been dropped.
+**
+** That check is in the xSync of a pool's virtual table. SQLite stops calling it once the table is
+** dropped, even if ROLLBACK TO then brings back the table and its accesses. So the virtual table
+** copyext_commit_guard, which is never dropped, joins the transaction and makes the same calls.
 */
 #ifndef COPYEXT_POOL_STORE_COMMIT_GUARD_H
 #define COPYEXT_POOL_STORE_COMMIT_GUARD_H
@@ -11,8 +13,9 @@
 int commit_guard_register(Stores *stores);
 
 /*
-** Due before POOL's virtual table is dropped, as pool_alter does too. Refuses if an access is open
-** on it. If any was in this transaction, it enlists the guard, which takes main's write lock.
+** Call before dropping POOL's virtual table, in DROP TABLE or pool_alter. Fails if an access is
+** open in POOL's family. If the store has had any access in this transaction, the guard joins the
+** transaction, which takes main's write lock.
 */
 int commit_guard_prepare_drop(Store *store, const Pool *pool);
 

@@ -4,57 +4,67 @@
 #include "base/memory.h"
 #include "pool/store/internal/item_sql.h"
 
-enum { SEEKER_CELLS = 240 };
+enum { RANGE_CURSOR_CELLS = 240 };
 
 /*
-** A running statement, the left side of whose join is an endless feed: a range of refs when one is
-** wanted, and otherwise NULLs. Its WHERE clause puts each row of the range in `cells`, and is true
-** only when the statement must pause. That costs half as much as a step for each row.
+** Reads one table, a range of refs at a time, with a statement that runs on from range to range.
+**
+** The statement joins an endless Feed to the table. The feed gives a range when there is a new one,
+** and otherwise a row of NULLs, which marks the end of the range. The WHERE clause calls `take`,
+** which copies each row into `cells` and is true only when the statement must pause: `cells` is
+** full, or the range has ended. That costs half as much as one sqlite3_step for each row.
 */
-typedef struct Seeker {
-  Feed feed;
+typedef struct RangeCursor {
+  Feed feed; /* must be first. Its cells are RANGE_FIRST and RANGE_LAST */
   Callback take;
   sqlite3_stmt *stmt;
-  bool of_items;
-  bool is_due;   /* the range has yet to be fed */
-  bool is_spent; /* the statement has read all of it */
-  Ref asked;     /* last, within the range */
-  Ref at;        /* whose row or item is at hand, or 0 past the range */
-  int width, capacity, filled, row;
+  bool of_items;      /* the table is P_poolitems, and not P_poolrows */
+  bool range_is_new;  /* the range has yet to be fed */
+  bool range_is_read; /* the statement has read the whole range */
+  Ref last_asked;     /* the ref that the cursor was last asked for */
+  Ref holder;         /* the object that the current row belongs to, or 0 past the range */
+  int width;          /* the cells in one row */
+  int capacity;       /* of `cells` */
+  int filled;         /* how many of `cells` are in use */
+  int row_start;      /* the index in `cells` of the current row */
   i64 cells[];
-} Seeker;
+} RangeCursor;
 
-typedef struct LevelSeekers {
-  Seeker *rows, *items;
-} LevelSeekers;
+typedef struct LevelCursors {
+  RangeCursor *rows, *items;
+} LevelCursors;
 
 enum { RANGE_FIRST, RANGE_LAST };
-enum { ROW_OWNER, ROW_CODE, ROW_FIRST_REF };
-enum { ITEM_OWNER, ITEM_LIST, ITEM_POSITION, ITEM_REF, ITEM_WIDTH };
 
-static bool seeker_feed(Feed *feed) {
-  Seeker *seeker = (Seeker *)feed;
-  feed->is_null = !seeker->is_due;
-  seeker->is_due = false;
+/* The cells of one row, of P_poolrows and of P_poolitems. Both begin with the holder. */
+enum { ROW_HOLDER, ROW_CODE, ROW_FIRST_REF };
+enum { ITEM_HOLDER, ITEM_LIST, ITEM_POSITION, ITEM_REF, ITEM_WIDTH };
+
+static bool range_cursor_feed(Feed *feed) {
+  RangeCursor *cursor = (RangeCursor *)feed;
+  feed->is_null = !cursor->range_is_new;
+  cursor->range_is_new = false;
   return true;
 }
 
-/* A row that is too wide for one call comes in several. */
-static void seeker_take(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
-  Seeker *seeker = CONTAINER_OF(self, Seeker, take);
+/* The statement's WHERE clause. A row with too many cells for one call comes in several. */
+static void range_cursor_take(Callback *self, sqlite3_context *context, int argc,
+                              sqlite3_value **argv) {
+  RangeCursor *cursor = CONTAINER_OF(self, RangeCursor, take);
   for (int i = 0; i < argc; i++)
-    seeker->cells[seeker->filled + i] = sqlite3_value_int64(argv[i]);
-  seeker->filled += argc;
-  if (argc < seeker->width && seeker->filled % seeker->width != 0) return;
-  Ref owner = seeker->cells[seeker->filled - seeker->width];
-  seeker->is_spent = !owner || (!seeker->of_items && owner == seeker->feed.cells[RANGE_LAST]);
-  if (seeker->is_spent || seeker->filled + seeker->width > seeker->capacity) {
+    cursor->cells[cursor->filled + i] = sqlite3_value_int64(argv[i]);
+  cursor->filled += argc;
+  if (argc < cursor->width && cursor->filled % cursor->width != 0) return;
+  Ref holder = cursor->cells[cursor->filled - cursor->width];
+  cursor->range_is_read =
+      !holder || (!cursor->of_items && holder == cursor->feed.cells[RANGE_LAST]);
+  if (cursor->range_is_read || cursor->filled + cursor->width > cursor->capacity) {
     sqlite3_result_int(context, 1);
   }
 }
 
-static i64 seeker_cell(const Seeker *seeker, int column) {
-  return seeker->cells[seeker->row + column];
+static i64 range_cursor_cell(const RangeCursor *cursor, int column) {
+  return cursor->cells[cursor->row_start + column];
 }
 
 static bool reader_wants(bool weak_too, const Field *field) {
@@ -64,7 +74,7 @@ static bool reader_wants(bool weak_too, const Field *field) {
 /* A statement's shape is the reader's two flags, each as '0' or '1'. */
 enum { SHAPE_WEAK_TOO, SHAPE_TARGETS_ONLY };
 
-/* A root's code packs "$type" and "$held". Where it is not read, it is 0. */
+/* Whether ROW_CODE is read, as "$type" << 1 | "$held". Otherwise it is 0. */
 static bool reads_code(bool targets_only, const Pool *level) {
   return !level->parent && (!targets_only || level->has_subtypes);
 }
@@ -96,7 +106,7 @@ static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shap
   sqlite3_str_appendall(sql, ") ORDER BY f.a");
 }
 
-/* Items come in key order, there being no other index that serves. */
+/* Items come in the order of the primary key, (holder, field, position): no other index fits. */
 static void write_seek_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   bool targets_only = shape[SHAPE_TARGETS_ONLY] == '1';
@@ -112,83 +122,87 @@ static bool reads_keys(const EdgeReader *reader, const Pool *level) {
   return level->has_keyed_items && !reader->targets_only;
 }
 
-static int seeker_new(const EdgeReader *reader, const Pool *level, bool of_items, Seeker **made) {
+static int range_cursor_new(const EdgeReader *reader, const Pool *level, bool of_items,
+                            RangeCursor **made) {
   int width = of_items ? ITEM_WIDTH : row_width(reader->weak_too, level);
-  /* A key is no integer, so the statement pauses at each item that may have one. */
-  bool singly = width > SEEKER_CELLS || (of_items && reads_keys(reader, level));
-  int capacity = singly ? width : SEEKER_CELLS;
+  /* A key cannot go in `cells`. To read it from the statement, pause at every item. */
+  bool singly = width > RANGE_CURSOR_CELLS || (of_items && reads_keys(reader, level));
+  int capacity = singly ? width : RANGE_CURSOR_CELLS;
   const char shape[] = {reader->weak_too ? '1' : '0', reader->targets_only ? '1' : '0', 0};
   sqlite3_stmt *stmt;
   TRY(statement_open_shaped(level->statements, of_items ? write_seek_items : write_seek_row, level,
                             shape, &stmt));
-  Seeker *seeker = *made = sqlite3_malloc64(sizeof *seeker + (size_t)capacity * sizeof(i64));
-  if (!seeker) return SQLITE_NOMEM;
-  *seeker = (Seeker){{seeker_feed},  {seeker_take},       stmt, of_items, .is_spent = true,
-                     .width = width, .capacity = capacity};
-  feed_bind(stmt, 1, &seeker->feed);
-  callback_bind(stmt, 2, &seeker->take);
+  RangeCursor *cursor = *made = sqlite3_malloc64(sizeof *cursor + (size_t)capacity * sizeof(i64));
+  if (!cursor) return SQLITE_NOMEM;
+  *cursor =
+      (RangeCursor){{range_cursor_feed}, {range_cursor_take}, stmt, of_items, .range_is_read = true,
+                    .width = width,      .capacity = capacity};
+  feed_bind(stmt, 1, &cursor->feed);
+  callback_bind(stmt, 2, &cursor->take);
   return SQLITE_OK;
 }
 
-static void seeker_free(Seeker *seeker) {
-  if (seeker) statement_close(seeker->stmt, SQLITE_OK);
-  sqlite3_free(seeker);
+static void range_cursor_free(RangeCursor *cursor) {
+  if (cursor) statement_close(cursor->stmt, SQLITE_OK);
+  sqlite3_free(cursor);
 }
 
-static int seeker_step(const EdgeReader *reader, Seeker *seeker) {
-  seeker->at = 0;
-  seeker->row += seeker->width;
-  if (seeker->row >= seeker->filled) {
-    if (seeker->is_spent) return SQLITE_OK;
-    seeker->row = seeker->filled = 0;
-    TRY(statement_step(reader->store->connection, seeker->stmt, NULL));
+/* Moves to the next row of the range, running the statement if `cells` has no more. */
+static int range_cursor_step(const EdgeReader *reader, RangeCursor *cursor) {
+  cursor->holder = 0;
+  cursor->row_start += cursor->width;
+  if (cursor->row_start >= cursor->filled) {
+    if (cursor->range_is_read) return SQLITE_OK;
+    cursor->row_start = cursor->filled = 0;
+    TRY(statement_step(reader->store->connection, cursor->stmt, NULL));
   }
-  if (seeker->filled) seeker->at = seeker_cell(seeker, ROW_OWNER);
+  if (cursor->filled) cursor->holder = range_cursor_cell(cursor, ROW_HOLDER);
   return SQLITE_OK;
 }
 
-static int seeker_start(const EdgeReader *reader, Seeker *seeker, Ref ref) {
-  if (!seeker->is_spent) sqlite3_reset(seeker->stmt);
-  bool is_promised = ref >= reader->run_first && ref < reader->run_last;
-  seeker->feed.cells[RANGE_FIRST] = ref;
-  seeker->feed.cells[RANGE_LAST] = is_promised ? reader->run_last : ref;
-  seeker->is_due = true;
-  seeker->is_spent = false;
-  seeker->filled = 0;
-  return seeker_step(reader, seeker);
+/* Begins a new range: REF alone, or from REF to the end of the reader's run. */
+static int range_cursor_start(const EdgeReader *reader, RangeCursor *cursor, Ref ref) {
+  if (!cursor->range_is_read) sqlite3_reset(cursor->stmt);
+  bool is_in_run = ref >= reader->run_first && ref < reader->run_last;
+  cursor->feed.cells[RANGE_FIRST] = ref;
+  cursor->feed.cells[RANGE_LAST] = is_in_run ? reader->run_last : ref;
+  cursor->range_is_new = true;
+  cursor->range_is_read = false;
+  cursor->filled = 0;
+  return range_cursor_step(reader, cursor);
 }
 
-/* Whether REF is still to come in the range at hand. It then counts as asked for. */
-static bool seeker_covers(Seeker *seeker, Ref ref) {
-  bool covers = ref > seeker->asked && ref <= seeker->feed.cells[RANGE_LAST];
-  seeker->asked = ref;
+/* Whether REF is still to come in the current range. Also sets `last_asked` to REF. */
+static bool range_cursor_covers(RangeCursor *cursor, Ref ref) {
+  bool covers = ref > cursor->last_asked && ref <= cursor->feed.cells[RANGE_LAST];
+  cursor->last_asked = ref;
   return covers;
 }
 
-/* Both leave the seeker `at` REF if it has a row, or items. */
-static int seek_row(const EdgeReader *reader, const Pool *level, Ref ref, Seeker **seeker) {
-  Seeker **slot = &reader->levels[level->index].rows;
-  if (!*slot) TRY(seeker_new(reader, level, false, slot));
-  Seeker *rows = *seeker = *slot;
-  if (!seeker_covers(rows, ref)) return seeker_start(reader, rows, ref);
-  while (rows->at && rows->at < ref)
-    TRY(seeker_step(reader, rows));
+/* After seek_row or seek_items, (*CURSOR)->holder is REF if REF has a row, or has items. */
+static int seek_row(const EdgeReader *reader, const Pool *level, Ref ref, RangeCursor **cursor) {
+  RangeCursor **cached = &reader->levels[level->index].rows;
+  if (!*cached) TRY(range_cursor_new(reader, level, false, cached));
+  RangeCursor *rows = *cursor = *cached;
+  if (!range_cursor_covers(rows, ref)) return range_cursor_start(reader, rows, ref);
+  while (rows->holder && rows->holder < ref)
+    TRY(range_cursor_step(reader, rows));
   return SQLITE_OK;
 }
 
-static int seek_items(const EdgeReader *reader, const Pool *level, Ref ref, Seeker **seeker) {
-  Seeker **slot = &reader->levels[level->index].items;
-  if (!*slot) TRY(seeker_new(reader, level, true, slot));
-  Seeker *items = *seeker = *slot;
-  /* Items that nobody wanted may be many, so they are not stepped over. */
-  if (seeker_covers(items, ref) && (!items->at || items->at >= ref)) return SQLITE_OK;
-  return seeker_start(reader, items, ref);
+static int seek_items(const EdgeReader *reader, const Pool *level, Ref ref, RangeCursor **cursor) {
+  RangeCursor **cached = &reader->levels[level->index].items;
+  if (!*cached) TRY(range_cursor_new(reader, level, true, cached));
+  RangeCursor *items = *cursor = *cached;
+  /* Seek again if earlier holders' items are in the way, since there may be very many. */
+  if (range_cursor_covers(items, ref) && (!items->holder || items->holder >= ref)) return SQLITE_OK;
+  return range_cursor_start(reader, items, ref);
 }
 
 void edge_reader_close(EdgeReader *reader) {
   for (int i = 0; reader->levels && i < reader->store->catalog->count; i++) {
-    seeker_free(reader->levels[i].rows);
-    seeker_free(reader->levels[i].items);
+    range_cursor_free(reader->levels[i].rows);
+    range_cursor_free(reader->levels[i].items);
   }
   sqlite3_free(reader->levels);
   reader->levels = NULL;
@@ -202,45 +216,46 @@ int edges_find(EdgeReader *reader, Ref ref, Object *object) {
   if (!root) return SQLITE_OK;
   if (!reader->levels) reader->levels = memory_zeroed(catalog->count, sizeof *reader->levels);
   if (!reader->levels) return SQLITE_NOMEM;
-  Seeker *rows;
+  RangeCursor *rows;
   TRY(seek_row(reader, root, ref, &rows));
-  if (rows->at != ref) return SQLITE_OK;
-  i64 code = seeker_cell(rows, ROW_CODE);
+  if (rows->holder != ref) return SQLITE_OK;
+  i64 code = range_cursor_cell(rows, ROW_CODE);
   object->held = code & 1;
   return catalog_type(catalog, root, code >> 1, &object->type);
 }
 
-/* One object's way through the tables of one level. */
+/* The visit of one object's edges in the fields of one level. */
 typedef struct LevelVisit {
   const EdgeReader *reader;
   EdgeVisitor *visitor;
   void *context;
   const Object *holder;
-  Seeker *rows, *items; /* once they have come to the holder */
+  RangeCursor *rows, *items; /* NULL until they have been moved to `holder` */
 } LevelVisit;
 
 static int visit_single(LevelVisit *visit, const Field *field, int column) {
   if (!visit->rows) TRY(seek_row(visit->reader, field->owner, visit->holder->ref, &visit->rows));
-  Ref target = visit->rows->at == visit->holder->ref ? seeker_cell(visit->rows, column) : 0;
+  Ref target =
+      visit->rows->holder == visit->holder->ref ? range_cursor_cell(visit->rows, column) : 0;
   return target ? visit->visitor(visit->context, &(Edge){visit->holder, field, target}) : SQLITE_OK;
 }
 
 static int visit_list(LevelVisit *visit, const Field *field) {
   const EdgeReader *reader = visit->reader;
   if (!visit->items) TRY(seek_items(reader, field->owner, visit->holder->ref, &visit->items));
-  Seeker *items = visit->items;
-  for (int index = 0; items->at == visit->holder->ref;) {
-    i64 list = seeker_cell(items, ITEM_LIST);
+  RangeCursor *items = visit->items;
+  for (int index = 0; items->holder == visit->holder->ref;) {
+    i64 list = range_cursor_cell(items, ITEM_LIST);
     if (list > field->list_number) break;
     if (list == field->list_number) {
-      Edge edge = {visit->holder, field, seeker_cell(items, ITEM_REF), index++,
-                   seeker_cell(items, ITEM_POSITION)};
+      Edge edge = {visit->holder, field, range_cursor_cell(items, ITEM_REF), index++,
+                   range_cursor_cell(items, ITEM_POSITION)};
       if (reads_keys(reader, field->owner) && sqlite3_column_type(items->stmt, 0) == SQLITE_TEXT) {
         TRY(value_view_column(items->stmt, 0, &edge.key));
       }
       TRY(visit->visitor(visit->context, &edge));
     }
-    TRY(seeker_step(reader, items));
+    TRY(range_cursor_step(reader, items));
   }
   return SQLITE_OK;
 }
@@ -255,11 +270,12 @@ static int visit_level(LevelVisit *visit, const Pool *level) {
 }
 
 int edges_visit(EdgeReader *reader, const Object *object, EdgeVisitor *visitor, void *context) {
+  assert(object->type && reader->levels);
   const Pool *type = object->type;
   if (!(reader->weak_too ? type->has_refs : type->has_strong_refs)) return SQLITE_OK;
   for (int i = 0; i < type->level_count; i++) {
     const Pool *level = type->levels[i];
-    Seeker *found = level->parent ? NULL : reader->levels[level->index].rows;
+    RangeCursor *found = level->parent ? NULL : reader->levels[level->index].rows;
     TRY(visit_level(&(LevelVisit){reader, visitor, context, object, found}, level));
   }
   return SQLITE_OK;

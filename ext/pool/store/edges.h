@@ -1,8 +1,8 @@
 /*
-** The one way to go through the refs that an object holds.
+** Reads the edges of objects. An "edge" is one ref in one field of one object, its "holder".
 **
-** Starting and stopping a statement costs more than the seek it makes. So a reader keeps one
-** statement running for each table that it has touched, and feeds it one ref after another.
+** Starting and stopping a statement costs more than the seek that it makes. So an EdgeReader keeps
+** one statement running for each table that it has touched, and feeds it one ref after another.
 */
 #ifndef COPYEXT_POOL_STORE_EDGES_H
 #define COPYEXT_POOL_STORE_EDGES_H
@@ -21,15 +21,15 @@ typedef struct Edge {
 /* A visitor may write, but not use the reader that called it. */
 typedef int EdgeVisitor(void *context, const Edge *edge);
 
-/* Zero it and set `store`. It must be closed before the call ends. */
+/* Zero it and set `store`. Call edge_reader_close before leaving the store. */
 typedef struct EdgeReader {
   Store *store;
-  bool weak_too;     /* set before the first use */
-  bool targets_only; /* likewise. Objects then have no `held`, and edges no `position` or `key` */
-  struct LevelSeekers *levels; /* by Pool.index */
+  bool weak_too;               /* visit WEAK fields too. Set it before the first use */
+  bool targets_only;           /* read no Object.held, Edge.position or Edge.key. Set it likewise */
+  struct LevelCursors *levels; /* by Pool.index */
   /*
-  ** A caller that writes nothing may promise to ask, in order, for the objects in a run of
-  ** neighbouring slots. They are then read ahead, with one seek.
+  ** A caller that writes nothing may set these to a run of neighbouring slots whose objects it will
+  ** ask for in order. The whole run is then read with one seek.
   */
   Ref run_first, run_last;
 } EdgeReader;

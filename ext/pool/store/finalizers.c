@@ -1,28 +1,30 @@
 #include "pool/store/finalizers.h"
 
 #include "base/memory.h"
-#include "pool/store/find.h"
 #include "pool/store/hooks.h"
+#include "pool/store/read.h"
 
 typedef struct Finalization {
   Ref ref;
-  Record record;
-  const Pool *kept; /* the level that the object keeps, or NULL if it was removed */
+  Record record;    /* the object's last values; zeroed once the entry has run or is cancelled */
+  const Pool *kept; /* the last level that the object keeps, or NULL if it was removed */
 } Finalization;
 
-int finalizers_queue_levels(Store *store, Ref ref, Record *record, const Pool *kept) {
-  TRY(ARRAY_RESERVE(&store->finalizers));
-  store->finalizers.at[store->finalizers.count++] = (Finalization){ref, *record, kept};
-  *record = (Record){0};
-  return SQLITE_OK;
-}
-
-int finalizers_queue(Store *store, Ref ref, Record *record) {
-  return finalizers_queue_levels(store, ref, record, NULL);
+int finalizers_queue(Store *store, const Object *object, const Pool *kept) {
+  assert(store->write_depth > 0 && (!kept || pool_is_a(object->type, kept)));
+  Record record;
+  int rc = object_load(store, object, &record);
+  if (rc == SQLITE_OK) rc = ARRAY_RESERVE(&store->finalizers);
+  if (rc == SQLITE_OK) {
+    store->finalizers.at[store->finalizers.count++] = (Finalization){object->ref, record, kept};
+  } else {
+    record_clear(&record);
+  }
+  return rc;
 }
 
 static int finalize(Store *store, const Finalization *removed) {
-  /* The removal was undone if it was in a statement that failed, and a hook caught the error. */
+  /* The object is back if the statement that removed it failed, and a hook caught the error. */
   Object object;
   TRY(object_find(store, removed->ref, &object));
   if (object.type && !removed->kept) return SQLITE_OK;
@@ -34,15 +36,15 @@ static int finalize(Store *store, const Finalization *removed) {
   return SQLITE_OK;
 }
 
-/* Where in the queue an object is. */
+/* An object's index in the queue. */
 typedef struct QueuedRef {
   Ref ref;
-  int place;
+  int index;
 } QueuedRef;
 
 /*
-** An object that joins the queue twice had its first removal undone, so the first entry is
-** cancelled. QUEUED has the latest place of each object that joined before place FIRST.
+** Looks at the entries from index FIRST on. If an object is queued twice, its first removal was
+** undone, so the earlier entry is cancelled. QUEUED has the objects that previous calls saw.
 */
 static int cancel_repeated(Store *store, RefMap *queued, int first) {
   for (int i = first; i < store->finalizers.count; i++) {
@@ -50,8 +52,8 @@ static int cancel_repeated(Store *store, RefMap *queued, int first) {
     QueuedRef *earlier;
     bool added;
     TRY(REF_MAP_ADD(queued, store->finalizers.at[i].ref, &earlier, &added));
-    if (!added) record_clear(&store->finalizers.at[earlier->place].record);
-    earlier->place = i;
+    if (!added) record_clear(&store->finalizers.at[earlier->index].record);
+    earlier->index = i;
   }
   return SQLITE_OK;
 }

@@ -1,4 +1,4 @@
-/* Finds objects by ref, and peeks at them: reads that ignore loans and consumed fields. */
+/* Finds objects by ref, and "peeks" at their fields: unlike read.h, it checks no access. */
 #ifndef COPYEXT_POOL_STORE_FIND_H
 #define COPYEXT_POOL_STORE_FIND_H
 
@@ -17,14 +17,14 @@ int object_refuse_missing(Store *store, Ref ref);
 /* Reads FIELD of the object REF into the empty CELL. */
 int object_peek_cell(Ref ref, const Field *field, Cell *cell);
 
-/* The fields of one object that are no lists, numbered from 0. They are read in place. */
+/* One object's fields other than lists, numbered from 0, read without being copied. */
 typedef struct RowView {
   sqlite3_stmt *stmt;
 } RowView;
 
 /*
-** As object_find for ROOT, which has no subtypes, but the same seek gives the object's fields.
-** row_view_close is due whatever the result. It passes RC on.
+** As object_find for ROOT, which has no subtypes, but the same seek gives the object's fields. Call
+** row_view_close whatever the result. It returns RC, as statement_close does.
 */
 int object_view_row(const Pool *root, Ref ref, Object *object, RowView *view);
 int row_view_value(const RowView *view, int number, Value *value);

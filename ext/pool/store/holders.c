@@ -22,6 +22,7 @@ int holders_release(Store *store, Object *object) {
 }
 
 int holders_hand_over(Store *store, Ref ref) {
+  assert(store->write_depth > 0);
   HandedOver *handed;
   TRY(REF_MAP_ADD(&store->handed_over, ref, &handed, NULL));
   handed->stays = true;

@@ -1,22 +1,21 @@
-/* Runs one hook, by inserting a row into its table or view. */
 #include "pool/store/hooks.h"
 
 #include "base/memory.h"
-#include "base/name.h"
 #include "base/sqlite_message.h"
 #include "pool/schema/table_check.h"
 #include "pool/schema/trust.h"
 
-/* Where a column's value comes from, if not from the field of that index. */
+/* The source of a column's value is a Field.index, or one of these. */
 enum { SOURCE_REF = -1, SOURCE_ORIGINAL = -2, SOURCE_NULL = -3 };
 
-/* How one hook is run for objects of one type. */
+/* The columns of a hook's table or view, and what fills them for objects of one type. */
 typedef struct HookTarget {
   struct HookTarget *next;
-  const Pool *type, *level;
+  const Pool *type;  /* of the objects */
+  const Pool *level; /* `type` or an ancestor: the pool that declares the hook */
   Option hook;
-  const char *columns; /* quoted, or NULL if it has none that we fill */
-  int *at;             /* the source of each */
+  const char *columns; /* the quoted names of the columns to fill, or NULL if there are none */
+  int *at;             /* the source of each of `columns` */
   int count, capacity;
 } HookTarget;
 
@@ -38,7 +37,11 @@ void hooks_forget_targets(Store *store) {
   }
 }
 
-/* A column with no source is left out, unless it serves to have one: see write_hook_insert. */
+/*
+** Adds the column NAME if something fills it. One that nothing fills is left out, unless it has no
+** DEFAULT and is the first to be added. It then gets a NULL, so that the INSERT has a column to
+** name.
+*/
 static int hook_target_add_column(HookTarget *target, const Value *name, bool has_default) {
   int source = SOURCE_NULL;
   if (sqlite3_stricmp(name->bytes, "ref") == 0) {
@@ -111,8 +114,9 @@ int hook_has_column(Store *store, const Pool *level, Option hook, const Field *f
 }
 
 /*
-** Calling a function gives the statement a journal of its own. That draws any other database that
-** the hook writes, such as temp, into the journal of the call around it.
+** The nullif() changes no value. It is there because a statement that calls a function gets a
+** statement journal, which makes SQLite add any other database that the hook writes, such as temp,
+** to the journal of the enclosing call. A failed call then undoes those writes too.
 */
 static void write_hook_insert(sqlite3_str *sql, const void *owner, const char *shape) {
   const HookTarget *target = owner;
@@ -128,7 +132,7 @@ static void write_hook_insert(sqlite3_str *sql, const void *owner, const char *s
   sqlite3_str_appendall(sql, ")");
 }
 
-/* Adds the remedy to those of SQLite's refusals to compile a hook that have one. */
+/* If SQLite refused to compile the hook for a reason that has a remedy, adds the remedy. */
 static int explain_refusal(Connection *connection, int rc) {
   if (sqlite_message_says(connection, rc, FAILURE_VIEW_NOT_WRITABLE)) {
     return fail(connection, "the view has no INSTEAD OF INSERT trigger");
@@ -174,8 +178,9 @@ static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref orig
 }
 
 /*
-** If MESSAGE is a nested call passing on "caller: on_copy hook ...", the part after the callers.
-** Only the innermost hook is named, or a message would grow with each level.
+** If MESSAGE is about a hook of a nested call, as in "deep_copy: on_copy hook ...", returns the
+** part from the hook's name on; otherwise NULL. Only the innermost hook is named in an error, or
+** the message would grow with each level of nesting.
 */
 static const char *inner_hook_message(const char *message) {
   for (const char *rest = message; rest && (rest = strstr(rest, ": ")) != NULL;) {
@@ -193,6 +198,7 @@ int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original
              const Record *record) {
   Connection *connection = store->connection;
   const HookTarget *target;
+  assert(store->write_depth > 0 && pool_option(level, hook));
   int rc = hook_target(store, record->type, level, hook, &target);
   if (rc == SQLITE_OK && store->stores->hook_depth == HOOK_MOST_DEPTH) {
     rc = fail(connection, "hooks nest more than %d deep%s", HOOK_MOST_DEPTH,

@@ -10,14 +10,17 @@
 
 enum { HOOK_MOST_DEPTH = 100 };
 
-/* Runs the HOOK that LEVEL gives, for the object REF whose fields are in RECORD. */
+/*
+** Runs the HOOK that LEVEL declares, for the object REF whose fields are in RECORD. ORIGINAL is for
+** after_copy, and is otherwise 0.
+*/
 int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
              const Record *record);
 
-/* Whether the table of the HOOK that LEVEL gives exists, and has a column that FIELD fills. */
+/* Whether the table of LEVEL's HOOK exists, and has a column that FIELD fills. */
 int hook_has_column(Store *store, const Pool *level, Option hook, const Field *field, bool *has);
 
-/* Forgets which columns the hooks' tables have. Due when the store is freed. */
+/* Frees the store's cache of which columns the hooks' tables have. */
 void hooks_forget_targets(Store *store);
 
 #endif

@@ -30,7 +30,7 @@ int items_load(const Field *field, Ref holder, ItemList *items) {
   return items_visit(field, holder, load_item, items);
 }
 
-/* The message must itself be UTF-8, so it shows the key with its other bytes escaped. */
+/* An error message must be valid UTF-8, so this one escapes each byte that is not ASCII. */
 int items_normalize_key(Connection *connection, const Value *key, Value *normal) {
   enum { SHOWN_BYTES = 40 };
   int rc = text_normalize(connection, key, "a key", normal);

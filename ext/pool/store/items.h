@@ -16,15 +16,17 @@ int items_end(const Field *field, Ref holder, i64 *position);
 
 int items_count(const Field *field, Ref holder, i64 *count);
 
-/* Item number INDEX, counted from the end if negative; or the first that is REF. */
+/* Item number INDEX, counted from the end if negative. */
 int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found);
+
+/* The first item that refers to REF. */
 int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found);
 
 /* The item at POSITION, or in a dynamic hash under the normalized KEY, in one seek. */
 int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found);
 int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, bool *found);
 
-/* The form in which the text KEY is matched. The caller clears NORMAL. */
+/* The text KEY in NFC, the form in which keys are compared. The caller clears NORMAL. */
 int items_normalize_key(Connection *connection, const Value *key, Value *normal);
 
 #endif

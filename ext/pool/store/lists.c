@@ -7,6 +7,7 @@
 #include "pool/store/items.h"
 
 static int list_check(Store *store, const Object *holder, const Field *field) {
+  assert(store->write_depth > 0);
   if (!field->list) return fail(store->connection, "%s is not a list; use pool_set", field->label);
   return access_check_field(store, holder, field, INTENT_MODIFY);
 }
@@ -43,6 +44,7 @@ int list_take(Store *store, const Object *holder, const Field *field, Ref ref, b
   return field->kind == FIELD_STRONG ? holders_hand_over(store, ref) : SQLITE_OK;
 }
 
+/* Checks the accesses and updates the holder counts, for an item that is about to refer to REF. */
 static int relink_item(Store *store, const ItemPlace *place, Ref ref) {
   bool was_consumed;
   assert(store->write_depth > 0 && place->field->list);
@@ -66,6 +68,7 @@ int list_unbind(Store *store, const ItemPlace *place) {
 }
 
 int list_shift(Store *store, const Object *holder, const Field *field, i64 first, i64 distance) {
+  assert(store->write_depth > 0 && field->list);
   TRY(access_check(store, holder, NULL, INTENT_MODIFY));
   return items_shift(field, holder->ref, first, distance);
 }

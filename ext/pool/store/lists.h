@@ -8,17 +8,23 @@
 #include "pool/store/access.h"
 #include "pool/store/record.h"
 
-/* Item number INDEX, from the end if negative. Just past the last is not FOUND; further fails. */
+/*
+** Item number INDEX, counted from the end if negative. An INDEX equal to the list's length is not
+** *FOUND, and any other outside the list is an error.
+*/
 int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
                     bool *found);
 
 /* REF becomes number *INDEX, or the last if INDEX is NULL. At -1 it goes before the last item. */
 int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index);
 
-/* Takes out the first REF, which is not freed for it. */
+/* Removes the first item that refers to REF. REF is not freed for losing this holder. */
 int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found);
 
-/* Accesses know a list that is not keyed only as a whole, and one item is not all of that. */
+/*
+** The Intent to check for one item of FIELD. Unless FIELD is keyed, an access covers the whole
+** list. Writing one item does not overwrite all of that, so it cannot end a consumption.
+*/
 static inline Intent list_item_intent(const Field *field, Intent intent) {
   return intent == INTENT_WRITE && !field->keyed ? INTENT_MODIFY : intent;
 }
@@ -27,15 +33,15 @@ static inline Intent list_item_intent(const Field *field, Intent intent) {
 typedef struct ItemPlace {
   const Object *holder;
   const Field *field;
-  const Value *name; /* as accesses know the place */
+  const Value *name; /* the place, as access.h takes it */
   Item item;         /* its position, its key and, if it is stored, what it refers to */
-  bool stored;
+  bool stored;       /* the item has a row */
 } ItemPlace;
 
 /* Makes the item refer to REF, which may be 0, and ends an access that had consumed it. */
 int list_bind(Store *store, const ItemPlace *place, Ref ref);
 
-/* The same, but the item's row goes. No other item moves. */
+/* As list_bind to 0, but deletes the item's row. No other item moves. */
 int list_unbind(Store *store, const ItemPlace *place);
 
 /* Adds DISTANCE to every position from FIRST on. That needs access to the whole of HOLDER. */

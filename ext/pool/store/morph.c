@@ -30,7 +30,7 @@ static int refuse_referrer(void *context, const Edge *edge) {
               field->target->name);
 }
 
-/* Only fields that take the old type and not the new one are searched. */
+/* Fails if a field that takes OLD_TYPE, but not REF's new type, still refers to REF. */
 static int refuse_unfit_referrers(Store *store, Ref ref, const Pool *old_type) {
   Object morphed;
   TRY(object_require(store, ref, &morphed));
@@ -47,16 +47,14 @@ static int refuse_unfit_referrers(Store *store, Ref ref, const Pool *old_type) {
   return SQLITE_OK;
 }
 
+/* Queues the finalizers of the levels below KEPT, if any of them has one. */
 static int queue_lost_levels(Store *store, const Object *object, const Pool *kept) {
   const Pool *finalized = pool_giving(object->type, OPTION_ON_REMOVE);
   if (!finalized || pool_is_a(kept, finalized)) return SQLITE_OK;
-  Record record;
-  int rc = object_load(store, object, &record);
-  if (rc == SQLITE_OK) rc = finalizers_queue_levels(store, object->ref, &record, kept);
-  record_clear(&record);
-  return rc;
+  return finalizers_queue(store, object, kept);
 }
 
+/* Replaces OBJECT's levels below KEPT with those of RECORD's type. */
 static int replace_levels(Store *store, const Object *object, const Pool *kept,
                           const Record *record) {
   const Pool *type = record->type;
@@ -77,6 +75,7 @@ static int replace_levels(Store *store, const Object *object, const Pool *kept,
 }
 
 int object_morph(Store *store, const Object *object, const Record *record) {
+  assert(store->write_depth > 0);
   const Pool *type = record->type;
   if (type->root != object->type->root) {
     return fail(store->connection, "%s %lld cannot become of type %s, which does not extend %s",

@@ -19,9 +19,9 @@ typedef struct NameIndex {
     Value *at;
     int count, capacity;
   } names;
-  int ended;         /* how many of the names were last seen to lose their row */
-  i64 others_commit; /* PRAGMA data_version when the names were read */
-  unsigned commit;   /* SQLITE_FCNTL_DATA_VERSION, which counts ours too, when one last ended */
+  int ended;        /* how many of `names` have probably lost their row */
+  i64 data_version; /* PRAGMA data_version, which only others' commits change, when last read */
+  unsigned file_version; /* SQLITE_FCNTL_DATA_VERSION, which ours change too, when last refreshed */
 } NameIndex;
 
 static void name_index_clear(NameIndex *index) {
@@ -29,7 +29,7 @@ static void name_index_clear(NameIndex *index) {
     value_clear(&index->names.at[i]);
   sqlite3_free(index->names.at);
   ref_map_clear(&index->refs);
-  *index = (NameIndex){index->next, index->pool, .others_commit = -1};
+  *index = (NameIndex){index->next, index->pool, .data_version = -1};
 }
 
 void namespaces_forget(Store *store) {
@@ -75,7 +75,7 @@ static int name_index_read(NameIndex *index) {
   return statement_close(stmt, rc);
 }
 
-/* The rows of ended namespaces, which storage format 1 allows a file to have. */
+/* Deletes the rows of ended namespaces, which storage format 1 allows a file to have. */
 static int delete_ended_names(const Pool *pool) {
   return statement_run(pool->statements,
                        SQL("DELETE FROM %s AS n WHERE NOT EXISTS"
@@ -84,25 +84,29 @@ static int delete_ended_names(const Pool *pool) {
                        NULL, NULL);
 }
 
-/* Reads the names again if another connection has committed, or if most of them have ended. */
+/*
+** Reads the names again if another connection has committed, or to free memory if most of them have
+** ended and a commit has made that final.
+*/
 static int name_index_refresh(Store *store, NameIndex *index) {
-  Ints others;
-  unsigned commit = 0;
+  Ints data_version;
+  unsigned file_version = 0;
   TRY(statement_run(store->statements, SQL("PRAGMA \"%w\".data_version", store->schema), NULL,
-                    &others));
-  sqlite3_file_control(store->connection->db, store->schema, SQLITE_FCNTL_DATA_VERSION, &commit);
-  bool is_wasteful = commit != index->commit && index->ended > index->names.count / 2;
-  if (others.at[0] != index->others_commit || is_wasteful) {
+                    &data_version));
+  sqlite3_file_control(store->connection->db, store->schema, SQLITE_FCNTL_DATA_VERSION,
+                       &file_version);
+  bool is_wasteful = file_version != index->file_version && index->ended > index->names.count / 2;
+  if (data_version.at[0] != index->data_version || is_wasteful) {
     name_index_clear(index);
     TRY(name_index_read(index));
     TRY(delete_ended_names(index->pool));
-    index->others_commit = others.at[0];
+    index->data_version = data_version.at[0];
   }
-  index->commit = commit;
+  index->file_version = file_version;
   return SQLITE_OK;
 }
 
-/* Runs FORMAT on the names of POOL. *REF goes in as ?2, and comes out as the result if any. */
+/* Runs FORMAT on POOL's names, with NAME as ?1 and *REF, unless 0, as ?2. A result sets *REF. */
 static int names_run(const Pool *pool, const char *format, const Value *name, Ref *ref) {
   sqlite3_stmt *stmt;
   TRY(statement_open(pool->statements, SQL(format, pool->shadow[SHADOW_NAMES]), &stmt));
@@ -131,7 +135,7 @@ int namespaces_end(Store *store, const Pool *pool, Ref ref) {
   if (!index) {
     index = memory_zeroed(1, sizeof *index);
     if (!index) return SQLITE_NOMEM;
-    *index = (NameIndex){store->name_indexes, pool, .others_commit = -1};
+    *index = (NameIndex){store->name_indexes, pool, .data_version = -1};
     store->name_indexes = index;
   }
   TRY(name_index_refresh(store, index));

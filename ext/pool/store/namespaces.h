@@ -1,9 +1,10 @@
 /*
-** The rows of P_poolnames, which name a dynamic pool's namespaces. A row goes when its namespace
-** loses its last retain, or is removed.
+** The rows of P_poolnames, which name a dynamic pool's namespaces. A namespace "ends", and its row
+** is deleted, when it loses its last retain or is removed.
 **
-** The table has no index by ref, and scopes, which have no name, are released all the time. So the
-** first release reads the names into memory, and later ones look there.
+** So each such release must look for a row by ref, and most find none, being those of scopes, which
+** have no name. The table has no index by ref, so the first release reads the names into memory,
+** and later ones look there.
 */
 #ifndef COPYEXT_POOL_STORE_NAMESPACES_H
 #define COPYEXT_POOL_STORE_NAMESPACES_H
@@ -18,7 +19,7 @@ int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref);
 /* Deletes the row of REF, which is retained no more, if it has one. */
 int namespaces_end(Store *store, const Pool *pool, Ref ref);
 
-/* Drops the names in memory. Due when the store is freed. */
+/* Frees the names that the store has in memory. */
 void namespaces_forget(Store *store);
 
 #endif

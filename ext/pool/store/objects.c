@@ -9,6 +9,7 @@
 #include "pool/store/internal/slots.h"
 
 int object_default_nulls(Store *store, const Object *object, Record *record) {
+  assert(store->write_depth > 0);
   const Pool *type = record->type;
   for (int i = 0; i < type->level_count; i++)
     TRY(rows_default_nulls(type->levels[i], object->ref, record));
@@ -59,6 +60,7 @@ static int update_field(Store *store, const Object *object, const Field *field,
   return update_refs(store, object->ref, field, record, was_consumed);
 }
 
+/* For OR REPLACE: removes the other objects that have a UNIQUE value which REF is about to get. */
 static int remove_duplicates(Store *store, const Pool *level, Ref ref, const Record *record) {
   for (int i = 0; i < level->declaration.keys.count; i++) {
     Ref duplicate;
@@ -71,7 +73,7 @@ static int remove_duplicates(Store *store, const Pool *level, Ref ref, const Rec
 int object_update(Store *store, const Object *object, const Record *record) {
   const Pool *type = record->type;
   assert(store->write_depth > 0 && pool_is_a(object->type, type));
-  /* Each level's refs and row change together, so a removal in between finds the counts right. */
+  /* A level's counts and row change together, so remove_duplicates finds them in agreement. */
   for (int i = 0; i < type->level_count; i++) {
     const Pool *level = type->levels[i];
     if (record->replaces) TRY(remove_duplicates(store, level, object->ref, record));

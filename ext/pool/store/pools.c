@@ -4,8 +4,8 @@
 #include "pool/store/commit_guard.h"
 #include "pool/store/internal/shadow.h"
 #include "pool/store/internal/slots.h"
+#include "pool/store/lost_tables.h"
 #include "pool/store/objects.h"
-#include "pool/store/salvage.h"
 #include "pool/store/write.h"
 
 int pools_find(Store *store, const char *name, const Pool **pool) {
@@ -16,8 +16,9 @@ int pools_find(Store *store, const char *name, const Pool **pool) {
                    store->schema);
 }
 
-/* OWN_DEPTH is how often the statement that makes the change has itself entered STORE. */
+/* OWN_DEPTH is how often the caller has entered STORE. Any more means that a call is under way. */
 static int pools_begin_change(Store *store, int own_depth) {
+  assert(store->depth >= own_depth);
   if (store->depth > own_depth) {
     return fail(store->connection, "no pool can be created, changed or dropped from inside a hook");
   }
@@ -60,7 +61,7 @@ int pools_set_declaration(const Pool *pool, const char *declaration) {
                            pool->schema, declaration, pool->id);
 }
 
-/* Otherwise the objects can simply go with their tables. */
+/* Whether POOL's objects must be removed one by one, or can simply go with their tables. */
 static bool removal_has_effects(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
     if (pool->fields[i]->kind == FIELD_STRONG && pool->fields[i]->target != pool) return true;
@@ -82,10 +83,10 @@ static int remove_all_objects(void *argument) {
 
 static int empty_pool(Store *store, const Pool *pool) {
   bool is_damaged;
-  TRY(salvage_is_needed(pool, &is_damaged));
-  if (is_damaged) return salvage_empty_pool(store, pool);
+  TRY(pool_has_lost_tables(pool, &is_damaged));
+  if (is_damaged) return lost_tables_empty_pool(store, pool);
   if (removal_has_effects(pool)) TRY(store_write_in_place(store, remove_all_objects, store));
-  return pool->parent ? SQLITE_OK : slots_retire_all(store, pool);
+  return pool->parent ? SQLITE_OK : slots_retire_all(pool);
 }
 
 int pools_drop(Store *store, const Pool *pool) {

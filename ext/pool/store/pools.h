@@ -1,4 +1,4 @@
-/* Creating, renaming and dropping a pool. Each runs inside SQLite's own DDL statement. */
+/* Creates, renames and drops a pool. Each runs inside SQLite's own DDL statement. */
 #ifndef COPYEXT_POOL_STORE_POOLS_H
 #define COPYEXT_POOL_STORE_POOLS_H
 
@@ -12,10 +12,10 @@ int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char 
 
 int pools_rename(Store *store, const Pool *pool, const char *name);
 
-/* For pool_alter, which makes the virtual table anew. rebuild.h sees to the shadow tables. */
+/* For pool_alter: stores POOL's new DECLARATION. rebuild.h changes the shadow tables. */
 int pools_set_declaration(const Pool *pool, const char *declaration);
 
-/* Finalizes the objects that are left, in slot order, and lets go of all that they hold. */
+/* Removes POOL's objects in slot order, with their finalizers, and then drops its tables. */
 int pools_drop(Store *store, const Pool *pool);
 
 #endif

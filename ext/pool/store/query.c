@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 typedef struct PlanOperator {
-  unsigned char constraint;
-  char letter;
+  unsigned char constraint; /* SQLite's code, or 0 for an operation of our own */
+  char letter;              /* PlanTerm.operation */
   const char *sql;
 } PlanOperator;
 

@@ -1,11 +1,11 @@
 /*
-** How a query reads a pool: the comparisons and the order that are left to the shadow tables.
+** The "plan" of a query on a pool: the comparisons and the order that the shadow tables carry out.
 **
-** A plan travels from xBestIndex to xFilter as text, and that text is also the shape of the
-** statement that carries it out. It is a mask of the columns used, in hexadecimal, then terms of
-** four characters and more: a space, an operator, a mode, and a column number. Column 0 is `ref`,
-** and column N + 1 is field N. So "6 >:2 a:0" uses fields 0 and 1, wants field 1 to be greater than
-** the first argument, and goes in slot order.
+** A plan travels from xBestIndex to xFilter as text, which is also the key of its statement in the
+** cache. It is a mask of the columns used, in hexadecimal, and then "terms". A term is a space, an
+** operation, a mode and a column number. Column 0 is `ref`, and column N + 1 is field N. So "6 >:2
+** a:0" uses fields 0 and 1, wants field 1 greater than the first argument, and is in ascending
+** order of `ref`.
 */
 #ifndef COPYEXT_POOL_STORE_QUERY_H
 #define COPYEXT_POOL_STORE_QUERY_H
@@ -14,19 +14,30 @@
 
 enum { PLAN_MOST_TERMS = 12, PLAN_TEXT_SIZE = 20 + 8 * (PLAN_MOST_TERMS + 1) };
 
-/* Comparisons come first, and each has the argument of its own number. An order may follow. */
-enum { TERM_LOOKUP = '@', TERM_IN = 'm', TERM_ASCENDING = 'a', TERM_DESCENDING = 'd' };
+/*
+** The operations besides those of plan_operation_of. Comparisons come first, and term N takes
+** argument N of xFilter. One order may follow.
+*/
+enum {
+  TERM_LOOKUP = '@', /* ref = ?, where the argument may be a loan */
+  TERM_IN = 'm',     /* column IN (...), run for one value at a time */
+  TERM_ASCENDING = 'a',
+  TERM_DESCENDING = 'd'
+};
 
-/* xFilter may change the mode, as SQLite checks each comparison but a lookup again. */
+/*
+** xFilter may loosen a term by changing its mode. That is safe, since SQLite tests each comparison
+** again, except a TERM_LOOKUP.
+*/
 enum {
   MODE_EXACT = ':',
   MODE_OR_TEXT = '~', /* any text may match too, once SQLite has made a number of it */
-  MODE_DROPPED = '!'
+  MODE_DROPPED = '!'  /* the term is left out of the statement */
 };
 
 typedef struct PlanTerm {
   char operation;
-  char *mode;
+  char *mode; /* points into the plan's text, so that xFilter can change it */
   int column;
 } PlanTerm;
 
@@ -36,6 +47,7 @@ bool plan_next_term(char **text, PlanTerm *term);
 /* Reads the mask at the start of PLAN, and gives the start of the terms. */
 char *plan_used_columns(const char *plan, sqlite3_uint64 *used);
 
+/* As in sqlite3_index_info.colUsed, bit 63 stands for every column from 63 on. */
 static inline bool plan_uses(sqlite3_uint64 used, int column) {
   return used >> (column < 63 ? column : 63) & 1;
 }

@@ -21,7 +21,10 @@ int object_read(Store *store, const Object *object, const Field *field, Value *v
   return rc;
 }
 
-/* A misspelt name is an error even when the object is gone, and its own type with it. */
+/*
+** Fails unless some type of ROOT's family has the field NAME. So a misspelt name is an error even
+** for a dead ref, whose own type is unknown.
+*/
 static int check_family_has_field(const Catalog *catalog, const Pool *root, const Value *name) {
   const Field *field = NULL;
   for (int i = root->index + 1; i < catalog->count && !field; i++) {
@@ -35,7 +38,7 @@ int object_read_named(Store *store, Ref ref, const Value *name, Value *value) {
   const Field *field;
   *value = (Value){0};
   if (!root) return SQLITE_OK;
-  /* Every member of the family has the root's columns, so one seek tells all. */
+  /* Every object of the family has the root's fields, so these can be read without its type. */
   TRY(pool_find_field(root, name, &field));
   if (field && !field->list && !store->may_have_accesses) return rows_read(field, ref, value);
 

@@ -4,16 +4,19 @@
 
 #include "pool/schema/pool.h"
 
-/* Fails with SQLITE_LOCKED while a statement reads. Takes the write lock, and leaves nothing. */
+/*
+** Tries out a DROP TABLE, which fails with SQLITE_LOCKED while a statement is reading. It takes the
+** write lock, and leaves no table behind.
+*/
 int rebuild_check_possible(Connection *connection, const char *schema);
 
 typedef struct Rebuild {
-  const Pool *before, *after;
-  const Field *dropped; /* from `before`, or NULL */
-  const Field *added;   /* to `after`, or NULL */
+  const Pool *before, *after; /* the pool under its old and its new declaration */
+  const Field *dropped;       /* from `before`, or NULL */
+  const Field *added;         /* to `after`, or NULL */
 } Rebuild;
 
-/* Checks every object against the new constraints. recount.h sees to refs and their holders. */
+/* Changes the tables, and fails if an object breaks a new constraint. recount.h checks refs. */
 int rebuild_storage(const Rebuild *rebuild);
 
 #endif

@@ -33,6 +33,7 @@ void cell_move(Cell *to, Cell *from) {
 }
 
 void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref) {
+  assert(field->kind != FIELD_VALUE && index >= 0 && index < cell_ref_count(cell, field));
   if (field->list) {
     cell->items.at[index].ref = ref;
   } else {
@@ -83,7 +84,10 @@ static int read_list_item(void *context, const JsonMember *member) {
   return item_list_add(reader->items, item);
 }
 
-/* SQLite gives BLOB affinity to a column whose type says BLOB, and to one with no type. */
+/*
+** Whether VALUE may be a BLOB that is spelled as a JSON object. It may for a field whose type says
+** BLOB, and for a field with no type if VALUE is known to be JSON.
+*/
 static bool field_takes_json_blob(const Field *field, const Value *value) {
   return sqlite3_strlike("%BLOB%", field->type, 0) == 0 || (value->json && !*field->type);
 }
@@ -110,6 +114,7 @@ static int cell_set(Connection *connection, Cell *cell, const Field *field, cons
 }
 
 int record_set(Record *record, const Field *field, const Value *value) {
+  assert(pool_is_a(record->type, field->owner));
   Cell *cell = &record->cells[field->index];
   cell_clear(cell);
   int rc = cell_set(record_connection(record), cell, field, value);

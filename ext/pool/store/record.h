@@ -1,4 +1,7 @@
-/* Values for some or all of the fields of one object, on their way into or out of the store. */
+/*
+** A Record has values for some or all of the fields of one object, on their way into or out of the
+** store. It has one Cell for each field. A field is "given" if its cell has a value, even NULL.
+*/
 #ifndef COPYEXT_POOL_STORE_RECORD_H
 #define COPYEXT_POOL_STORE_RECORD_H
 
@@ -6,10 +9,11 @@
 #include "base/ref.h"
 #include "pool/schema/pool.h"
 
+/* One item of a list, or one element of a dynamic container. */
 typedef struct Item {
-  i64 position;
-  Ref ref;
-  Value key; /* as spelled; absent except in a dynamic hash */
+  i64 position; /* as stored: positions rise along a list, but may have gaps */
+  Ref ref;      /* or 0 for a null item */
+  Value key;    /* as spelled; absent except in a dynamic hash */
 } Item;
 
 typedef struct ItemList {
@@ -26,9 +30,9 @@ typedef struct Cell {
 typedef struct Record {
   const Pool *type;
   Cell *cells;      /* by Field.index */
-  bool allows_dead; /* its strong refs come from another object, and may have died there */
+  bool allows_dead; /* its strong refs may be dead, being copied from another object */
   bool replaces;    /* objects in the way of its UNIQUE values are removed, as by OR REPLACE */
-  IndexList unique_suffixed; /* the Field.index of each TEXT that gets a counter if it is taken */
+  IndexList unique_suffixed; /* each Field.index whose value gets a counter if it is taken */
 } Record;
 
 int record_init(Record *record, const Pool *type);
@@ -36,13 +40,13 @@ int record_init(Record *record, const Pool *type);
 /* Accepts a zeroed Record. */
 void record_clear(Record *record);
 
-/* Gives FIELD a user's VALUE, which must outlast RECORD unless it is then kept. */
+/* Gives FIELD a user's VALUE. The cell is a view, so VALUE must outlast RECORD. */
 int record_set(Record *record, const Field *field, const Value *value);
 
 /* The same for COUNT values: a name, its value, the next name... No field may come twice. */
 int record_set_pairs(Record *record, const Value *pairs, int count);
 
-/* The same for each member of a JSON object. WHAT names it in an error. */
+/* The same for each member of a JSON object, whose values are copied. WHAT names it in errors. */
 int record_set_json(Record *record, const Value *object, const char *what);
 
 /* FIELD as SQL shows it: a view, or for a list a JSON array. The caller clears VALUE. */
@@ -76,9 +80,10 @@ void cell_clear(Cell *cell);
 /* Moves FROM over TO. */
 void cell_move(Cell *to, Cell *from);
 
+/* As record_get. */
 int cell_get(const Cell *cell, const Field *field, Value *value);
 
-/* Takes over ITEM's key. */
+/* Appends ITEM. The list owns ITEM's key from then on, and frees it even if this fails. */
 int item_list_add(ItemList *items, Item item);
 void item_list_clear(ItemList *items);
 

@@ -30,11 +30,12 @@ static bool fields_link_alike(const Field *before, const Field *after) {
 }
 
 /*
-** A dead ref may stay strong, but not become so: a weak one may name an object that is yet to come,
-** which would then have a holder that nobody counted.
+** Checks and counts every ref in FIELD. A dead ref is allowed in a strong field only if it
+** WAS_STRONG. A weak ref may name an object that is yet to be added, which would then have a holder
+** that was never counted.
 */
 static int attach_all(Store *store, const Field *field, bool was_strong) {
-  Field as_weak = *field; /* which has even a dead ref checked for its pool */
+  Field as_weak = *field; /* to check the pool of dead refs, which allows_dead would skip */
   as_weak.kind = FIELD_WEAK;
   RefMap tally = {0};
   int rc = tally_field(store->connection, field, &tally);

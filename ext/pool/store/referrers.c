@@ -6,7 +6,7 @@
 
 enum { REFERRER_HOLDER, REFERRER_TARGET, REFERRER_POSITION, REFERRER_KEY };
 
-/* SHAPE is the test that the ref must pass. */
+/* SHAPE is the SQL that follows the ref's column in the WHERE clause: "= +?1" or "NOTNULL". */
 static void write_referrers(sqlite3_str *sql, const void *owner, const char *shape) {
   const Field *field = owner;
   const Pool *level = field->owner;
@@ -64,7 +64,7 @@ int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *contex
     const Pool *level = catalog->at[i];
     for (int j = 0; j < level->declaration.fields.count; j++) {
       const Field *field = &level->declaration.fields.at[j];
-      /* A ref whose pool was dropped may be anywhere. */
+      /* If TARGET's pool was dropped, nothing tells which fields took it, so all are searched. */
       if (family ? !field_reaches_family(field, family) : field->kind == FIELD_VALUE) continue;
       if (!field->hidden) TRY(access_check_column(store, level, field, NULL));
       TRY(referrers_in_field(store, field, target, visit_referring_edge, &search));

@@ -1,4 +1,4 @@
-/* Edges found by their field and not by their holder, which takes a scan of the field's table. */
+/* Finds the edges that lead to an object. That takes a search of each field that may have one. */
 #ifndef COPYEXT_POOL_STORE_REFERRERS_H
 #define COPYEXT_POOL_STORE_REFERRERS_H
 
@@ -11,7 +11,10 @@
 int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor *visitor,
                        void *context);
 
-/* Visits every edge to TARGET, dead or alive, as a reader must. Holders have their own types. */
+/*
+** Visits every edge to TARGET, which may be dead. Each holder has its own type, and an access that
+** forbids reading one of the fields is an error.
+*/
 int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *context);
 
 /* Whether FIELD may refer to some object of ROOT's family. */

@@ -1,6 +1,7 @@
 #include "pool/store/scans.h"
 
 void scan_begin(Store *store, Scan *scan, int family) {
+  assert(family > 0);
   *scan = (Scan){.next = store->scans, .family = family};
   store->scans = scan;
 }
@@ -11,12 +12,12 @@ void scan_end(Store *store, Scan *scan) {
   while (*link != scan)
     link = &(*link)->next;
   *link = scan->next;
-  ref_map_clear(&scan->passed);
+  ref_map_clear(&scan->skipped);
   *scan = (Scan){0};
 }
 
 int scan_remember(Scan *scan, Ref ref) {
-  return ref_set_add(&scan->passed, ref);
+  return ref_set_add(&scan->skipped, ref);
 }
 
 int scans_note_reused(Store *store, Ref ref) {

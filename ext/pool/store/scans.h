@@ -1,6 +1,7 @@
 /*
-** Keeps a scan from meeting an object twice, or one that was added after it began. The store tells
-** each open scan of the refs it hands out; a scan that nobody writes under pays nothing.
+** A scan is a cursor's pass over a pool. This keeps a scan from meeting an object twice, or one
+** that was added after it began. The store tells each open scan of the refs that it hands out, so a
+** scan during which nothing is added has nothing to remember.
 */
 #ifndef COPYEXT_POOL_STORE_SCANS_H
 #define COPYEXT_POOL_STORE_SCANS_H
@@ -9,9 +10,9 @@
 
 typedef struct Scan {
   struct Scan *next;
-  int family;    /* 0 unless the scan is under way */
-  Ref first_new; /* the lowest ref in a slot that did not exist when it began, or 0 */
-  RefMap passed; /* objects put in old slots since; in an index scan, those already met too */
+  int family;     /* 0 unless the scan is under way */
+  Ref first_new;  /* the lowest ref in a slot that did not exist when it began, or 0 */
+  RefMap skipped; /* objects added in reused slots, and those given to scan_remember */
 } Scan;
 
 void scan_begin(Store *store, Scan *scan, int family);
@@ -21,12 +22,16 @@ void scan_end(Store *store, Scan *scan);
 
 static inline bool scan_skips(const Scan *scan, Ref ref) {
   return (scan->first_new && ref >= scan->first_new) ||
-         (scan->passed.count && ref_map_find(&scan->passed, ref));
+         (scan->skipped.count && ref_map_find(&scan->skipped, ref));
 }
 
-/* For a scan in the order of some field, since a write can move an object ahead of it again. */
+/*
+** Has the scan skip REF from now on. A scan in the order of a field calls this for each object,
+** since an update of that field could put the object ahead of the scan again.
+*/
 int scan_remember(Scan *scan, Ref ref);
 
+/* Tell the open scans of a new object in a reused slot, or of new slots from that of FIRST on. */
 int scans_note_reused(Store *store, Ref ref);
 void scans_note_new_slots(Store *store, Ref first);
 

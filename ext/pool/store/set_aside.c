@@ -74,7 +74,10 @@ int set_aside_begin_savepoint(Store *store, int savepoint) {
 }
 
 void set_aside_roll_back_to(Store *store, int savepoint) {
-  /* If putting them back fails, SQLite rolls back to the very savepoint that it was opening. */
+  /*
+  ** Keep the loans if this savepoint is newer than the COMMIT. That happens when putting them back
+  ** fails in xSavepoint, and SQLite rolls back to the savepoint that it was opening.
+  */
   if (savepoint < store->set_aside.newer_savepoint) set_aside_clear(store);
 }
 

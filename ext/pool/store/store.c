@@ -3,13 +3,13 @@
 #include "pool/schema/catalog_load.h"
 
 void store_release_snapshot(Store *store) {
-  sqlite3_reset(store->probe);
-  store->probe = NULL;
+  sqlite3_reset(store->snapshot);
+  store->snapshot = NULL;
 }
 
-/* Every change to the catalog is DDL, so the schema tells when to read it again. */
+/* Every change to the catalog comes with DDL, so a changed schema is the sign to reload it. */
 int store_refresh(Store *store) {
-  TRY(statement_probe_schema(store->statements, store->schema, &store->probe,
+  TRY(statement_probe_schema(store->statements, store->schema, &store->snapshot,
                              &store->catalog_is_stale));
   if (!store->catalog_is_stale) return SQLITE_OK;
   Catalog *catalog;

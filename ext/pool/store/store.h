@@ -1,9 +1,17 @@
 /*
-** The pools of one attached schema, as one connection uses them.
+** A Store is the pools of one attached schema, as one connection uses them.
 **
 ** Every call into copyext brackets its work with store_enter and store_leave, and one that writes
 ** passes its work to store_write (write.h). Calls nest when hooks run. The catalog stays the same
-** from the outermost enter to its leave, but for one more look when a writer gets its lock.
+** from the outermost enter to its leave, except that a writer refreshes it once it has the lock.
+**
+** The words that this folder uses:
+**
+**   family   a pool that extends no other (the "root"), and all its subtypes
+**   level    one pool on the way from an object's root to its own type. Each has one row for it
+**   holder   a strong ref to an object, or a retain of it: see holders.h
+**   dead     said of a ref whose object has been removed
+**   access   a consumed field or a loan: see access.h
 */
 #ifndef COPYEXT_POOL_STORE_STORE_H
 #define COPYEXT_POOL_STORE_STORE_H
@@ -13,14 +21,15 @@
 
 typedef struct Store Store;
 
-/* Those of all the schemas of a connection. */
+/* The stores of all the schemas of a connection: see stores.h. */
 typedef struct Stores {
   Connection *connection;
-  Store *first;
-  Store *writing;      /* that of the innermost write, on which its hooks' functions act */
-  char *chosen_schema; /* by pool_use */
-  int write_depth, hook_depth;
-  i64 accesses_opened;
+  Store *first;        /* a list, linked by Store.next */
+  Store *writing;      /* that of the innermost write, or NULL. Calls from hooks act on it */
+  char *chosen_schema; /* by pool_use, or NULL */
+  int write_depth;     /* how many writes are under way, in all stores */
+  int hook_depth;      /* how many hooks are running, in all stores */
+  i64 accesses_opened; /* ever, and so the id of the latest access */
 } Stores;
 
 /* A live object, or, with a NULL type, a ref that finds nothing. */
@@ -30,23 +39,23 @@ typedef struct Object {
   bool held; /* it had a holder when it was found */
 } Object;
 
-/* Who holds an object: see holders.h. */
+/* How many holders an object has: see holders.h. */
 typedef struct Holders {
   i64 count; /* retains included */
   i64 retains;
 } Holders;
 
-/* An object that a call took from its holder, to return it. */
+/* An object that a call such as pool_take took from its holder, to return it to the caller. */
 typedef struct HandedOver {
   Ref ref;
-  bool stays; /* false once it has had another holder and lost that too */
+  bool stays; /* it is not freed; false once it has gained and lost another holder */
 } HandedOver;
 
 /* A new object whose fields are taken from an existing one: see clone.h. */
 typedef struct Clone {
   Ref original;
-  Ref ref;
-  i64 holders;
+  Ref ref;     /* of the new object, from batch_reserve */
+  i64 holders; /* the count that it starts with */
 } Clone;
 
 struct Store {
@@ -55,13 +64,13 @@ struct Store {
   Connection *connection;
   char *schema;
   bool is_main;
-  char *atomic_target;
+  char *atomic_target;    /* the table that atomic_run pretends to write */
   Statements *statements; /* those that depend on no pool */
-  unsigned ref_subtype;   /* marks the refs that its pools' tables give: see stores.h */
+  unsigned ref_subtype;   /* the SQLite subtype of refs read from its pools: see stores.h */
   Catalog *catalog;
   unsigned catalog_loads; /* changes whenever `catalog` does */
   bool catalog_is_stale;  /* the catalog must be read again */
-  sqlite3_stmt *probe;    /* while open, it holds the snapshot of a call that only reads */
+  sqlite3_stmt *snapshot; /* stays open so that a reading call sees one state of the file */
   int depth;              /* how often it has been entered and not left */
   int write_depth;        /* how many of those calls write */
 
@@ -75,36 +84,36 @@ struct Store {
     bool running;
   } finalizers; /* see finalizers.h */
 
-  /* What was worked out from the catalog, and the value of `catalog_loads` at the time. */
+  /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */
   struct HookTarget *hook_targets; /* see hooks.h */
   unsigned hook_targets_load;
   struct NameIndex *name_indexes; /* see namespaces.h */
   unsigned name_indexes_load;
 
   bool may_have_accesses; /* an access or a loan may be open: see access.h */
-  bool had_accesses;      /* at any time in this transaction */
-  RefList loans_in_use;   /* the loans that the calls under way were given */
+  bool had_accesses;      /* an access or a loan was opened in this transaction */
+  RefList loans_in_use;   /* the ids, not refs, of the loans passed to the calls under way */
   struct {
     struct SetAsideLoan *at;
     int count, capacity;
-    int newer_savepoint; /* the last that began since they were set aside, or INT_MAX */
-    bool putting_back;   /* a trigger on copyext_accesses must not start that again */
+    int newer_savepoint; /* the latest savepoint opened since they were set aside, or INT_MAX */
+    bool putting_back;   /* set_aside_put_back is running, and a trigger must not restart it */
   } set_aside;           /* see set_aside.h */
 
-  struct Scan *scans;
-  CopyMap *copy;        /* the running deep copy */
-  const Pool *dropping; /* takes no new objects */
+  struct Scan *scans;   /* those under way: see scans.h */
+  CopyMap *copy;        /* the running deep copy, or NULL */
+  const Pool *dropping; /* the pool that DROP TABLE is emptying; it takes no new objects */
   bool redeclaring;     /* pool_alter is replacing virtual tables, and their storage must stay */
 };
 
-/* Brings the catalog up to date. store_leave is due only if this succeeds. */
+/* Begins a call, and brings the catalog up to date. Call store_leave only if this succeeds. */
 int store_enter(Store *store);
 void store_leave(Store *store);
 
 /* Reads the catalog again if the schema has changed, and holds a snapshot of the database. */
 int store_refresh(Store *store);
 
-/* Lets go of the snapshot, as DROP TABLE demands. Only inside a write transaction. */
+/* Closes the `snapshot` statement. DROP TABLE fails while any statement is reading. */
 void store_release_snapshot(Store *store);
 
 #endif

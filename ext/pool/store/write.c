@@ -5,6 +5,7 @@
 #include "pool/store/hooks.h"
 #include "pool/store/objects.h"
 
+/* REF was queued when it lost its last holder, but it may have gained another since. */
 static int free_if_unheld(Store *store, Ref ref) {
   const HandedOver *handed = ref_map_find(&store->handed_over, ref);
   if (handed && handed->stays) return SQLITE_OK;
@@ -29,7 +30,9 @@ static int refuse_second_holder(Store *store, Ref ref) {
 }
 
 /* Frees what has lost its last holder, then refuses a second holder of a unique object. */
-static int settle_holders(Store *store) {
+static int finish_outermost_write(Store *store) {
+  assert(store->write_depth == 1);
+  /* Each removal may add to `unheld`. */
   for (int i = 0; i < store->unheld.count; i++)
     TRY(free_if_unheld(store, store->unheld.at[i]));
   store->unheld.count = 0;
@@ -43,10 +46,10 @@ typedef struct StoreWrite {
   Store *store;
   Work *work;
   void *argument;
-  bool was_unlocked; /* no transaction was open between the reading of the catalog and the write */
+  bool was_unlocked; /* no transaction was open, so the catalog was read without a lock */
 } StoreWrite;
 
-static int store_work_and_settle(const StoreWrite *write) {
+static int run_work_and_queues(const StoreWrite *write) {
   Store *store = write->store;
   if (write->was_unlocked) {
     /* Another connection may have changed the schema before the write lock was ours. */
@@ -56,7 +59,7 @@ static int store_work_and_settle(const StoreWrite *write) {
   }
   TRY(write->work(write->argument));
   TRY(finalizers_run(store));
-  return store->write_depth == 1 ? settle_holders(store) : SQLITE_OK;
+  return store->write_depth == 1 ? finish_outermost_write(store) : SQLITE_OK;
 }
 
 static int store_write_nested(void *argument) {
@@ -64,7 +67,7 @@ static int store_write_nested(void *argument) {
   Store *store = write->store;
   Stores *stores = store->stores;
   assert(store->depth > 0);
-  /* Hooks have a limit of their own. This one is for a DEFAULT or a CHECK that calls back in. */
+  /* Hooks have a limit of their own. This one stops a DEFAULT or CHECK that calls copyext. */
   if (stores->write_depth > HOOK_MOST_DEPTH + 1) {
     return fail(store->connection, "calls nest more than %d deep", HOOK_MOST_DEPTH);
   }
@@ -74,7 +77,7 @@ static int store_write_nested(void *argument) {
   stores->writing = store;
   stores->write_depth++;
   store->write_depth++;
-  int rc = store_work_and_settle(write);
+  int rc = run_work_and_queues(write);
   store->write_depth--;
   stores->write_depth--;
   stores->writing = outer;
@@ -86,6 +89,7 @@ static int store_write_nested(void *argument) {
     finalizers_cancel(store, finalizers);
   }
   if (store->write_depth == 0) {
+    assert(store->finalizers.count == 0 && !store->finalizers.running);
     ref_list_clear(&store->unheld);
     ref_list_clear(&store->unique_to_check);
     ref_map_clear(&store->handed_over);
@@ -103,9 +107,11 @@ int store_write_in_place(Store *store, Work *work, void *argument) {
 }
 
 int store_write(Store *store, Work *work, void *argument) {
-  /* With no pool there is nothing to write, and WORK can only find that out. */
+  /*
+  ** With no pool there may be no `atomic_target` table, and WORK has nothing that it could write.
+  */
   if (store->catalog->count == 0) return work(argument);
-  /* A reader that turns writer gets SQLITE_BUSY at once, without the busy handler's patience. */
+  /* SQLite does not run the busy handler for a reader that starts to write, so stop reading. */
   store_release_snapshot(store);
   bool is_unlocked = sqlite3_txn_state(store->connection->db, store->schema) == SQLITE_TXN_NONE;
   return atomic_run(store->statements, store->atomic_target, store_write_nested,

@@ -29,7 +29,7 @@ static bool check_has_reported(const Checker *checker, const char *message) {
   return false;
 }
 
-int check_absorb(Checker *checker, int rc) {
+int check_report_error(Checker *checker, int rc) {
   if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CORRUPT) return rc;
   char *message = error_take(checker->store->connection, rc, NULL);
   if (!message) return SQLITE_NOMEM;
@@ -38,7 +38,7 @@ int check_absorb(Checker *checker, int rc) {
   return rc;
 }
 
-int check_none(Checker *checker, const char *finding, const char *query, ...) {
+int check_report_rows(Checker *checker, const char *finding, const char *query, ...) {
   Connection *connection = checker->store->connection;
   va_list arguments;
   va_start(arguments, query);

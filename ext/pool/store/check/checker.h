@@ -9,22 +9,25 @@ enum { CHECK_MOST_FINDINGS = 100 };
 
 typedef struct Checker {
   Store *store;
-  const char *(*judge_value)(const Catalog *catalog, const Record *record);
-  const Pool *only;    /* or NULL for all */
-  const Pool *pool;    /* that the running pass is about */
-  const char *subject; /* with which each finding begins */
+  const char *(*find_value_fault)(const Catalog *catalog, const Record *record);
+  const Pool *only;    /* the one pool to check, or NULL for all */
+  const Pool *pool;    /* the pool that the running pass is checking */
+  const char *subject; /* the name of the pool or schema with which a finding begins */
   sqlite3_str *findings;
   int count;    /* of findings */
   RefMap tally; /* of RefCount: the strong refs to each object */
 } Checker;
 
-/* SQLITE_DONE ends the check, once there are findings enough. */
+/* Adds a finding. After CHECK_MOST_FINDINGS it returns SQLITE_DONE, which ends the check. */
 int check_report(Checker *checker, const char *format, ...);
 
-/* A table that is missing, misshapen or unreadable is a finding, once for all passes. */
-int check_absorb(Checker *checker, int rc);
+/*
+** If RC says that a table is missing, misshapen or unreadable, makes the error a finding, unless it
+** is one already. Any other RC is returned as it is.
+*/
+int check_report_error(Checker *checker, int rc);
 
 /* Reports each row of QUERY. Its one or two columns fill the %s of FINDING. */
-int check_none(Checker *checker, const char *finding, const char *query, ...);
+int check_report_rows(Checker *checker, const char *finding, const char *query, ...);
 
 #endif

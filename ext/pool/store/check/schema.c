@@ -4,11 +4,11 @@
 
 int check_declared(Checker *checker, const Pool *pool) {
   for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++)
-    TRY(check_absorb(checker, layout_check_shadow(pool, shadow)));
-  return check_none(checker, "copyext_pools has it, but there is no such virtual table",
-                    "SELECT 1 WHERE NOT EXISTS(SELECT 1 FROM \"%w\".sqlite_schema"
-                    " WHERE type = 'table' AND rootpage = 0 AND name = %Q COLLATE NOCASE)",
-                    pool->schema, pool->name);
+    TRY(check_report_error(checker, layout_check_shadow(pool, shadow)));
+  return check_report_rows(checker, "copyext_pools has it, but there is no such virtual table",
+                           "SELECT 1 WHERE NOT EXISTS(SELECT 1 FROM \"%w\".sqlite_schema"
+                           " WHERE type = 'table' AND rootpage = 0 AND name = %Q COLLATE NOCASE)",
+                           pool->schema, pool->name);
 }
 
 /* Reports each pool that has a virtual table and no row in the catalog. */
@@ -32,21 +32,23 @@ static int check_unlisted(Checker *checker) {
   return rc;
 }
 
-int check_strays(Checker *checker) {
+int check_catalog_tables(Checker *checker) {
   const char *schema = checker->store->schema;
   checker->subject = schema;
   if (!checker->store->catalog->installed) {
-    TRY(check_none(checker, "the catalog has lost copyext_format, so no pool can be read",
-                   "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table'"
-                   " AND name IN ('copyext_pools', 'copyext_families', 'copyext_accesses') LIMIT 1",
-                   schema));
+    TRY(check_report_rows(
+        checker, "the catalog has lost copyext_format, so no pool can be read",
+        "SELECT 1 FROM \"%w\".sqlite_schema WHERE type = 'table'"
+        " AND name IN ('copyext_pools', 'copyext_families', 'copyext_accesses') LIMIT 1",
+        schema));
     return check_unlisted(checker);
   }
   TRY(check_unlisted(checker));
   for (int table = 0; table < LAYOUT_CATALOG_TABLES; table++)
-    TRY(check_absorb(checker, layout_check_catalog(checker->store->connection, schema, table)));
-  return check_none(checker, "an access is open on %s, which is of no pool",
-                    "SELECT quote(ref) FROM \"%w\".copyext_accesses"
-                    " WHERE family NOT IN (SELECT family FROM \"%w\".copyext_pools)",
-                    schema, schema);
+    TRY(check_report_error(checker,
+                           layout_check_catalog(checker->store->connection, schema, table)));
+  return check_report_rows(checker, "an access is open on %s, which is of no pool",
+                           "SELECT quote(ref) FROM \"%w\".copyext_accesses"
+                           " WHERE family NOT IN (SELECT family FROM \"%w\".copyext_pools)",
+                           schema, schema);
 }

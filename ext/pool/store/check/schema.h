@@ -8,6 +8,6 @@
 int check_declared(Checker *checker, const Pool *pool);
 
 /* The catalog's own tables, and what belongs to no pool that it lists. */
-int check_strays(Checker *checker);
+int check_catalog_tables(Checker *checker);
 
 #endif

@@ -11,7 +11,7 @@ static int check_dynamic_value(void *context, Ref ref) {
   for (int i = 0; i < pool->field_count && rc == SQLITE_OK; i++)
     rc = object_peek_cell(ref, pool->fields[i], &record.cells[i]);
   const char *fault =
-      rc == SQLITE_OK ? checker->judge_value(checker->store->catalog, &record) : NULL;
+      rc == SQLITE_OK ? checker->find_value_fault(checker->store->catalog, &record) : NULL;
   record_clear(&record);
   return fault ? check_report(checker, "value %lld %s", ref, fault) : rc;
 }
@@ -44,8 +44,9 @@ int check_dynamic(Checker *checker, const Pool *pool) {
     rc = check_key(checker, stmt);
   sqlite3_finalize(stmt);
   TRY(rc);
-  return check_none(checker, "namespace %s is %s, which is not a ref of this pool",
-                    "SELECT quote(name), quote(ref) FROM %s"
-                    " WHERE typeof(ref) <> 'integer' OR ref >> %d & %d <> %d",
-                    pool->shadow[SHADOW_NAMES], REF_GENERATION_BITS, REF_LAST_FAMILY, pool->family);
+  return check_report_rows(checker, "namespace %s is %s, which is not a ref of this pool",
+                           "SELECT quote(name), quote(ref) FROM %s"
+                           " WHERE typeof(ref) <> 'integer' OR ref >> %d & %d <> %d",
+                           pool->shadow[SHADOW_NAMES], REF_GENERATION_BITS, REF_LAST_FAMILY,
+                           pool->family);
 }

@@ -8,6 +8,7 @@ int counts_read(const Object *object, Holders *holders) {
   const Pool *root = object->type->root;
   *holders = (Holders){0};
   if (!object->held) return SQLITE_OK;
+  /* The masks keep the numbers of a damaged file from overflowing when they are added to. */
   Ints row;
   TRY(statement_run(root->statements,
                     SQL("SELECT holders & 0xffffffffffff, retains & 0xffffffffffff FROM %s"
@@ -18,6 +19,7 @@ int counts_read(const Object *object, Holders *holders) {
   return SQLITE_OK;
 }
 
+/* Whether the count needs a row in P_poolholders. */
 static bool needs_own_row(Holders holders) {
   return holders.count > 1 || holders.retains > 0;
 }
@@ -39,6 +41,7 @@ int counts_init(Store *store, const Pool *root, Ref ref, i64 holders) {
                                            : SQLITE_OK;
 }
 
+/* Feeds (ref, holders) for each clone that needs a row in P_poolholders. */
 typedef struct CountFeed {
   Feed feed;
   const Clone *next, *end;
@@ -88,6 +91,7 @@ int counts_delete(Store *store, const Object *object) {
 }
 
 int counts_change(Store *store, Object *object, Holders change) {
+  assert(store->write_depth > 0 && object->type);
   const Pool *root = object->type->root;
   Holders before;
   TRY(counts_read(object, &before));

@@ -1,6 +1,7 @@
 /*
-** Reads and writes holder counts. An object that loses its last holder, or a unique one that gains
-** a second, is queued for the end of the outermost write.
+** Reads and writes holder counts. A count of 0 or 1 with no retain is stored in "$held" alone; any
+** other also has a row in P_poolholders. A counted or unique object that loses its last holder, and
+** a unique one that gains a second, is queued for the end of the outermost write.
 */
 #ifndef COPYEXT_POOL_STORE_INTERNAL_COUNTS_H
 #define COPYEXT_POOL_STORE_INTERNAL_COUNTS_H

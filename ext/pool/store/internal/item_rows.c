@@ -4,6 +4,7 @@
 #include "pool/store/items.h"
 
 int items_put(const Field *field, Ref holder, const Item *item) {
+  assert(field->list);
   Connection *connection = pool_connection(field->owner);
   Value key = {0};
   if (item->key.type == SQLITE_TEXT) TRY(items_normalize_key(connection, &item->key, &key));
@@ -41,7 +42,10 @@ int items_delete_all(const Field *field, Ref holder) {
   return items_run(field, "DELETE FROM %s" OF_LIST, holder, 0, 0, NULL);
 }
 
-/* SQLite checks the key after each row, so the items go by way of a list that no field has. */
+/*
+** SQLite checks the primary key after each row, so shifting in place could collide. The items move
+** to the unused list number -1 with their new positions, and then back.
+*/
 int items_shift(const Field *field, Ref holder, i64 first, i64 distance) {
   TRY(items_run(field,
                 "UPDATE %s SET field = -1, position = position + ?4" OF_LIST " AND position >= ?3",

@@ -19,7 +19,9 @@ int items_delete_all(const Field *field, Ref holder);
 /* Adds DISTANCE to every position from FIRST on. */
 int items_shift(const Field *field, Ref holder, i64 first, i64 distance);
 
-/* Finds or makes a free *POSITION just before the item that is at NEXT. */
+/*
+** Gives a free *POSITION just before the item at NEXT. If need be, shifts that item and the rest.
+*/
 int items_make_room(const Field *field, Ref holder, i64 next, i64 *position);
 
 #endif

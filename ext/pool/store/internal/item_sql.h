@@ -11,6 +11,7 @@ static inline const char *items_table(const Field *field) {
   return field->owner->shadow[SHADOW_ITEMS];
 }
 
+/* Runs FORMAT, whose %s is the table, on HOLDER's list FIELD. THIRD and FOURTH are ?3 and ?4. */
 static inline int items_run(const Field *field, const char *format, Ref holder, i64 third,
                             i64 fourth, Ints *row) {
   return statement_run(field->owner->statements, SQL(format, items_table(field)),

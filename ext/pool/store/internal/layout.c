@@ -36,6 +36,7 @@ static int check_columns(Connection *connection, const char *schema, const char 
 }
 
 int layout_check_catalog(Connection *connection, const char *schema, int table) {
+  assert(table >= 0 && table < LAYOUT_CATALOG_TABLES);
   static const struct {
     const char *name, *columns[6];
   } tables[LAYOUT_CATALOG_TABLES] = {

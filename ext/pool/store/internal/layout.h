@@ -9,7 +9,7 @@
 
 enum { LAYOUT_CATALOG_TABLES = 4 };
 
-/* TABLE counts the catalog's tables from 0. */
+/* Checks the catalog's table number TABLE, from 0 to below LAYOUT_CATALOG_TABLES. */
 int layout_check_catalog(Connection *connection, const char *schema, int table);
 
 /* A table that POOL has no use for is a difference too. */

@@ -2,13 +2,13 @@
 
 #include "pool/store/access.h"
 #include "pool/store/finalizers.h"
+#include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/links.h"
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
 #include "pool/store/internal/suffixes.h"
-#include "pool/store/read.h"
 
 int object_check_addable(Store *store, const Pool *type) {
   if (store->dropping && pool_is_a(type, store->dropping)) {
@@ -24,7 +24,7 @@ int ref_from_default(Store *store, const Field *field, const Value *value, Ref *
   return field_explain_target(field, rc);
 }
 
-int object_adopt_default(Store *store, Ref ref, const Field *field) {
+int object_link_default(Store *store, Ref ref, const Field *field) {
   Value value;
   Ref target;
   TRY(rows_read(field, ref, &value));
@@ -44,6 +44,7 @@ static int remove_list(Store *store, const Field *field, Ref ref) {
 }
 
 int object_remove_level(Store *store, const Pool *level, Ref ref) {
+  assert(store->write_depth > 0);
   sqlite3_stmt *targets;
   int rc = rows_open_strong_refs(level, ref, &targets);
   for (int i = 0, column = 0; i < level->declaration.fields.count && rc == SQLITE_OK; i++) {
@@ -58,27 +59,19 @@ int object_remove_level(Store *store, const Pool *level, Ref ref) {
   return rows_delete(level, ref);
 }
 
-static int queue_finalizers(Store *store, const Object *object) {
-  Record record;
-  int rc = object_load(store, object, &record);
-  if (rc == SQLITE_OK) rc = finalizers_queue(store, object->ref, &record);
-  record_clear(&record);
-  return rc;
-}
-
 int object_discard(Store *store, const Object *object) {
   const Pool *type = object->type;
   for (const Pool *level = type; level; level = level->parent) {
     TRY(object_remove_level(store, level, object->ref));
   }
   TRY(counts_delete(store, object));
-  return slots_free(store, type->root, object->ref);
+  return slots_free(type->root, object->ref);
 }
 
 int object_delete(Store *store, const Object *object) {
   TRY(access_check(store, object, NULL, INTENT_REMOVE));
   TRY(access_check_family(store, object->type->root));
-  if (object->type->has_finalizer) TRY(queue_finalizers(store, object));
+  if (object->type->has_finalizer) TRY(finalizers_queue(store, object, NULL));
   return object_discard(store, object);
 }
 
@@ -88,6 +81,7 @@ int object_delete_duplicate(Store *store, Ref ref) {
   return object_delete(store, &duplicate);
 }
 
+/* Under OR REPLACE, removes one duplicate after another until the row goes in. */
 static int insert_row(Store *store, const Pool *level, Ref ref, const Record *record) {
   if (!record->replaces || level->declaration.keys.count == 0) {
     return suffixes_insert_row(level, ref, record, false);
@@ -101,7 +95,8 @@ static int insert_row(Store *store, const Pool *level, Ref ref, const Record *re
 }
 
 int object_add_level(Store *store, const Pool *level, Ref ref, const Record *record) {
-  /* The refs are checked first, while the new object is not yet there for a guess to find. */
+  assert(store->write_depth > 0 && pool_is_a(record->type, level));
+  /* Check the refs before inserting the row, so that a guess at the new ref finds nothing. */
   const Declaration *own = &level->declaration;
   for (int i = 0; i < own->fields.count; i++) {
     const Field *field = &own->fields.at[i];
@@ -114,7 +109,7 @@ int object_add_level(Store *store, const Pool *level, Ref ref, const Record *rec
   for (int i = 0; i < own->fields.count; i++) {
     const Field *field = &own->fields.at[i];
     if (field->kind == FIELD_VALUE || !field->has_default) continue;
-    if (!cell_is_given(&record->cells[field->index])) TRY(object_adopt_default(store, ref, field));
+    if (!cell_is_given(&record->cells[field->index])) TRY(object_link_default(store, ref, field));
   }
   return SQLITE_OK;
 }

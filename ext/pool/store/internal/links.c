@@ -14,6 +14,7 @@ static int refuse_type(Store *store, const Field *field, Ref ref, const Pool *ty
 }
 
 int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allows_dead) {
+  assert(field->kind != FIELD_VALUE && count >= 0);
   if (!ref) return SQLITE_OK;
   Object target;
   TRY(object_find(store, ref, &target));
@@ -23,7 +24,7 @@ int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allow
     return counts_change(store, &target, (Holders){count, 0});
   }
   if (allows_dead) return SQLITE_OK;
-  /* Of a ref that finds nothing only the family can be told, and not even that after DROP. */
+  /* A dead ref has no type to check, only a family, and not even that once its pool is dropped. */
   const Pool *family = catalog_family(store->catalog, ref);
   if (family && field->target_name && (!field->target || field->target->root != family)) {
     return refuse_type(store, field, ref, family);
@@ -39,11 +40,11 @@ int link_detach(Store *store, const Field *field, Ref target) {
   return target && field->kind == FIELD_STRONG ? counts_add(store, target, -1) : SQLITE_OK;
 }
 
-/* How one ref's part in a list changes. */
+/* How often one ref is in a list, after a change as against before it. */
 typedef struct LinkChange {
   Ref ref;
-  i64 gained; /* how many more times the list holds it; negative if fewer */
-  bool was_there;
+  i64 gained;     /* how many more times the list holds it; negative if fewer */
+  bool was_there; /* the old list has it, so it may be dead */
 } LinkChange;
 
 /* Each ref gains CHANGE for each time that CELL has it. */

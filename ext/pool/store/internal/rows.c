@@ -4,10 +4,15 @@
 #include "pool/store/internal/shadow.h"
 
 /* A statement's shape has one of these for each field that the level declares. */
-enum { COLUMN_GIVEN = '1', COLUMN_OMITTED = '0', COLUMN_DEFAULTED = 'd' };
+enum {
+  COLUMN_GIVEN = '1',
+  COLUMN_OMITTED = '0',  /* not given, or a list */
+  COLUMN_DEFAULTED = 'd' /* given NULL, which rows_default_nulls replaces with its DEFAULT */
+};
 
 /* Parameters of INSERT and UPDATE. The given fields follow. */
 enum { PARAMETER_REF = 1, PARAMETER_TYPE, PARAMETER_HELD, PARAMETER_FIELDS };
+/* In write_read_defaults, which has no type to bind. */
 enum { PARAMETER_DEFAULT_READER = 2 };
 
 static const Field *own_field(const Pool *level, int i) {
@@ -28,14 +33,16 @@ static void write_insert(sqlite3_str *sql, const void *owner, const char *shape)
   sqlite3_str_appendall(sql, ")");
 }
 
-/* Only SQLite knows what a DEFAULT will be, so an upsert that changes nothing does the looking. */
+/*
+** Inserts the row, or else changes nothing and returns the ref of the row that it collides with. A
+** SELECT could not find that row, since the values may include DEFAULTs that only SQLite works out.
+*/
 static void write_upsert(sqlite3_str *sql, const void *owner, const char *shape) {
   write_insert(sql, owner, shape);
   sqlite3_str_appendall(sql, " ON CONFLICT DO UPDATE SET ref = ref RETURNING ref");
 }
 
-/* Where the row collides, nothing changes, and a callback gets each DEFAULT that it would have had.
- */
+/* Inserts the row or, if it collides, passes each DEFAULT that it would have had to a callback. */
 static void write_insert_or_read_defaults(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   write_insert(sql, owner, shape);
@@ -101,7 +108,10 @@ static bool gives_null_for_default(const Record *record, const Field *field) {
          record->cells[field->index].value.type == SQLITE_NULL;
 }
 
-/* Apart from its caller so that SHAPE is off the stack before a DEFAULT can call back in. */
+/*
+** Opens WRITER's statement for the fields that RECORD gives. *STMT is NULL if there is nothing to
+** do. Never inlined, so that the large `shape` is off the stack before a DEFAULT can call copyext.
+*/
 __attribute__((noinline)) static int open_write(SqlWriter *writer, const Pool *level,
                                                 const Record *record, sqlite3_stmt **stmt) {
   char shape[POOL_MOST_FIELDS + 1];
@@ -267,6 +277,7 @@ int rows_load(const Pool *level, Ref ref, Record *record) {
 }
 
 int rows_read(const Field *field, Ref ref, Value *value) {
+  assert(!field->list);
   const Pool *level = field->owner;
   sqlite3_stmt *stmt;
   *value = (Value){0};

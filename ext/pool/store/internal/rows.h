@@ -1,6 +1,6 @@
 /*
-** The rows that hold objects' single-valued fields, one level at a time. Nothing here checks a
-** ref, counts a holder or looks at accesses: objects.h does.
+** Reads and writes P_poolrows, which has the fields that are not lists, one level at a time.
+** Nothing here checks a ref, counts a holder or looks at accesses: objects.h does.
 */
 #ifndef COPYEXT_POOL_STORE_INTERNAL_ROWS_H
 #define COPYEXT_POOL_STORE_INTERNAL_ROWS_H
@@ -51,7 +51,8 @@ int rows_insert_unless_duplicate(const Pool *level, Ref ref, const Record *recor
 
 /*
 ** As rows_insert, but where a UNIQUE value is taken, inserts nothing and gives RECORD the DEFAULTs
-** that SQLite worked out, so that the next try does not run them again. There must be at least one.
+** that SQLite worked out, so that the next try does not run them again. RECORD must leave at least
+** one field of LEVEL to its DEFAULT.
 */
 int rows_insert_or_read_defaults(const Pool *level, Ref ref, Record *record, bool held,
                                  bool *inserted);

@@ -16,7 +16,7 @@ static int install_catalog(Connection *connection, const char *schema) {
                            STORAGE_FORMAT);
 }
 
-/* A number never used comes first, then the free one that has the most slots left. */
+/* Gives POOL a family number: an unused one, or else the dropped one that has most slots left. */
 static int claim_family(Connection *connection, Pool *pool) {
   const char *schema = pool->schema;
   sqlite3_stmt *stmt;

@@ -21,7 +21,7 @@ static int take_free_slots(Store *store, const Pool *root, Ref *refs, int count,
   }
   sqlite3_reset(stmt);
   if (rc != SQLITE_OK || *taken == 0) return rc;
-  /* With no WHERE, SQLite drops whole pages. */
+  /* If every free slot was taken, leave out the WHERE, so that SQLite frees whole pages at once. */
   const char *format = *taken < count ? "DELETE FROM %s"
                        : count == 1   ? "DELETE FROM %s WHERE ref = ?1"
                                       : "DELETE FROM %s WHERE ref <= ?1";
@@ -30,6 +30,7 @@ static int take_free_slots(Store *store, const Pool *root, Ref *refs, int count,
 
 int slots_take(Store *store, const Pool *root, Ref *refs, int count) {
   int taken;
+  assert(store->write_depth > 0 && !root->parent && count > 0);
   TRY(take_free_slots(store, root, refs, count, &taken));
   if (taken == count) return SQLITE_OK;
 
@@ -62,14 +63,14 @@ static int slots_raise_watermark(const Pool *root, i64 slot) {
       INTS(root->family, slot), NULL);
 }
 
-int slots_free(Store *store, const Pool *root, Ref ref) {
+int slots_free(const Pool *root, Ref ref) {
   if (ref_generation(ref) == REF_LAST_GENERATION) return slots_raise_watermark(root, ref_slot(ref));
   return statement_run(root->statements,
                        SQL("INSERT INTO %s VALUES(?1)", root->shadow[SHADOW_FREE]),
                        INTS(ref_make(ref_slot(ref), root->family, ref_generation(ref) + 1)), NULL);
 }
 
-int slots_retire_all(Store *store, const Pool *root) {
+int slots_retire_all(const Pool *root) {
   Ints row;
   TRY(statement_run(root->statements,
                     SQL("SELECT (SELECT max(ref) FROM %s), (SELECT max(ref) FROM %s)",

@@ -1,25 +1,26 @@
 /*
-** Hands out refs and takes them back.
+** Hands out refs and takes them back. A ref is a slot, a family and a generation (base/ref.h).
 **
-** The lowest free slot goes first, one generation on. Failing that comes a new slot: the one after
-** both the last live object and the family's watermark. A slot whose generations have run out is
-** never freed; it raises the watermark instead, as dropping the pool does. All of this is in the
-** file, so the same statements give the same refs on any connection.
+** The lowest free slot is used first, with its next generation. Failing that comes a new slot: the
+** one after both the last live object and the family's "watermark", at or below which no slot is
+** new. A slot whose generations have run out is "retired": it is never freed, and raises the
+** watermark. Dropping a pool retires all its slots. All of this is in the file, so the same
+** statements give the same refs on any connection.
 */
 #ifndef COPYEXT_POOL_STORE_INTERNAL_SLOTS_H
 #define COPYEXT_POOL_STORE_INTERNAL_SLOTS_H
 
 #include "pool/store/store.h"
 
-/* Fills REFS. Their objects must be inserted before any more of the family are taken. */
+/* Gives COUNT new REFS in ROOT's family. Insert their objects before taking any more. */
 int slots_take(Store *store, const Pool *root, Ref *refs, int count);
 
-int slots_free(Store *store, const Pool *root, Ref ref);
+int slots_free(const Pool *root, Ref ref);
 
-/* Raises the watermark above every slot of a family that is about to be dropped. */
-int slots_retire_all(Store *store, const Pool *root);
+/* Retires every slot that ROOT, which is about to be dropped, has used. */
+int slots_retire_all(const Pool *root);
 
-/* The same when it is unknown which slots were issued: no later pool gets any. */
+/* Retires all the slots of ROOT's family, when it is unknown which were used. */
 int slots_retire_family(const Pool *root);
 
 #endif

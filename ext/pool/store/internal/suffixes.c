@@ -31,14 +31,14 @@ static int suffixed_value_is_taken(void *argument, i64 counter, bool *taken) {
 }
 
 /* Whether a UNIQUE key of FIELD has another field that ROW leaves to its DEFAULT. */
-static bool key_awaits_default(const Field *field, const Record *row) {
+static bool key_needs_default(const Field *field, const Record *row) {
   const Declaration *declaration = &field->owner->declaration;
   for (int i = 0; i < declaration->keys.count; i++) {
     const UniqueKey *key = &declaration->keys.at[i];
     for (int j = 0; j < key->count; j++) {
       const Field *other = key->at[j].field;
-      bool awaits = other->has_default && !cell_is_given(&row->cells[other->index]);
-      if (awaits && key_has_field(key, field)) return true;
+      bool is_defaulted = other->has_default && !cell_is_given(&row->cells[other->index]);
+      if (is_defaulted && key_has_field(key, field)) return true;
     }
   }
   return false;
@@ -49,7 +49,7 @@ static int insert_with_counters(const Pool *level, Ref ref, const Record *record
                                 Record *row) {
   for (int i = 0; i < record->unique_suffixed.count; i++) {
     const Field *field = record->type->fields[record->unique_suffixed.at[i]];
-    if (field->owner != level || !key_awaits_default(field, row)) continue;
+    if (field->owner != level || !key_needs_default(field, row)) continue;
     bool inserted;
     TRY(rows_insert_or_read_defaults(level, ref, row, held, &inserted));
     if (inserted) return SQLITE_OK;

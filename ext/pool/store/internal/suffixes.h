@@ -4,7 +4,7 @@
 
 #include "pool/store/record.h"
 
-/* As rows_insert, but a field in RECORD's `counted` gets a counter if its value is taken. */
+/* As rows_insert, but each field in RECORD's `unique_suffixed` gets a counter if it is taken. */
 int suffixes_insert_row(const Pool *level, Ref ref, const Record *record, bool held);
 
 #endif
