@@ -135,6 +135,7 @@ int ownership_widen(RowRules *rules, bool *any_ambiguous) {
 
 int ownership_refuse_ambiguous(const RowRules *rules) {
   Labels *labels = rules->labels;
+  const char *owner = rules->root->table->name;
   sqlite3_str *list = sqlite3_str_new(rules->connection->db);
   for (const TableRules *table = rules->root; table; table = table->next_taken) {
     for (const TableLink *link = table->links; link; link = link->sibling) {
@@ -146,7 +147,7 @@ int ownership_refuse_ambiguous(const RowRules *rules) {
   return fail(rules->connection,
               "the schema does not say whether %s owns the rows behind some foreign keys; put each"
               " in \"follow\" to copy its rows or in \"skip\" to leave them: {\"follow\": [%s]}",
-              rules->root->table->name, arena_own(&labels->arena, sqlite3_str_finish(list)));
+              owner, arena_own(&labels->arena, sqlite3_str_finish(list)));
 }
 
 bool ownership_leaves_referrers(const RowRules *rules, const TableLink *link) {

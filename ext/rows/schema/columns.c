@@ -48,10 +48,11 @@ static int list_table_columns(const RowSchema *schema, Table *table, TableColumn
     columns.count++;
   }
   if (rc == SQLITE_OK) rc = ARRAY_RESERVE(&columns);
-  table->columns = arena_own(&schema->reader->arena, columns.at);
+  TableColumn *kept = arena_own(&schema->reader->arena, columns.at);
+  table->columns = kept;
   table->column_count = columns.count;
   TRY(pragma_close(schema, stmt, rc));
-  *spare = &columns.at[columns.count];
+  *spare = &kept[columns.count];
   return SQLITE_OK;
 }
 

@@ -327,6 +327,12 @@ SELECT * FROM copy_row_plan('project', 1, '{"follow": ["label"]}');
 -- read-row-map
 SELECT deep_copy_row('card', 1, '{"follow": ["label"], "skip": ["project"]}');
 SELECT *, copy_of('card', 1) FROM copy_map;
+SELECT original, copy_of('main.board', 1) FROM card CROSS JOIN copy_map ON made = CAST(id AS TEXT);
+
+-- copy-row-with-counter
+WITH RECURSIVE n(i) AS (VALUES(1) UNION ALL SELECT i + 1 FROM n LIMIT 18)
+INSERT INTO project(name) SELECT 'Q2 copy' || iif(i > 1, ' ' || i, '') FROM n;
+SELECT deep_copy_row('project', 1, '{"skip": "*", "columns": {"project.name": {"suffix": " copy"}}}');
 
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
