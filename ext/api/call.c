@@ -5,7 +5,7 @@
 #include "base/json_read.h"
 #include "base/memory.h"
 #include "pool/store/access.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 #include "pool/store/write.h"
 
 enum {

@@ -3,7 +3,6 @@
 #include "pool/dynamic/elements.h"
 #include "pool/dynamic/keyed.h"
 #include "pool/dynamic/scopes.h"
-#include "pool/store/objects.h"
 #include "pool/store/write.h"
 
 /* Reads the arguments as a root and keys. The last TRAILING arguments are not keys. */

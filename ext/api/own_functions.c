@@ -5,7 +5,7 @@
 #include "pool/own/transfer.h"
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 static int sql_pool_retain(Call *call) {
   Object object;

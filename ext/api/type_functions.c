@@ -3,7 +3,7 @@
 #include "pool/alter/alter.h"
 #include "pool/copy/shallow.h"
 #include "pool/store/morph.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 static int sql_shallow_copy(Call *call) {
   if (value_is_null(&call->argv[0])) return SQLITE_OK;

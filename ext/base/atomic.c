@@ -18,8 +18,7 @@ static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqli
   } else {
     /*
     ** If undoing the statement fails and ends the transaction, SQLite reports that failure only in
-    ** place of SQLITE_CONSTRAINT. So this code is used, and atomic_run reads the real one from
-    ** JOB.
+    ** place of SQLITE_CONSTRAINT. atomic_run reads the real code from JOB.
     */
     sqlite3_result_error_code(context, SQLITE_CONSTRAINT);
   }

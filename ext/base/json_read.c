@@ -49,7 +49,8 @@ static int json_member(sqlite3_stmt *stmt, JsonMember *member) {
   return SQLITE_OK;
 }
 
-int json_refuse(Connection *connection, const Value *document, JsonKind kind, const char *what) {
+static int json_refuse(Connection *connection, const Value *document, JsonKind kind,
+                       const char *what) {
   ValueLabel label;
   return fail(connection, "%s must be a JSON %s, not %s", what,
               kind == JSON_ARRAY ? "array" : "object", value_label(document, &label));

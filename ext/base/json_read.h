@@ -22,9 +22,6 @@ int json_kind(Connection *connection, const Value *document, const char *what, J
 /* Refuses DOCUMENT unless it is of KIND, an array or an object. */
 int json_expect(Connection *connection, const Value *document, JsonKind kind, const char *what);
 
-/* The error of json_expect, for a DOCUMENT that is known not to be of KIND. */
-int json_refuse(Connection *connection, const Value *document, JsonKind kind, const char *what);
-
 /* The SQL value of a DOCUMENT that is a scalar or a boolean. The caller clears VALUE. */
 int json_scalar(Connection *connection, const Value *document, Value *value);
 

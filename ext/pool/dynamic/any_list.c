@@ -4,7 +4,7 @@
 #include "pool/store/holders.h"
 #include "pool/store/items.h"
 #include "pool/store/lists.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 /* A list of either kind. */
 typedef struct AnyList {

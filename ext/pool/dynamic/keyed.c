@@ -1,7 +1,7 @@
 #include "pool/dynamic/keyed.h"
 
 #include "pool/dynamic/render.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 static int assign_to_root(Store *store, Ref ref, const Content *content) {
   Dynamic target;

@@ -1,6 +1,6 @@
 #include "pool/dynamic/path.h"
 
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 bool path_can_fill(const Place *place) {
   const Field *field = place->field;

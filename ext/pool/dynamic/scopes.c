@@ -4,7 +4,7 @@
 #include "pool/dynamic/content.h"
 #include "pool/store/holders.h"
 #include "pool/store/namespaces.h"
-#include "pool/store/objects.h"
+#include "pool/store/read.h"
 
 int scope_add(Store *store, const Pool *pool, Ref outer, Ref *scope) {
   Dynamic hash;

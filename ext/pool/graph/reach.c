@@ -1,6 +1,5 @@
 #include "pool/graph/reach.h"
 
-#include "base/memory.h"
 #include "base/name.h"
 #include "base/text.h"
 #include "pool/dynamic/dynamic.h"

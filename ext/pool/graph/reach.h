@@ -15,8 +15,9 @@ typedef struct Reached {
 typedef int ReachVisitor(void *context, const Reached *reached);
 
 /*
-** Visits each live object once, breadth first. ALONG is NULL, to follow every strong ref, or a
-** user's "pool.field", which may be a weak field or, in a dynamic pool, a key or an index.
+** Visits each live object once, breadth first. If ALONG is a SQL NULL, every strong ref is
+** followed. Otherwise it is a user's "pool.field", and only that is followed: a REF or WEAK field
+** or, in a dynamic pool, a key or an index.
 */
 int reach_visit(Store *store, const RefList *roots, const Value *along, ReachVisitor *visitor,
                 void *context);
