@@ -66,8 +66,8 @@ static inline bool entry_has_copy(const CopyEntry *entry) {
 }
 
 /*
-** A target that a step's copies refer to but that the step does not copy: that of an ON COPY KEEP
-** field, or an original of an earlier step.
+** The target of a ref that marking did not follow, because the field is ON COPY KEEP or an earlier
+** step had met the target. Another field may still bring it into this step.
 */
 typedef struct KeptTarget {
   Ref ref;
