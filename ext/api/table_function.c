@@ -15,6 +15,7 @@ struct ResultRows {
 typedef struct ResultCursor {
   sqlite3_vtab_cursor base;
   ResultRows rows;
+  unsigned ref_subtype;                           /* of the store that gave the rows, or 0 */
   int first_value;                                /* where the current row begins in `rows.at` */
   sqlite3_value *arguments[MOST_TABLE_ARGUMENTS]; /* copies; NULL for those left out */
 } ResultCursor;
@@ -91,6 +92,7 @@ static int result_filter(sqlite3_vtab_cursor *base, int given, const char *plan_
   cursor->rows.most_rows = rows_within_limit(argc - given, argv + given);
   Call call = {function, extension_of(builtin_connection(base->pVtab)), .rows = &cursor->rows};
   int rc = call_run(&call, given, argv);
+  if (call.store) cursor->ref_subtype = call.store->ref_subtype;
   if (rc == SQLITE_DONE) return SQLITE_OK;
   return error_to_vtab(call.connection, rc, call.function->name, base->pVtab);
 }
@@ -112,7 +114,9 @@ static int result_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   int first_key = width + function_of_table(base->pVtab)->most;
   if (column < width) {
     Value value = value_borrow(&cursor->rows.at[cursor->first_value + column]);
+    bool may_be_ref = value.type == SQLITE_INTEGER;
     value_result(context, &value);
+    if (may_be_ref) sqlite3_result_subtype(context, cursor->ref_subtype);
   } else if (column < first_key) {
     sqlite3_value *argument = cursor->arguments[column - width];
     if (argument) sqlite3_result_value(context, argument);

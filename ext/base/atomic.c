@@ -46,25 +46,29 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   return rc;
 }
 
-/* Whether SQL is an INSERT that takes its rows from a SELECT, and so has a statement journal. */
+/*
+** Whether SQL is an INSERT that takes its rows from a SELECT. If it starts inside a transaction, it
+** has a statement journal. One that begins with WITH is left out: Python may open its transaction
+** only when the statement is half done.
+*/
 static bool is_insert_select(const char *sql) {
-  bool is_insert = false;
-  int depth = 0;
-  for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+  Token token = token_first(sql);
+  if (!token_is(token, "INSERT") && !token_is(token, "REPLACE")) return false;
+  for (int depth = 0; token.kind != TOKEN_END; token = token_after(token)) {
     depth += token_is(token, "(") - token_is(token, ")");
-    if (depth > 0) continue;
-    if (is_insert && token_is(token, "SELECT")) return true;
-    is_insert |= token_is(token, "INTO");
+    if (depth == 0 && token_is(token, "SELECT")) return true;
   }
   return false;
 }
 
 /*
-** Whether the calling statement is surely an INSERT ... SELECT. SQLite does not say which running
-** statement called, so exactly one must be a candidate. Our own cached readers are not candidates:
-** they call none of the functions that ask this.
+** Whether the calling statement is surely an INSERT ... SELECT inside a transaction. SQLite does
+*not
+** say which running statement called, so exactly one must be a candidate. Our own cached readers
+** are not candidates: they call none of the functions that ask this.
 */
 static bool caller_is_insert_select(const Connection *connection) {
+  if (sqlite3_get_autocommit(connection->db)) return false;
   sqlite3_stmt *caller = NULL;
   for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
     if (sqlite3_stmt_readonly(stmt) && statement_is_cached(connection, stmt)) continue;

@@ -1,9 +1,8 @@
 #include "base/callers.h"
 
 #include "base/memory.h"
-#include "base/name.h"
 #include "base/stored_code.h"
-#include "base/token.h"
+#include "base/table_position.h"
 
 /* A stored object that the statement may run. */
 typedef struct ReachedObject {
@@ -13,6 +12,7 @@ typedef struct ReachedObject {
 
 /* Follows the names in one running statement. */
 typedef struct CallerSearch {
+  Connection *connection;
   const FunctionName *function;
   StoredCode *const *databases; /* in the order in which SQLite looks for a table */
   int database_count;
@@ -73,20 +73,44 @@ static int reach_effects_of_write(CallerSearch *search, const StoredCode *code, 
   return SQLITE_OK;
 }
 
+/* Whether NAME, in SCHEMA or wherever SQLite looks first, is a table and so no view. */
+static int name_is_table(const CallerSearch *search, const char *schema, Token name,
+                         bool *is_table) {
+  Arena arena = {0};
+  const char *text = token_unquote(name, &arena);
+  int rc = arena_status(&arena);
+  *is_table =
+      rc == SQLITE_OK && sqlite3_table_column_metadata(search->connection->db, schema, text, NULL,
+                                                       NULL, NULL, NULL, NULL, NULL) == SQLITE_OK;
+  arena_clear(&arena);
+  return rc;
+}
+
 /*
-** Queues the view or table NAME of CODE or, if CODE is NULL, of the first database that has one. A
+** Queues the view or table NAME of ONLY or, if that is NULL, of the first database that has one. A
 ** view's SQL runs whenever it is named. A table's DEFAULTs and CHECKs run only if it is written.
+**
+** No statement has a file open that `is_unsure`, so it is not written. But a view that reads no
+** table opens no file, so a name that may be a view's makes us read it.
 */
-static int follow_name(CallerSearch *search, const StoredCode *code, Token name, bool is_written) {
-  const StoredObject *object = code ? find_table_or_view(code, name) : NULL;
-  for (int i = 0; !code && i < search->database_count; i++) {
-    object = find_table_or_view(search->databases[i], name);
-    if (object) code = search->databases[i];
+static int follow_name(CallerSearch *search, const StoredCode *only, Token name, bool is_written) {
+  if (!is_written) {
+    bool is_table = token_is(token_after(name), "(");
+    if (!is_table) TRY(name_is_table(search, only ? only->schema : NULL, name, &is_table));
+    if (is_table) return SQLITE_OK;
   }
-  if (!object || (object->kind == STORED_TABLE && !is_written)) return SQLITE_OK;
-  TRY(search_reach(search, code, object));
-  bool writes_view = object->kind == STORED_VIEW && is_written;
-  return writes_view ? reach_all_triggers(search, code, object->table) : SQLITE_OK;
+  for (int i = 0; i < search->database_count; i++) {
+    StoredCode *code = search->databases[i];
+    if ((only && code != only) || (code->is_unsure && is_written)) continue;
+    if (code->is_unsure) TRY(stored_code_refresh(search->connection, code));
+    const StoredObject *object = find_table_or_view(code, name);
+    if (!object) continue;
+    if (object->kind == STORED_TABLE && !is_written) return SQLITE_OK;
+    TRY(search_reach(search, code, object));
+    bool writes_view = object->kind == STORED_VIEW && is_written;
+    return writes_view ? reach_all_triggers(search, code, object->table) : SQLITE_OK;
+  }
+  return SQLITE_OK;
 }
 
 static const StoredCode *database_named(const CallerSearch *search, Token name) {
@@ -94,23 +118,6 @@ static const StoredCode *database_named(const CallerSearch *search, Token name) 
     if (token_names(name, search->databases[i]->schema)) return search->databases[i];
   }
   return NULL;
-}
-
-static bool token_is_one_of(Token token, const char *const *words) {
-  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
-}
-
-/*
-** Whether the token after TOKEN may name a table that is written. IS_WRITTEN says the same of
-** TOKEN itself. In `UPDATE OR IGNORE main.t`, it is true from UPDATE up to the dot.
-*/
-static bool leads_to_written_table(Token token, bool is_written) {
-  static const char *const verbs[] = {"INTO", "UPDATE", "DELETE", "DROP", "ALTER", NULL};
-  static const char *const between[] = {"OR",   "ROLLBACK", "ABORT", "FAIL",   "IGNORE", "REPLACE",
-                                        "FROM", "TABLE",    "IF",    "EXISTS", NULL};
-  if (token_is_one_of(token, verbs)) return true;
-  return is_written && (token_is_one_of(token, between) || token_is(token, ".") ||
-                        token_is(token_after(token), "."));
 }
 
 /*
@@ -121,23 +128,43 @@ static bool leads_to_written_table(Token token, bool is_written) {
 static int follow_names(CallerSearch *search, const char *sql, const StoredCode *home) {
   const FunctionName *function = search->function;
   Token qualifier = {0}, before = {0};
-  bool is_written = false;
+  TablePosition position = {0};
   for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
     bool is_qualified = !home && token_is(before, ".");
     const StoredCode *code = is_qualified ? database_named(search, qualifier) : home;
-    bool is_column = is_qualified && !code;
-    if (token_is_name(token) && !is_column) {
+    bool is_column = is_qualified && !code && !position.is_read; /* `temp` may not be open */
+    bool is_qualifier = token_is(token_after(token), ".");
+    if (token_is_name(token) && !is_column && !is_qualifier) {
       if (token_names(token, function->name) &&
           (function->is_table || token_is(token_after(token), "("))) {
         search->found.application |= !code;
         search->found.stored |= home != NULL;
         callers_add_database(&search->found, code ? code->schema : NULL);
       }
-      TRY(follow_name(search, code, token, is_written));
+      if (position.is_read || position.is_written)
+        TRY(follow_name(search, code, token, position.is_written));
     }
-    is_written = leads_to_written_table(token, is_written);
+    table_position_advance(&position, token);
     qualifier = before;
     before = token;
+  }
+  return SQLITE_OK;
+}
+
+/* If PRAGMA is an integrity check, queues the tables whose CHECKs it runs. */
+static int follow_pragma(CallerSearch *search, Token pragma) {
+  Token name = token_after(pragma);
+  const StoredCode *only = NULL;
+  if (token_is(token_after(name), ".")) {
+    only = database_named(search, name);
+    name = token_after(token_after(name));
+  }
+  if (!token_names(name, "integrity_check") && !token_names(name, "quick_check")) return SQLITE_OK;
+  for (int i = 0; i < search->database_count; i++) {
+    const StoredCode *code = search->databases[i];
+    for (int j = 0; (!only || code == only) && !code->is_unsure && j < code->count; j++) {
+      if (code->at[j].kind == STORED_TABLE) TRY(search_reach(search, code, &code->at[j]));
+    }
   }
   return SQLITE_OK;
 }
@@ -145,7 +172,12 @@ static int follow_names(CallerSearch *search, const char *sql, const StoredCode 
 static int search_statement(CallerSearch *search, const char *sql) {
   search->count = 0;
   search->found = (Callers){0};
-  TRY(follow_names(search, sql, NULL));
+  Token first = token_first(sql);
+  if (token_is(first, "PRAGMA")) {
+    TRY(follow_pragma(search, first));
+  } else if (!token_is(first, "ALTER")) { /* which tests a new CHECK with a PRAGMA of its own */
+    TRY(follow_names(search, sql, NULL));
+  }
   for (int i = 0; i < search->count; i++) {
     ReachedObject reached = search->at[i];
     TRY(follow_names(search, reached.object->sql,
@@ -160,7 +192,7 @@ static int search_statement(CallerSearch *search, const char *sql) {
 typedef struct CallerMemo {
   const char *function;
   char *sql;
-  unsigned stored_code_loads; /* Connection.stored_code_loads at the time of the search */
+  unsigned stored_code_changes; /* Connection.stored_code_changes at the time of the search */
   Callers found;
 } CallerMemo;
 
@@ -182,7 +214,8 @@ static int search_or_recall(Connection *connection, CallerSearch *search, const 
   if (!memos) return SQLITE_NOMEM;
   const char *function = search->function->name;
   for (const CallerMemo *memo = memos->at; memo < memos->at + COUNT_OF(memos->at); memo++) {
-    if (memo->function != function || memo->stored_code_loads != connection->stored_code_loads ||
+    if (memo->function != function ||
+        memo->stored_code_changes != connection->stored_code_changes ||
         strcmp(memo->sql, sql) != 0) {
       continue;
     }
@@ -194,7 +227,7 @@ static int search_or_recall(Connection *connection, CallerSearch *search, const 
   TRY(memory_format(&kept, "%s", sql));
   CallerMemo *oldest = &memos->at[memos->added++ % COUNT_OF(memos->at)];
   sqlite3_free(oldest->sql);
-  *oldest = (CallerMemo){function, kept, connection->stored_code_loads, search->found};
+  *oldest = (CallerMemo){function, kept, connection->stored_code_changes, search->found};
   return SQLITE_OK;
 }
 
@@ -215,7 +248,7 @@ static int search_all_databases(Connection *connection, const FunctionName *func
                                 Callers *callers) {
   enum { MOST_DATABASES = 127 };
   StoredCode *databases[MOST_DATABASES];
-  CallerSearch search = {function, databases};
+  CallerSearch search = {connection, function, databases};
   for (int i = 0; i < MOST_DATABASES; i++) {
     int number = i == 0 ? TEMP_DATABASE : i == 1 ? MAIN_DATABASE : i;
     const char *schema = sqlite3_db_name(connection->db, number);
@@ -229,22 +262,26 @@ static int search_all_databases(Connection *connection, const FunctionName *func
   return rc;
 }
 
-static int another_file_has_name(Connection *connection, const char *usual, const char *name,
-                                 bool *found) {
+/* What the files other than USUAL store: *HAS_NAME if any has NAME, and whether any *IS_UNSURE. */
+static int look_at_other_files(Connection *connection, const char *usual, const char *name,
+                               bool *has_name, bool *is_unsure) {
   const char *schema;
-  for (int i = 0; !*found && (schema = sqlite3_db_name(connection->db, i)) != NULL; i++) {
+  for (int i = 0; !*has_name && (schema = sqlite3_db_name(connection->db, i)) != NULL; i++) {
     if (i == TEMP_DATABASE || sqlite3_stricmp(schema, usual) == 0) continue;
     StoredCode *code;
     TRY(stored_code_read(connection, schema, &code));
-    TRY(stored_code_has_name(code, name, found));
+    *is_unsure |= code->is_unsure;
+    if (!code->is_unsure) TRY(stored_code_has_name(code, name, has_name));
   }
   return SQLITE_OK;
 }
 
 int callers_find(Connection *connection, const FunctionName *function, const char *usual,
                  Callers *callers) {
-  bool is_in_doubt = function->is_table;
-  TRY(another_file_has_name(connection, usual, function->name, &is_in_doubt));
-  *callers = (Callers){.application = !is_in_doubt};
-  return is_in_doubt ? search_all_databases(connection, function, callers) : SQLITE_OK;
+  bool is_in_doubt = function->is_table, is_unsure = false;
+  TRY(look_at_other_files(connection, usual, function->name, &is_in_doubt, &is_unsure));
+  *callers = (Callers){0};
+  if (is_in_doubt || is_unsure) TRY(search_all_databases(connection, function, callers));
+  if (!is_in_doubt && !callers->databases[0]) callers->application = true;
+  return SQLITE_OK;
 }

@@ -36,7 +36,7 @@ struct Connection {
   Statements *json_statements; /* the cache for `json_db` */
 
   struct StoredCode *stored_code;   /* a list, with an entry for each database */
-  unsigned stored_code_loads;       /* goes up whenever an entry is loaded or dropped */
+  unsigned stored_code_changes;     /* goes up whenever an entry may have changed */
   struct CallerMemos *caller_memos; /* recent results of callers_find */
 
   unsigned writing_calls;       /* paces the scans of atomic_is_done_by_caller */

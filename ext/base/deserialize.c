@@ -1,16 +1,16 @@
 /*
 ** A deserialized database is a new file of the "memdb" VFS, the only kind that has a size limit.
-** We mark each such file by making its limit odd. No page fits in the extra byte, so the mark
-** changes nothing, and a file with an even limit is one that we have not seen.
+** We mark each such file in the low nine bits of its limit. Every page size is a multiple of 512,
+** so as many pages fit as before, and a file without the mark is one that we have not seen.
 */
 #include "base/deserialize.h"
 
 #include "base/builtin_table.h"
 #include "base/statements.h"
 
-enum { SQLITE_THAT_HANDLES_DESERIALIZE = 3054000 };
+enum { SQLITE_THAT_HANDLES_DESERIALIZE = 3054000, MARK_BITS = 511, SEEN_MARK = 363 };
 
-/* The size limit of SCHEMA, or of main if that is NULL. Negative, and so odd, if it has none. */
+/* The size limit of SCHEMA, or of main if that is NULL. Negative if it has none. */
 static i64 size_limit_of(sqlite3 *db, const char *schema) {
   i64 limit = -1;
   sqlite3_file_control(db, schema, SQLITE_FCNTL_SIZE_LIMIT, &limit);
@@ -18,11 +18,12 @@ static i64 size_limit_of(sqlite3 *db, const char *schema) {
 }
 
 static bool file_is_unseen(sqlite3 *db, const char *schema) {
-  return size_limit_of(db, schema) % 2 == 0;
+  i64 limit = size_limit_of(db, schema);
+  return limit >= 0 && (limit & MARK_BITS) != SEEN_MARK;
 }
 
 static void mark_file_as_seen(sqlite3 *db, const char *schema) {
-  i64 limit = size_limit_of(db, schema) | 1;
+  i64 limit = (size_limit_of(db, schema) & ~(i64)MARK_BITS) | SEEN_MARK;
   sqlite3_file_control(db, schema, SQLITE_FCNTL_SIZE_LIMIT, &limit);
 }
 

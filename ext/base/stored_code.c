@@ -35,7 +35,7 @@ static void stored_code_forget_detached(Connection *connection) {
     } else {
       *link = code->next;
       stored_code_free(code);
-      connection->stored_code_loads++;
+      connection->stored_code_changes++;
     }
   }
 }
@@ -47,7 +47,8 @@ static int stored_code_find(Connection *connection, const char *schema, StoredCo
   stored_code_forget_detached(connection);
   StoredCode *code = sqlite3_malloc(sizeof *code);
   if (!code) return SQLITE_NOMEM;
-  *code = (StoredCode){connection->stored_code, sqlite3_mprintf("%s", schema), .is_stale = true};
+  *code = (StoredCode){connection->stored_code, sqlite3_mprintf("%s", schema), .is_stale = true,
+                       .is_unsure = true};
   if (!code->schema || statements_new(connection, &code->statements) != SQLITE_OK) {
     stored_code_free(code);
     return SQLITE_NOMEM;
@@ -73,7 +74,7 @@ static int stored_code_add(StoredCode *code, sqlite3_stmt *row) {
 /* The casts are needed because SQLite accepts a sqlite_schema whose text is stored as BLOBs. */
 static int stored_code_load(Connection *connection, StoredCode *code) {
   stored_code_empty(code);
-  connection->stored_code_loads++;
+  connection->stored_code_changes++;
   sqlite3_stmt *stmt;
   int rc = statement_prepare(connection, &stmt,
                              "SELECT CAST(type AS TEXT), CAST(tbl_name AS TEXT), CAST(sql AS TEXT)"
@@ -93,28 +94,35 @@ static unsigned data_version_of(sqlite3 *db, const char *schema) {
   return version;
 }
 
-/*
-** Loads CODE again if its schema has changed. A database is left alone if no transaction has it
-** open and the connection has seen no commit in it: it may have nothing to do with the call, and
-** reading it would take a lock.
-*/
-static int stored_code_refresh(Connection *connection, StoredCode *code) {
-  sqlite3 *db = connection->db;
-  TRY(statement_probe_expiry(code->statements, &code->is_stale));
-  if (!code->is_stale && sqlite3_txn_state(db, code->schema) == SQLITE_TXN_NONE &&
-      data_version_of(db, code->schema) == code->data_version) {
-    return SQLITE_OK;
-  }
+int stored_code_refresh(Connection *connection, StoredCode *code) {
   sqlite3_stmt *probe = NULL;
   int rc = statement_probe_schema(code->statements, code->schema, &probe, &code->is_stale);
   if (rc == SQLITE_OK && code->is_stale) rc = stored_code_load(connection, code);
-  if (rc == SQLITE_OK) code->data_version = data_version_of(db, code->schema);
+  code->data_version = data_version_of(connection->db, code->schema);
+  code->is_unsure = rc != SQLITE_OK;
   return statement_close(probe, rc);
 }
 
-int stored_code_read(Connection *connection, const char *schema, StoredCode **code) {
-  TRY(stored_code_find(connection, schema, code));
-  return stored_code_refresh(connection, *code);
+/* Whether reading SCHEMA would take a lock that the connection does not have. */
+static bool reading_locks(sqlite3 *db, const char *schema) {
+  const char *file = sqlite3_db_filename(db, schema);
+  return file && *file && sqlite3_txn_state(db, schema) == SQLITE_TXN_NONE;
+}
+
+int stored_code_read(Connection *connection, const char *schema, StoredCode **found) {
+  TRY(stored_code_find(connection, schema, found));
+  StoredCode *code = *found;
+  bool expired = false;
+  TRY(statement_probe_expiry(code->statements, &expired));
+  code->is_stale |= expired;
+  if (!reading_locks(connection->db, schema)) return stored_code_refresh(connection, code);
+  unsigned version = data_version_of(connection->db, schema);
+  if (expired || version != code->data_version) {
+    code->data_version = version;
+    code->is_unsure = true;
+    connection->stored_code_changes++;
+  }
+  return SQLITE_OK;
 }
 
 static bool sql_has_name(const char *sql, const char *name) {

@@ -25,7 +25,8 @@ typedef struct StoredCode {
   char *schema;
   Statements *statements;
   bool is_stale;         /* the objects must be loaded again */
-  unsigned data_version; /* of the file, when it was last known not to be stale */
+  bool is_unsure;        /* the file may have changed, and has not been read to find out */
+  unsigned data_version; /* of the file, at the last look */
   Arena arena;           /* holds the objects' text */
   StoredObject *at;
   int count, capacity;
@@ -35,8 +36,15 @@ typedef struct StoredCode {
   } sought; /* the answers that stored_code_has_name has given */
 } StoredCode;
 
-/* The SQL that SCHEMA stores at present. *CODE is valid until the next call for that schema. */
-int stored_code_read(Connection *connection, const char *schema, StoredCode **code);
+/*
+** The SQL that SCHEMA stores. This takes no new lock, since the file may have nothing to do with
+*the
+** call. So if no statement has the file open, *FOUND may be `is_unsure`.
+*/
+int stored_code_read(Connection *connection, const char *schema, StoredCode **found);
+
+/* Makes CODE sure, by reading the file. That may free its objects, as stored_code_read may. */
+int stored_code_refresh(Connection *connection, StoredCode *code);
 
 /* Whether NAME, which must outlive the connection, is a token of any object's SQL. */
 int stored_code_has_name(StoredCode *code, const char *name, bool *found);

@@ -13,12 +13,33 @@ static int pool_column_count(const Pool *pool) {
   return 1 + pool->shown_count;
 }
 
+/* SQLite's rules for the affinity of a declared TYPE. */
+static bool type_is_numeric(const char *type) {
+  static const char *const other_types[] = {"%CHAR%", "%CLOB%", "%TEXT%", "%BLOB%", ""};
+  for (int i = 0; i < COUNT_OF(other_types); i++) {
+    if (sqlite3_strlike(other_types[i], type, 0) == 0)
+      return sqlite3_strlike("%INT%", type, 0) == 0;
+  }
+  return true;
+}
+
+static const char *collation_of(const Field *field) {
+  return field->collation ? field->collation : "BINARY";
+}
+
+/* Whether a plan that was made for COLUMN is right for FIELD. */
+static bool column_describes(const PoolColumn *column, const Field *field) {
+  return sqlite3_stricmp(column->name, field->name) == 0 && column->searchable == !field->list &&
+         column->numeric == type_is_numeric(field->type) &&
+         sqlite3_stricmp(column->collation, collation_of(field)) == 0;
+}
+
 static int find_matching_pool(const PoolTable *table, const Pool **pool) {
   TRY(pools_find(table->store, table->name, pool));
   bool matches =
       (*pool)->dynamic == table->dynamic && pool_column_count(*pool) == table->column_count;
   for (int i = 1; i < table->column_count && matches; i++)
-    matches = sqlite3_stricmp((*pool)->fields[i - 1]->name, table->columns[i].name) == 0;
+    matches = column_describes(&table->columns[i], (*pool)->fields[i - 1]);
   if (matches) return SQLITE_OK;
   return fail_with(table->connection, SQLITE_CORRUPT_VTAB,
                    "its declaration differs from the one in copyext_pools");
@@ -34,9 +55,7 @@ int pool_table_pool(PoolTable *table, const Pool **pool) {
     table->pool = *pool;
     table->catalog_loads = store->catalog_loads;
   } else if (table->connection->watches_deserialize && !table->was_outdated) {
-    /*
-    ** A statement from before a deserialize has the old table. This makes SQLite prepare it again.
-    */
+    /* A statement from before a deserialize has the old table. SQLite will prepare it again. */
     table->was_outdated = true;
     rc = SQLITE_SCHEMA;
   }
@@ -47,21 +66,10 @@ int pool_table_result(PoolTable *table, int rc) {
   return error_to_vtab(table->connection, rc, table->name, &table->base);
 }
 
-/* SQLite's rules for the affinity of a declared TYPE. */
-static bool type_is_numeric(const char *type) {
-  static const char *const other_types[] = {"%CHAR%", "%CLOB%", "%TEXT%", "%BLOB%", ""};
-  for (int i = 0; i < COUNT_OF(other_types); i++) {
-    if (sqlite3_strlike(other_types[i], type, 0) == 0)
-      return sqlite3_strlike("%INT%", type, 0) == 0;
-  }
-  return true;
-}
-
 static PoolColumn describe_column(Arena *arena, const Field *field) {
-  PoolColumn column = {!field->list, type_is_numeric(field->type),
-                       field->indexed ? INDEX_LEADING : INDEX_NONE,
-                       field->collation ? arena_format(arena, "%s", field->collation) : "BINARY",
-                       arena_format(arena, "%s", field->name)};
+  PoolColumn column = {
+      !field->list, type_is_numeric(field->type), field->indexed ? INDEX_LEADING : INDEX_NONE,
+      arena_format(arena, "%s", collation_of(field)), arena_format(arena, "%s", field->name)};
   const Declaration *declaration = &field->owner->declaration;
   for (int i = 0; i < declaration->keys.count && column.index != INDEX_UNIQUE; i++) {
     const UniqueKey *key = &declaration->keys.at[i];
@@ -218,6 +226,8 @@ static int pool_rename(sqlite3_vtab *vtab, const char *name) {
 
 /* SQLite calls xSync, xCommit and xRollback only on a table that has an xBegin. */
 static int pool_begin(sqlite3_vtab *vtab) {
+  PoolTable *table = (PoolTable *)vtab;
+  table->began_in_autocommit = sqlite3_get_autocommit(table->connection->db);
   return SQLITE_OK;
 }
 

@@ -31,8 +31,9 @@ typedef struct PoolTable {
   unsigned catalog_loads; /* Store.catalog_loads when `pool` was found */
   bool was_outdated;      /* pool_table_pool has returned SQLITE_SCHEMA, as it does once */
 
-  /* Where xUpdate last got a rowid, if no scan has begun since: see statement_undoes_row. */
-  const sqlite3_value *last_rowid_argument;
+  /* These two are for statement_undoes_row. */
+  const sqlite3_value *last_rowid_argument; /* of xUpdate; NULL if a scan has begun since */
+  bool began_in_autocommit;                 /* at the last xBegin */
 } PoolTable;
 
 int pool_table_register(Stores *stores);

@@ -101,11 +101,13 @@ static int change_row(void *argument) {
 **
 ** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. The
 ** address ROWID identifies the statement. If the same address comes again with no scan in between,
-** the statement changes many rows, and so has a journal.
+** the statement changes many rows, and so has a journal. In autocommit mode it has none, and counts
+** on a rollback that will not come if a hook's function runs BEGIN, as Python does unasked.
 */
 static bool statement_undoes_row(const PoolTable *table, sqlite3_value *rowid, int on_conflict) {
-  return rowid == table->last_rowid_argument && sqlite3_value_type(rowid) != SQLITE_NULL &&
-         on_conflict != SQLITE_IGNORE && on_conflict != SQLITE_FAIL;
+  return rowid == table->last_rowid_argument && !table->began_in_autocommit &&
+         sqlite3_value_type(rowid) != SQLITE_NULL && on_conflict != SQLITE_IGNORE &&
+         on_conflict != SQLITE_FAIL;
 }
 
 int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {

@@ -36,6 +36,15 @@ static const WrittenColumn *column_that_may_enter_index(const WrittenTable *tabl
   return NULL;
 }
 
+static const WrittenColumn *indexed_column_with_affix(const WrittenTable *table,
+                                                      const UniqueIndex *unique) {
+  for (int i = 0; i < unique->columns.count; i++) {
+    const WrittenColumn *column = indexed_column(table, unique, i);
+    if (column_has_affix(column) && column->rules->set.type == VALUE_ABSENT) return column;
+  }
+  return NULL;
+}
+
 /* The last column that is in no link is most likely the one that tells the rows apart. */
 static const WrittenColumn *column_to_change(const WrittenTable *table, const UniqueIndex *unique) {
   const WrittenColumn *best = NULL;
@@ -87,7 +96,11 @@ static void explain_unique(RowWriter *writer, const WrittenTable *table, const U
   Connection *connection = writer->connection;
   const WrittenColumn *ruled = column_that_may_enter_index(table, unique);
   const WrittenLink *filled = link_filled_by_trigger(writer, table, unique);
-  if (unique_hides_columns(unique)) {
+  const WrittenColumn *affixed = indexed_column_with_affix(table, unique);
+  if (affixed) {
+    error_set(connection, "%s; no counter makes %s differ in this index; give it another rule",
+              message, written_label(writer, table, affixed));
+  } else if (unique_hides_columns(unique)) {
     error_set(connection,
               "%s; give a column of %s on which it depends a value in \"set\", or a rule in"
               " \"columns\" such as {\"suffix\": \" copy\"}",

@@ -1,0 +1,47 @@
+#include "base/table_position.h"
+
+#include "base/name.h"
+
+static bool token_is_one_of(Token token, const char *const *words) {
+  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
+}
+
+/* Whether TOKEN is the schema or the dot of `schema.table`. */
+static bool token_qualifies(Token token) {
+  return token_is(token, ".") || token_is(token_after(token), ".");
+}
+
+/* In `UPDATE OR IGNORE main.t`, this is true from UPDATE up to the dot. */
+static bool leads_to_written_table(const TablePosition *position, Token token) {
+  static const char *const verbs[] = {"INTO", "UPDATE", "DELETE", "DROP", NULL};
+  static const char *const between[] = {"OR",   "ROLLBACK", "ABORT", "FAIL",   "IGNORE", "REPLACE",
+                                        "FROM", "TABLE",    "IF",    "EXISTS", NULL};
+  if (token_is_one_of(token, verbs)) return true;
+  return position->is_written && (token_is_one_of(token, between) || token_qualifies(token));
+}
+
+static bool leads_to_read_table(const TablePosition *position, Token token) {
+  static const char *const subquery_starts[] = {"SELECT", "VALUES", "WITH", NULL};
+  if (token_is(token, "FROM") || token_is(token, "JOIN")) return true;
+  if (token_is(token, "IN")) return !token_is(token_after(token), "(");
+  if (token_is(token, ",") || token_is(token, "("))
+    return (position->in_from & 1) && !token_is_one_of(token_after(token), subquery_starts);
+  return position->is_read && token_qualifies(token);
+}
+
+void table_position_advance(TablePosition *position, Token token) {
+  static const char *const other_clauses[] = {"SELECT", "VALUES", "WHERE",     "GROUP",
+                                              "ORDER",  "SET",    "RETURNING", NULL};
+  const uint64_t innermost = 1, outermost = innermost << 63;
+  if (token_is(token, "(")) {
+    position->in_from = position->in_from << 1 | position->is_read;
+  } else if (token_is(token, ")")) {
+    position->in_from = position->in_from >> 1 | outermost; /* its own bit may have been lost */
+  } else if (token_is(token, "FROM")) {
+    position->in_from |= innermost;
+  } else if (token_is_one_of(token, other_clauses)) {
+    position->in_from &= ~innermost;
+  }
+  position->is_read = leads_to_read_table(position, token);
+  position->is_written = leads_to_written_table(position, token);
+}
