@@ -8,6 +8,8 @@ CHECK_SYNTAX = $(CC) $(COPYEXT_CFLAGS) -Werror -fsyntax-only $(filter ext/%.c,$(
 .PHONY: lint format
 lint: $(GENERATED)
 	clang-format --dry-run --Werror $(LINT_FILES)
+	@# clang-format wraps a long comment badly. This finds where it has: wrap those by hand.
+	! grep -nE '^\*[^*/]|^ \*[ /]' $(filter ext/% tests/%,$(LINT_FILES)) /dev/null
 	$(CHECK_SYNTAX)
 	$(CHECK_SYNTAX) -DCOPYEXT_DEBUG
 	printf '%s\n' $(filter %.c,$(LINT_FILES)) | xargs -r -P $(JOBS) -I{} clang-tidy --quiet {} -- $(TIDY_CFLAGS)

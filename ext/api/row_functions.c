@@ -12,19 +12,20 @@ static void earlier_copies_free(void *earlier) {
 }
 
 /* Tells rows/, which does not know of pools, whether TABLE is a pool or a pool's storage. */
-static int find_pool_claim(void *stores, const char *schema, const char *table, PoolClaim *claim) {
+static int table_stores_pools(void *stores, const char *schema, const char *table, bool *found) {
   Store *store;
   TRY(stores_find(stores, schema, &store));
   TRY(store_enter(store));
-  *claim = catalog_find(store->catalog, table) ? POOLS_CLAIM_POOL : POOLS_CLAIM_NOTHING;
-  if (catalog_is_storage(store->catalog, table)) *claim = POOLS_CLAIM_STORAGE;
+  *found = catalog_is_storage(store->catalog, table);
   store_leave(store);
   return SQLITE_OK;
 }
 
 static RowRequest row_request_of(Call *call) {
-  return (RowRequest){
-      &call->argv[0], &call->argv[1], &call->argv[2], {find_pool_claim, &call->extension->stores}};
+  return (RowRequest){&call->argv[0],
+                      &call->argv[1],
+                      &call->argv[2],
+                      {table_stores_pools, &call->extension->stores}};
 }
 
 static int sql_deep_copy_row(Call *call) {

@@ -63,9 +63,8 @@ static bool is_insert_select(const char *sql) {
 
 /*
 ** Whether the calling statement is surely an INSERT ... SELECT inside a transaction. SQLite does
-*not
-** say which running statement called, so exactly one must be a candidate. Our own cached readers
-** are not candidates: they call none of the functions that ask this.
+** not say which running statement called, so exactly one must be a candidate. Our own cached
+** readers are not candidates: they call none of the functions that ask this.
 */
 static bool caller_is_insert_select(const Connection *connection) {
   if (sqlite3_get_autocommit(connection->db)) return false;

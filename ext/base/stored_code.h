@@ -38,8 +38,7 @@ typedef struct StoredCode {
 
 /*
 ** The SQL that SCHEMA stores. This takes no new lock, since the file may have nothing to do with
-*the
-** call. So if no statement has the file open, *FOUND may be `is_unsure`.
+** the call. So if no statement has the file open, *FOUND may be `is_unsure`.
 */
 int stored_code_read(Connection *connection, const char *schema, StoredCode **found);
 

@@ -18,7 +18,7 @@
 /* The arguments of a call. */
 typedef struct RowRequest {
   const Value *table, *key, *options;
-  PoolClaims pools;
+  PoolStorage pools;
 } RowRequest;
 
 typedef struct RowJob {

@@ -49,8 +49,7 @@ static void require(const Run *run, int holds) {
 
 /*
 ** Runs FORMAT, filled with PART, CALLS times and gives the microseconds for one. ?1 goes through
-*the
-** elements STRIDE at a time. If CHECKED, each call must give ?1 back.
+** the elements STRIDE at a time. If CHECKED, each call must give ?1 back.
 */
 static double repeat(Run *run, const char *format, const char *part, int calls, int stride,
                      int checked) {

@@ -212,8 +212,9 @@ static int read_parents(void *rules, const JsonMember *member) {
   return SQLITE_OK;
 }
 
-/* Refuses to give VALUE to COLUMN if it cannot take it, or if the same option has named it before.
- */
+/*
+** Refuses to give VALUE to COLUMN if it cannot take it, or if the same option has named it before.
+*/
 static int check_assignment(RowRules *rules, const Table *table, const TableColumn *column,
                             bool is_repeated, const Value *value) {
   const char *fault = NULL;

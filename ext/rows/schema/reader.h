@@ -8,7 +8,7 @@
 
 typedef struct SchemaReader {
   Connection *connection;
-  PoolClaims pools;
+  PoolStorage pools;
   Arena arena;   /* holds all that the schema points at */
   Table *tables; /* the schema's `tables`, writable */
 } SchemaReader;

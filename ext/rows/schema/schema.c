@@ -112,8 +112,8 @@ static int keep_database_of(RowSchema *schema, const TableListing *listing, cons
   return SQLITE_OK;
 }
 
-int row_schema_open(RowSchema *schema, Connection *connection, PoolClaims pools, const Value *typed,
-                    const Table **table) {
+int row_schema_open(RowSchema *schema, Connection *connection, PoolStorage pools,
+                    const Value *typed, const Table **table) {
   *schema = (RowSchema){.reader = memory_zeroed(1, sizeof(SchemaReader))};
   if (!schema->reader) return SQLITE_NOMEM;
   *schema->reader = (SchemaReader){connection, pools};

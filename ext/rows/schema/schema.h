@@ -97,19 +97,18 @@ typedef struct RowSchema {
   struct SchemaReader *reader; /* private to this folder */
 } RowSchema;
 
-/* What a table is to copyext's pools. This folder cannot include theirs, so its caller tells. */
-typedef enum PoolClaim { POOLS_CLAIM_NOTHING, POOLS_CLAIM_STORAGE, POOLS_CLAIM_POOL } PoolClaim;
-typedef struct PoolClaims {
-  int (*find)(void *context, const char *schema, const char *table, PoolClaim *claim);
+/* Tells which tables store pools. This folder cannot include the pools', so its caller does. */
+typedef struct PoolStorage {
+  int (*has_table)(void *context, const char *schema, const char *table, bool *found);
   void *context;
-} PoolClaims;
+} PoolStorage;
 
 /*
 ** Finds the *TABLE that a user's TYPED name means, as SQL would, and lists the tables of its
 ** database. Call row_schema_clear whatever the result.
 */
-int row_schema_open(RowSchema *schema, Connection *connection, PoolClaims pools, const Value *typed,
-                    const Table **table);
+int row_schema_open(RowSchema *schema, Connection *connection, PoolStorage pools,
+                    const Value *typed, const Table **table);
 void row_schema_clear(RowSchema *schema);
 
 /* Reads the foreign keys, the triggers and the encoding. A writer takes its lock before this. */
@@ -118,8 +117,7 @@ int row_schema_read_keys(RowSchema *schema);
 /* Reads TABLE's columns and indexes, unless that is done. Refuses any kind but TABLE_ORDINARY. */
 int row_schema_read_columns(const RowSchema *schema, const Table *table);
 
-/* The same, after row_schema_read_keys. It also refuses storage that looks like an ordinary table.
- */
+/* The same, but it also refuses the storage of pools, which may look like an ordinary table. */
 int row_schema_require_table(const RowSchema *schema, const Table *table);
 
 /* The table or the column of exactly this NAME, in any ASCII case; or NULL. */

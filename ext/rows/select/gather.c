@@ -54,8 +54,9 @@ int gather_root(RowSelection *selection, sqlite3_stmt *stmt, int *row) {
   return rc;
 }
 
-/* Takes the row of TABLE whose tuple is the current result of STMT. An owned row must pass "where".
- */
+/*
+** Takes the row of TABLE whose tuple is the current result of STMT. An owned row must pass "where".
+*/
 static int gather_row(Gatherer *gatherer, const TableRules *table, sqlite3_stmt *stmt,
                       const TableLink *via, RowRole role) {
   RowSelection *selection = gatherer->selection;
@@ -96,8 +97,9 @@ static void write_parent_identity(sqlite3_str *sql, const void *owner, const cha
   write_parent_source(sql, link, schema);
 }
 
-/* Takes the rows that LINK's new children point at. Sets *PROGRESSED if there were such children.
- */
+/*
+** Takes the rows that LINK's new children point at. Sets *PROGRESSED if there were such children.
+*/
 static int gather_parents(Gatherer *gatherer, const TableLink *link, bool *progressed) {
   RowSelection *selection = gatherer->selection;
   const Tuples *children = &selected_table(selection, link->child)->tuples;

@@ -30,8 +30,7 @@ void row_database_close(RowDatabase *database);
 
 /*
 ** Feeds tuples to a statement. copyext_feed(?1) has a row for each, whose column `a` is the index
-*of
-** that tuple. copyext_call(?2, N) is value number N of the current one.
+** of that tuple. copyext_call(?2, N) is value number N of the current one.
 */
 typedef struct RowFeed {
   Callback callback; /* its `run` may be set to give the values in place of `tuples` */
@@ -56,8 +55,7 @@ int query_open(RowDatabase *database, SqlWriter *writer, const void *owner, RowF
 /* As statement_next, for a statement without copyext_feed: runs it for each tuple of FEED. */
 bool query_next_fed(RowDatabase *database, sqlite3_stmt *stmt, RowFeed *feed, int *rc);
 
-/* Views COUNT result columns from FIRST on. Text that is read so, query_result gives back exactly.
- */
+/* Views COUNT result columns from FIRST on. query_result gives such text back unchanged. */
 int query_view(RowDatabase *database, sqlite3_stmt *stmt, int first, int count, Value *values);
 void query_result(const RowDatabase *database, sqlite3_context *context, const Value *value);
 

@@ -48,8 +48,10 @@ typedef struct RowSelection {
   struct FilterRun **filter_runs; /* by RowFilter.number: see filter.h */
 } RowSelection;
 
-/* Starts an empty selection. RULES must take no further table while it lasts. Clear it whatever the
- * result. */
+/*
+** Starts an empty selection. RULES must take no further table while it lasts. Clear it whatever the
+** result.
+*/
 int selection_start(RowSelection *selection, RowDatabase *source, const RowRules *rules);
 void selection_clear(RowSelection *selection);
 

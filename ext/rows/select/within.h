@@ -1,5 +1,7 @@
-/* The option "within": leaves out the rows that point outside the selection, and what only they
- * own. */
+/*
+** The option "within": leaves out the rows that point outside the selection, and what only they
+** own.
+*/
 #ifndef COPYEXT_ROWS_SELECT_WITHIN_H
 #define COPYEXT_ROWS_SELECT_WITHIN_H
 

@@ -98,7 +98,7 @@ static bool column_can_be_null_meanwhile(const WrittenColumn *column) {
 /*
 ** In a cycle, some copy is written before the one that it points at. Pointing it at the original
 ** meanwhile suits NOT NULL and CHECK. NULL suits UNIQUE, and triggers, which might touch the
-*original.
+** original.
 */
 static StandIn best_stand_in(const RowWriter *writer, const WrittenLink *link, bool enforces_keys) {
   bool null_serves = false, original_serves = true, key_is_foreseen = true;

@@ -57,10 +57,8 @@ static const WrittenColumn *column_to_change(const WrittenTable *table, const Un
 
 /*
 ** If UNIQUE has a link that points at a new row in every copy, and no column with a rule, the
-*copies
-** cannot collide with each other or with an old row. So the row in the way is one that a trigger
-*has
-** just added. Returns that link, or NULL.
+** copies cannot collide with each other or with an old row. So the row in the way is one that a
+** trigger has just added. Returns that link, or NULL.
 */
 static const WrittenLink *link_filled_by_trigger(const RowWriter *writer, const WrittenTable *table,
                                                  const UniqueIndex *unique) {

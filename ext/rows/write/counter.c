@@ -1,11 +1,10 @@
 /*
 ** Only SQLite can say what collides, given collations, expressions and partial indexes. So we
-*insert
-** the row, and after each collision raise the counter of the columns that the index depends on.
+** insert the row, and after each collision raise the counter of the columns that the index depends
+** on.
 **
 ** The first counters are tried in turn, and the first insert that succeeds is the copy. After
-*those,
-** suffix_find_counter chooses the next counter by trials, each of which is undone.
+** those, suffix_find_counter chooses the next counter by trials, each of which is undone.
 */
 #include "rows/write/counter.h"
 
@@ -25,8 +24,9 @@ static bool column_takes_counter(const InsertBatch *batch, const UniqueIndex *un
   return unique_hides_columns(unique) || column_position(&unique->columns, column->column) >= 0;
 }
 
-/* Whether a collision in A and one in B give a counter to the same columns. NULL gives it to none.
- */
+/*
+** Whether a collision in A and one in B give a counter to the same columns. NULL gives it to none.
+*/
 static bool same_columns_take_counter(const InsertBatch *batch, const UniqueIndex *a,
                                       const UniqueIndex *b) {
   const WrittenTable *table = batch->table;
@@ -74,8 +74,9 @@ typedef struct CounterTrials {
   i64 last_counter;          /* no counter up to this one is tried again */
 } CounterTrials;
 
-/* A counter that another constraint refuses counts as free. The real insert then deals with that.
- */
+/*
+** A counter that another constraint refuses counts as free. The real insert then deals with that.
+*/
 static int trial_counter_is_taken(void *argument, i64 counter, bool *taken) {
   CounterTrials *trials = argument;
   InsertBatch *batch = &trials->batch;

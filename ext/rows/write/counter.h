@@ -4,8 +4,9 @@
 
 #include "rows/write/insert.h"
 
-/* BATCH has one row. If no counter gets it past a UNIQUE index, that index's error is the result.
- */
+/*
+** BATCH has one row. If no counter gets it past a UNIQUE index, that index's error is the result.
+*/
 int insert_with_counter(InsertBatch *batch);
 
 #endif

@@ -4,8 +4,9 @@
 
 #include "rows/write/written.h"
 
-/* Gives WRITER a running map of all its rows, none of which has a copy yet. It has one reference.
- */
+/*
+** Gives WRITER a running map of all its rows, none of which has a copy yet. It has one reference.
+*/
 int key_map_start(RowWriter *writer, const char *source_schema);
 
 /* Records the key of ROW's copy, if that is known. */

@@ -13,7 +13,7 @@ bool originals_have_type(const WrittenTable *table, const WrittenColumn *column,
 /*
 ** The rule "next" for one column. The rows are ranked by their originals' values, and a copy gets
 ** `base` plus its rank. So the copies keep the originals' order, whatever order they are written
-*in.
+** in.
 */
 typedef struct NextIntegers {
   int *rank_of_row, *row_of_rank;

@@ -4,8 +4,10 @@
 
 #include "base/memory.h"
 
-/* How much it matters that a link's target is written first. A cycle is broken where it matters
- * least. */
+/*
+** How much it matters that a link's target is written first. A cycle is broken where it matters
+** least.
+*/
 typedef enum LinkPriority {
   PRIORITY_NONE,    /* the copy can hold its final value at once */
   PRIORITY_POINTS,  /* it would have to be repointed */

@@ -4,8 +4,7 @@
 
 /*
 ** The link through which ROW's copy gets a new value in COLUMN, or NULL. Of several, one whose
-*target
-** is placed is best, and then one to another table.
+** target is placed is best, and then one to another table.
 */
 static const WrittenLink *supplying_link(const WrittenTable *table, int row,
                                          const WrittenColumn *column) {

@@ -22,8 +22,9 @@ typedef struct RowDestination {
   const char *atomic_target; /* for atomic_run; set while row_write_atomically runs */
 } RowDestination;
 
-/* Runs WORK, all or nothing, with DESTINATION write-locked. TABLE is any table that it will write.
- */
+/*
+** Runs WORK, all or nothing, with DESTINATION write-locked. TABLE is any table that it will write.
+*/
 int row_write_atomically(RowDestination *destination, const Table *table, Work *work,
                          void *argument);
 

@@ -1,6 +1,6 @@
 /*
-** The benchmark's workloads, for callgrind to count. Usage: bench-workloads EXTENSION SOURCES
-*SCRATCH
+** The benchmark's workloads, for callgrind to count.
+** Usage: bench-workloads EXTENSION SOURCES SCRATCH
 **
 ** Each workload makes one callgrind dump, and prints one line: its name, the units of work that it
 ** did, and a checksum of its results. compare.tcl reads both.
