@@ -3,8 +3,7 @@
 ** of one of their rows would corrupt what they store.
 **
 ** SQLite marks `p_poolrows` as a shadow of the virtual table `p` while it reads the schema, and
-*only
-** if copyext is loaded by then. It never marks the catalog.
+** only if copyext is loaded by then. It never marks the catalog.
 */
 #include "rows/schema/reader.h"
 
