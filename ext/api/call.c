@@ -87,7 +87,7 @@ static int call_entered(Call *call, sqlite3_value **argv) {
   return rc;
 }
 
-int call_run(Call *call, int argc, sqlite3_value **argv) {
+static int call_run(Call *call, int argc, sqlite3_value **argv) {
   Connection *connection = call->connection = &call->extension->connection;
   call->argc = argc;
   error_clear(connection);
@@ -130,7 +130,7 @@ static void bound_function_free(void *bound) {
   sqlite3_free(bound);
 }
 
-int function_register(Extension *extension, const Function *function) {
+static int scalar_function_register(Extension *extension, const Function *function) {
   BoundFunction *bound = memory_zeroed(1, sizeof *bound);
   if (!bound) return SQLITE_NOMEM;
   *bound = (BoundFunction){extension, function};
@@ -142,6 +142,30 @@ int function_register(Extension *extension, const Function *function) {
                                            : SQLITE_SUBTYPE | SQLITE_RESULT_SUBTYPE;
   return sqlite3_create_function_v2(extension->connection.db, function->name, -1, flags, bound,
                                     function_call, NULL, NULL, bound_function_free);
+}
+
+typedef struct BoundTableFunction {
+  TableFunction table;
+  BoundFunction bound;
+} BoundTableFunction;
+
+static int table_function_call(const TableFunction *self, int argc, sqlite3_value **argv,
+                               ResultRows *rows) {
+  const BoundFunction *bound = &((const BoundTableFunction *)self)->bound;
+  Call call = {bound->function, bound->extension, .rows = rows};
+  int rc = call_run(&call, argc, argv);
+  if (call.store) rows->integer_subtype = call.store->ref_subtype;
+  return rc;
+}
+
+int function_register(Extension *extension, const Function *function) {
+  if (!function->columns) return scalar_function_register(extension, function);
+  BoundTableFunction *made = arena_zeroed(&extension->arena, 1, sizeof *made);
+  if (!made) return SQLITE_NOMEM;
+  made->bound = (BoundFunction){extension, function};
+  made->table = (TableFunction){function->name, function->columns,           function->least,
+                                function->most, function->flags & INNOCUOUS, table_function_call};
+  return table_function_register(&extension->connection, &made->table);
 }
 
 int call_ref(Call *call, int index, Ref *ref) {

@@ -7,8 +7,7 @@
 #define COPYEXT_API_CALL_H
 
 #include "api/extension.h"
-
-typedef struct ResultRows ResultRows;
+#include "base/table_function.h"
 
 /* One call of a function. */
 typedef struct Call {
@@ -48,17 +47,7 @@ typedef struct Function {
 extern const Function object_functions[], copy_functions[], type_functions[], own_functions[],
     dynamic_functions[], row_functions[], graph_functions[], connection_functions[];
 
-/* Registers a scalar function. For the others, see table_function.h. */
 int function_register(Extension *extension, const Function *function);
-
-/* Runs CALL, which has its function and extension, on ARGV. */
-int call_run(Call *call, int argc, sqlite3_value **argv);
-
-/*
-** Appends a copy of ROW, which has a value for each result column. Returns SQLITE_DONE once the
-** statement's LIMIT is met; the function stops and passes that up as it would an error.
-*/
-int result_rows_add(ResultRows *rows, const Value *row);
 
 /* Sets the store of a call that has neither READS nor WRITES, and does not enter it. */
 int call_choose_store(Call *call);

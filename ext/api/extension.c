@@ -1,6 +1,5 @@
 /* The entry point: registers all functions and modules on a connection, and frees their state. */
 #include "api/call.h"
-#include "api/table_function.h"
 #include "base/callback.h"
 #include "base/copy_map.h"
 #include "base/deserialize.h"
@@ -11,7 +10,7 @@
 #include "base/stored_code.h"
 #include "copyext.h"
 #include "pool/store/commit_guard.h"
-#include "pool/vtab/table.h"
+#include "pool/vtab/module.h"
 
 enum { OLDEST_SQLITE = 3040000 };
 
@@ -29,6 +28,7 @@ static void extension_destroy(Connection *connection) {
   json_connection_close(connection);
   statements_free(connection->statements);
   builtins_free(connection);
+  arena_clear(&extension->arena);
   error_clear(connection);
   sqlite3_free(extension);
   api_release();
@@ -44,10 +44,8 @@ static int extension_register(Extension *extension) {
   TRY(commit_guard_register(&extension->stores));
   TRY(pool_table_register(&extension->stores));
   for (int i = 0; i < COUNT_OF(function_tables); i++) {
-    for (const Function *function = function_tables[i]; function->name; function++) {
-      TRY(function->columns ? table_function_register(extension, function)
-                            : function_register(extension, function));
-    }
+    for (const Function *function = function_tables[i]; function->name; function++)
+      TRY(function_register(extension, function));
   }
   return SQLITE_OK;
 }

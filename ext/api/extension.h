@@ -7,6 +7,7 @@
 typedef struct Extension {
   Connection connection;
   Stores stores;
+  Arena arena; /* holds the TableFunctions */
 } Extension;
 
 static inline Extension *extension_of(Connection *connection) {

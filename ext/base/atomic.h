@@ -17,9 +17,9 @@
 typedef int Work(void *argument);
 
 /*
-** Runs WORK(ARGUMENT) inside that INSERT. TARGET is `"schema"."table"(column)`: it names a NOT
-** NULL column in the database that WORK writes, and lives as long as CACHE. WORK must stop at the
-** first nested error. last_insert_rowid() is left as it was.
+** Runs WORK(ARGUMENT) inside that INSERT. TARGET is `"schema"."table"(column)`: it names a rowid
+** or a NOT NULL column in the database that WORK writes, and lives as long as CACHE. WORK must stop
+** at the first nested error. last_insert_rowid() is left as it was.
 */
 int atomic_run(Statements *cache, const char *target, Work *work, void *argument);
 

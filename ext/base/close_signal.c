@@ -14,7 +14,7 @@ static int signal_connect(sqlite3 *db, void *connection, int argc, const char *c
   CloseSignal *table = memory_zeroed(1, sizeof *table);
   if (!table) return SQLITE_NOMEM;
   table->connection = connection;
-  table->connection->hears_of_close = true;
+  table->connection->has_close_signal = true;
   *vtab = &table->base;
   return SQLITE_OK;
 }
@@ -22,7 +22,7 @@ static int signal_connect(sqlite3 *db, void *connection, int argc, const char *c
 static int signal_disconnect(sqlite3_vtab *vtab) {
   Connection *connection = ((CloseSignal *)vtab)->connection;
   sqlite3_free(vtab);
-  connection->hears_of_close = false;
+  connection->has_close_signal = false;
   statements_forget_all(connection);
   return SQLITE_OK;
 }
@@ -46,7 +46,7 @@ int close_signal_connect(Connection *connection) {
                                         .xDisconnect = signal_disconnect,
                                         .xBestIndex = signal_best_index,
                                         .xOpen = signal_open};
-  if (connection->hears_of_close) return SQLITE_OK;
+  if (connection->has_close_signal) return SQLITE_OK;
   connection_retain(connection);
   TRY(sqlite3_create_module_v2(connection->db, "copyext_close_signal", &module, connection,
                                signal_release));

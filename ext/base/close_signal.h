@@ -12,7 +12,7 @@
 
 /*
 ** Connects copyext_close_signal; call it before caching a statement. If a user's table hides that
-** name, Connection.hears_of_close stays false, and statements_trim then empties the caches.
+** name, Connection.has_close_signal stays false, and statements_trim then empties the caches.
 */
 int close_signal_connect(Connection *connection);
 

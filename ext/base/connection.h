@@ -27,7 +27,7 @@ struct Connection {
   Statements *statements; /* the cache for SQL that depends on no schema */
   Statements *caches;     /* a list of every cache, `statements` included */
   bool has_full_cache;    /* some cache holds more statements than it should keep */
-  bool hears_of_close;    /* copyext_close_signal is connected: see close_signal.h */
+  bool has_close_signal;  /* copyext_close_signal is connected: see close_signal.h */
 
   Builtins builtins;
   bool watches_deserialize;    /* this SQLite needs deserialize_check */

@@ -95,7 +95,7 @@ void statements_forget_all(Connection *connection) {
 
 void statements_trim(Connection *connection) {
   assert(connection->depth == 0);
-  if (!connection->hears_of_close) statements_forget_all(connection);
+  if (!connection->has_close_signal) statements_forget_all(connection);
   if (!connection->has_full_cache) return;
   connection->has_full_cache = false;
   for (Statements *cache = connection->caches; cache; cache = cache->next) {

@@ -65,7 +65,7 @@ static int import_set(Import *import, int index, const Record **set) {
 
 /* Whether the copy gets the document's refs for FIELD, and not ones from "set" or a marker. */
 static bool takes_document_refs(const Field *field, OnCopy rule, const Record *set) {
-  return edge_in_copy(field, rule) != EDGE_NONE &&
+  return edge_in_document(field, rule) != EDGE_NONE &&
          !(set && cell_is_given(&set->cells[field->index]));
 }
 
@@ -86,7 +86,7 @@ static int import_mark_object(Import *import, int index) {
     OnCopy rule = copy_rule(&import->options, record->type, field);
     if (!takes_document_refs(field, rule, set)) continue;
     if (keeps_local_refs(import, record->type, field)) continue;
-    if (edge_in_copy(field, rule) == EDGE_WEAK) continue;
+    if (edge_in_document(field, rule) == EDGE_WEAK) continue;
     for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++) {
       Ref ref = cell_ref_at(&record->cells[i], field, j);
       if (field->kind == FIELD_WEAK && !document_find(&import->document, ref)) continue;

@@ -18,9 +18,10 @@ typedef struct Writer {
   CopyStep *step;
   Copy *copy;
   Store *store;
-  int end;            /* one past the last entry that the step marked */
-  SlotOrder *by_type; /* by Pool.index: the originals of each type, except `with_set` */
-  SlotOrder with_set; /* the roots, if the option "set" is given */
+  int end;              /* one past the last entry that the step marked */
+  SlotOrder *by_family; /* by the root's Pool.index: the originals that have yet to get slots */
+  SlotOrder *by_type;   /* by Pool.index: the originals of each type, except `with_set` */
+  SlotOrder with_set;   /* the roots, if the option "set" is given */
 } Writer;
 
 /* Whether a copy of TYPE may need a number after a suffix to be UNIQUE: 'plan copy 2'. */
@@ -36,26 +37,18 @@ static bool has_set(const Writer *writer, const CopyEntry *entry) {
   return writer->step->sets && entry < copy_entry(writer->copy, writer->step->roots_end);
 }
 
-/*
-** Slots are taken for a whole family, so at first `by_type` lists all its originals under ROOT.
-** This moves the objects of subtypes to their own lists, and roots that take "set" to `with_set`.
-*/
-static int split_family_by_type(Writer *writer, const Pool *root) {
-  if (!root->has_subtypes && !writer->step->sets) return SQLITE_OK;
-  SlotOrder *family = &writer->by_type[root->index];
-  int staying = 0;
+/* Moves the originals of FAMILY, whose root pool is ROOT, to `by_type` and `with_set`. */
+static int split_family_by_type(Writer *writer, const Pool *root, SlotOrder *family) {
+  if (!root->has_subtypes && !writer->step->sets) {
+    writer->by_type[root->index] = *family;
+    *family = (SlotOrder){0};
+  }
   for (int i = 0; i < family->count; i++) {
     const CopyEntry *entry = copy_entry(writer->copy, family->at[i]);
-    const Pool *type = entry_type(writer->copy, entry);
-    if (has_set(writer, entry)) {
-      TRY(index_list_add(&writer->with_set, family->at[i]));
-    } else if (type != root) {
-      TRY(index_list_add(&writer->by_type[type->index], family->at[i]));
-    } else {
-      family->at[staying++] = family->at[i];
-    }
+    SlotOrder *of_type = &writer->by_type[entry_type(writer->copy, entry)->index];
+    TRY(index_list_add(has_set(writer, entry) ? &writer->with_set : of_type, family->at[i]));
   }
-  family->count = staying;
+  index_list_clear(family);
   return SQLITE_OK;
 }
 
@@ -65,16 +58,16 @@ static int assign_copy_refs(Writer *writer) {
   for (int i = writer->step->first; i < writer->end; i++) {
     CopyEntry *entry = copy_entry(writer->copy, i);
     if (entry->state == STATE_MARKED) {
-      TRY(index_list_add(&writer->by_type[entry_type(writer->copy, entry)->root->index], i));
+      TRY(index_list_add(&writer->by_family[entry_type(writer->copy, entry)->root->index], i));
     } else if (entry->state == STATE_TO_SHARE) {
       entry_set_copy(entry, entry_type(writer->copy, entry), STATE_SHARED, entry->ref);
       TRY(batch_hold(writer->store, entry->ref, entry->holders));
     }
   }
   for (int i = 0; i < catalog->count; i++) {
-    if (catalog->at[i]->parent || writer->by_type[i].count == 0) continue;
-    TRY(copy_take_slots(writer->copy, catalog->at[i], &writer->by_type[i]));
-    TRY(split_family_by_type(writer, catalog->at[i]));
+    if (writer->by_family[i].count == 0) continue;
+    TRY(copy_take_slots(writer->copy, catalog->at[i], &writer->by_family[i]));
+    TRY(split_family_by_type(writer, catalog->at[i], &writer->by_family[i]));
   }
   return SQLITE_OK;
 }
@@ -224,14 +217,19 @@ static int write_step(Writer *writer) {
 int copy_write(CopyStep *step) {
   Copy *copy = step->copy;
   int pools = copy->catalog->count;
-  Writer writer = {
-      {rule_for_clone, map_ref_of_clone},     step, copy, copy->store, copy->walk.met.count,
-      memory_zeroed(pools, sizeof(SlotOrder))};
-  if (!writer.by_type) return SQLITE_NOMEM;
+  SlotOrder *lists = memory_zeroed(2 * (i64)pools, sizeof *lists);
+  if (!lists) return SQLITE_NOMEM;
+  Writer writer = {{rule_for_clone, map_ref_of_clone},
+                   step,
+                   copy,
+                   copy->store,
+                   .end = copy->walk.met.count,
+                   .by_family = lists,
+                   .by_type = lists + pools};
   int rc = write_step(&writer);
-  for (int i = 0; i < pools; i++)
-    index_list_clear(&writer.by_type[i]);
-  sqlite3_free(writer.by_type);
+  for (int i = 0; i < 2 * pools; i++)
+    index_list_clear(&lists[i]);
+  sqlite3_free(lists);
   index_list_clear(&writer.with_set);
   return rc;
 }

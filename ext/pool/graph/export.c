@@ -28,9 +28,10 @@ typedef struct Export {
 
 static int export_edge(void *context, const Edge *edge) {
   Export *export = context;
-  EdgeRole role = edge_in_copy(edge->field, edge->field->on_copy);
-  if (!edge->target || (role != EDGE_KEPT && role != EDGE_FOLLOWED)) return SQLITE_OK;
-  if (!export->is_second_walk && (role == EDGE_KEPT || pool_is_shared(edge->holder->type))) {
+  const Field *field = edge->field;
+  if (!edge->target || edge_in_document(field, field->on_copy) != EDGE_FOLLOWED) return SQLITE_OK;
+  bool is_kept = edge_in_copy(field, field->on_copy) == EDGE_KEPT;
+  if (!export->is_second_walk && (is_kept || pool_is_shared(edge->holder->type))) {
     return ref_list_add(&export->deferred, edge->target);
   }
   ExportEntry *entry;

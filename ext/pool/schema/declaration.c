@@ -208,7 +208,12 @@ static int parse_default(Parser *parser) {
 }
 
 static int parse_on_copy(Parser *parser, Field *field) {
-  static const char *const rules[] = {"KEEP", "NULL", "DEFAULT", "SUFFIX", NULL};
+  static const char *const words[] = {[ON_COPY_KEEP] = "KEEP",
+                                      [ON_COPY_NULL] = "NULL",
+                                      [ON_COPY_DEFAULT] = "DEFAULT",
+                                      [ON_COPY_SUFFIX] = "SUFFIX",
+                                      NULL};
+  const char *const *rules = &words[ON_COPY_KEEP];
   if (token_is(parser->token, "CONFLICT")) {
     return fail(parser->connection, "ON CONFLICT has no place here; use OR IGNORE or OR REPLACE");
   }

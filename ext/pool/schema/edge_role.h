@@ -1,13 +1,13 @@
 /*
 ** Which edges each traversal of a graph follows. An edge is one ref in one field of one object.
 **
-**   field                            walk, pool_move   deep_remove   copy, export, import
-**   REF                              followed          followed      followed
-**   REF ... ON COPY KEEP             followed          kept          kept
-**   REF ... ON COPY NULL or DEFAULT  followed          followed      none
-**   WEAK                             weak              weak          weak
-**   WEAK ... ON COPY KEEP            weak              weak          kept
-**   WEAK ... ON COPY NULL or DEFAULT weak              weak          none
+**   field                            walk, pool_move   deep_remove   copy       export, import
+**   REF                              followed          followed      followed   followed
+**   REF ... ON COPY KEEP             followed          kept          kept       followed
+**   REF ... ON COPY NULL or DEFAULT  followed          followed      none       none
+**   WEAK                             weak              weak          weak       weak
+**   WEAK ... ON COPY KEEP            weak              weak          kept       followed
+**   WEAK ... ON COPY NULL or DEFAULT weak              weak          none       none
 **
 ** A followed edge may lead to an object of a `copy = share` pool. A copy or a removal stops there.
 */
@@ -37,6 +37,12 @@ static inline EdgeRole edge_in_removal(const Field *field) {
 static inline EdgeRole edge_in_copy(const Field *field, OnCopy rule) {
   if (rule == ON_COPY_FOLLOW) return edge_in_walk(field);
   return rule == ON_COPY_KEEP ? EDGE_KEPT : EDGE_NONE;
+}
+
+/* A document carries what a copy would keep too, since the database that imports it may lack it. */
+static inline EdgeRole edge_in_document(const Field *field, OnCopy rule) {
+  EdgeRole role = edge_in_copy(field, rule);
+  return role == EDGE_KEPT ? EDGE_FOLLOWED : role;
 }
 
 /* Whether objects of TYPE belong to no graph that reaches them: `copy = share`. */

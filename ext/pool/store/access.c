@@ -1,5 +1,6 @@
 #include "pool/store/access.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "pool/store/find.h"
 #include "pool/store/set_aside.h"
@@ -300,7 +301,9 @@ int access_resolve(Store *store, const Value *value, Ref *ref) {
     return ref_from_value(store->connection, value, ref);
   }
   TRY(access_find_loan(store, number, ref));
-  return ref_list_add(&store->loans_in_use, -number);
+  TRY(ARRAY_RESERVE(&store->loans_in_use));
+  store->loans_in_use.at[store->loans_in_use.count++] = -number;
+  return SQLITE_OK;
 }
 
 int access_prepare_commit(Store *store) {

@@ -153,7 +153,7 @@ static int map_value(const Cloner *cloner, Ref holder, const MappedField *mapped
   return SQLITE_OK;
 }
 
-/* Apart from buffer_add_row, so that the cache misses of successive lookups can overlap. */
+/* This is a loop of its own, not a step of buffer_add_row, so that its cache misses overlap. */
 static int buffer_map_refs(Cloner *cloner) {
   for (int i = 0; i < cloner->row_count; i++) {
     Value *row = buffer_row(cloner, i);

@@ -92,7 +92,10 @@ struct Store {
 
   bool may_have_accesses; /* an access or a loan may be open: see access.h */
   bool had_accesses;      /* an access or a loan was opened in this transaction */
-  RefList loans_in_use;   /* the ids, not refs, of the loans passed to the calls under way */
+  struct {
+    i64 *at;
+    int count, capacity;
+  } loans_in_use; /* the ids of the loans that were passed to the calls under way */
   struct {
     struct SetAsideLoan *at;
     int count, capacity;

@@ -10,7 +10,7 @@ static void store_free(Store *store) {
   catalog_release(store->catalog);
   statements_free(store->statements);
   sqlite3_free(store->finalizers.at);
-  ref_list_clear(&store->loans_in_use);
+  sqlite3_free(store->loans_in_use.at);
   set_aside_clear(store);
   sqlite3_free(store->atomic_target);
   sqlite3_free(store->schema);

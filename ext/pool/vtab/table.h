@@ -36,7 +36,8 @@ typedef struct PoolTable {
   bool began_in_autocommit;                 /* at the last xBegin */
 } PoolTable;
 
-int pool_table_register(Stores *stores);
+/* For xCreate and xConnect: tells SQLite the columns of POOL, and notes them in TABLE. */
+int pool_table_declare(PoolTable *table, const Pool *pool);
 
 /* The table's pool. The caller has entered the store. */
 int pool_table_pool(PoolTable *table, const Pool **pool);

@@ -101,8 +101,10 @@ static int change_row(void *argument) {
 **
 ** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. The
 ** address ROWID identifies the statement. If the same address comes again with no scan in between,
-** the statement changes many rows, and so has a journal. In autocommit mode it has none, and counts
-** on a rollback that will not come if a hook's function runs BEGIN, as Python does unasked.
+** the statement changes many rows, and so has a journal.
+**
+** A statement that began in autocommit mode has none. If it fails, SQLite rolls back the
+** transaction instead, but not if a hook has run BEGIN by then, as Python's sqlite3 module may.
 */
 static bool statement_undoes_row(const PoolTable *table, sqlite3_value *rowid, int on_conflict) {
   return rowid == table->last_rowid_argument && !table->began_in_autocommit &&

@@ -12,7 +12,10 @@ int label_parse(RowRules *rules, const Value *typed, TableRules **table,
 int label_parse_column(RowRules *rules, const Table *table, const Value *typed,
                        const TableColumn **column);
 
-/* Whether an option that names COLUMN means LINK. A key of that column alone hides wider ones. */
+/*
+** Whether an option that names COLUMN means LINK. If COLUMN is a link by itself, the option does
+** not mean the links of several columns that include it.
+*/
 bool label_means_link(const TableColumn *column, const TableLink *link);
 
 /*

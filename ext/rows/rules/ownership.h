@@ -10,7 +10,10 @@
 */
 int ownership_decide(RowRules *rules);
 
-/* Then follows the ambiguous links too and marks them, so as to find those that lie behind them. */
+/*
+** Runs after ownership_decide. It marks each ambiguous link and follows it, which may take more
+** tables with ambiguous links of their own. So one error can list them all.
+*/
 int ownership_widen(RowRules *rules, bool *any_ambiguous);
 
 /* The error that lists the ambiguous links. */

@@ -67,7 +67,7 @@ typedef struct TableLink {
   const char **from_names;
   const char **to_names; /* NULL for the parent's primary key */
   ColumnSet from;        /* empty until the child is opened */
-  ColumnSet to;          /* empty until rules_resolve_link, and after it if they are not unique */
+  ColumnSet to;          /* a unique key of the parent, once rules_resolve_link has found one */
 
   /* From the options. */
   const RowFilter *filter; /* a reference holds only for the child's rows that pass; or NULL */

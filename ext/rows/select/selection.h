@@ -12,7 +12,7 @@
 
 /* Why a row is selected. If several reasons hold, it has the one that comes last here. */
 typedef enum RowRole {
-  ROW_LEFT_OUT, /* it was read, but "within" then ruled it out */
+  ROW_LEFT_OUT, /* it was read, and there is no reason yet or "within" has removed it */
   ROW_PARENT,   /* "parents" took it */
   ROW_OWNED,    /* it refers to a selected row through a link that is followed */
   ROW_ROOT

@@ -5,7 +5,8 @@
 #include "rows/write/new_values.h"
 
 /*
-** Only a key of one column gets a rule unasked: of several, we could not tell which to change.
+** Gives KEY a rule if the options gave it none. A key of several columns is left alone, since we
+** cannot tell which of them to change.
 ** Returns false if KEY needs a rule and none suits it.
 */
 static bool choose_key_rule(const WrittenTable *table, const WrittenColumns *key) {

@@ -12,7 +12,7 @@
 #include "rows/write/collision.h"
 #include "rows/write/new_values.h"
 
-/* Only without a journal, when counters can only be tried in turn, is it likely to be reached. */
+/* The most inserts for one row. It matters with journal_mode = OFF, where no trial is possible. */
 enum { MOST_COUNTED_INSERTS = 100000 };
 
 /* Whether COLUMN of the row has a prefix or a suffix, and UNIQUE may depend on it. */

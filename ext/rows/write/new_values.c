@@ -144,7 +144,7 @@ static int make_uuid(RowWriter *writer, const WrittenTable *table, int row,
     bool imitates = value_is_uuid_text(original);
     bool dashes = !imitates || original->size > UUID_DIGITS;
     bool capitals = imitates && strpbrk(original->bytes, "ABCDEF");
-    /* An "a" or "b" as the variant, lest a numeric column take bare digits for a number. */
+    /* Puts an "a" or a "b" among the digits, so that a numeric column does not convert them. */
     if (!dashes) bytes[8] |= 0x20;
     char *end = text;
     for (int i = 0; i < COUNT_OF(bytes); i++, end += 2) {

@@ -1,21 +1,11 @@
 /* Declares the table of a table-valued function, runs the function and reads its rows. */
-#include "api/table_function.h"
+#include "base/table_function.h"
 
 #include "base/memory.h"
-
-enum { MOST_TABLE_ARGUMENTS = 4 };
-
-struct ResultRows {
-  Value *at; /* row after row */
-  int count, capacity;
-  int width;     /* the values in a row */
-  i64 most_rows; /* that the statement will read, or 0 if that is not known */
-};
 
 typedef struct ResultCursor {
   sqlite3_vtab_cursor base;
   ResultRows rows;
-  unsigned ref_subtype;                           /* of the store that gave the rows, or 0 */
   int first_value;                                /* where the current row begins in `rows.at` */
   sqlite3_value *arguments[MOST_TABLE_ARGUMENTS]; /* copies; NULL for those left out */
 } ResultCursor;
@@ -33,7 +23,7 @@ int result_rows_add(ResultRows *rows, const Value *row) {
 
 static int result_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
                           sqlite3_vtab **vtab, char **error) {
-  const Function *function = ((const BuiltinTable *)table)->data;
+  const TableFunction *function = ((const BuiltinTable *)table)->data;
   assert(function->most <= MOST_TABLE_ARGUMENTS);
   sqlite3_str *text = sqlite3_str_new(NULL);
   sqlite3_str_appendf(text, "CREATE TABLE x(%s", function->columns);
@@ -45,8 +35,7 @@ static int result_connect(sqlite3 *db, void *table, int argc, const char *const 
   sqlite3_str_appendall(text, "rowid)) WITHOUT ROWID");
   char *sql;
   TRY(memory_finish_text(text, &sql));
-  int rc =
-      builtin_connect(table, sql, function->flags & INNOCUOUS ? SQLITE_VTAB_INNOCUOUS : 0, vtab);
+  int rc = builtin_connect(table, sql, function->is_innocuous ? SQLITE_VTAB_INNOCUOUS : 0, vtab);
   sqlite3_free(sql);
   return rc;
 }
@@ -82,7 +71,7 @@ static i64 rows_within_limit(int count, sqlite3_value **values) {
 static int result_filter(sqlite3_vtab_cursor *base, int given, const char *plan_text, int argc,
                          sqlite3_value **argv) {
   ResultCursor *cursor = (ResultCursor *)base;
-  const Function *function = function_of_table(base->pVtab);
+  const TableFunction *function = function_of_table(base->pVtab);
   result_cursor_reset(cursor);
   for (int i = 0; i < given; i++) {
     cursor->arguments[i] = sqlite3_value_dup(argv[i]);
@@ -90,11 +79,9 @@ static int result_filter(sqlite3_vtab_cursor *base, int given, const char *plan_
   }
   cursor->rows.width = result_column_count(function);
   cursor->rows.most_rows = rows_within_limit(argc - given, argv + given);
-  Call call = {function, extension_of(builtin_connection(base->pVtab)), .rows = &cursor->rows};
-  int rc = call_run(&call, given, argv);
-  if (call.store) cursor->ref_subtype = call.store->ref_subtype;
+  int rc = function->run(function, given, argv, &cursor->rows);
   if (rc == SQLITE_DONE) return SQLITE_OK;
-  return error_to_vtab(call.connection, rc, call.function->name, base->pVtab);
+  return error_to_vtab(builtin_connection(base->pVtab), rc, function->name, base->pVtab);
 }
 
 static int result_next(sqlite3_vtab_cursor *base) {
@@ -114,9 +101,9 @@ static int result_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   int first_key = width + function_of_table(base->pVtab)->most;
   if (column < width) {
     Value value = value_borrow(&cursor->rows.at[cursor->first_value + column]);
-    bool may_be_ref = value.type == SQLITE_INTEGER;
+    bool is_integer = value.type == SQLITE_INTEGER;
     value_result(context, &value);
-    if (may_be_ref) sqlite3_result_subtype(context, cursor->ref_subtype);
+    if (is_integer) sqlite3_result_subtype(context, cursor->rows.integer_subtype);
   } else if (column < first_key) {
     sqlite3_value *argument = cursor->arguments[column - width];
     if (argument) sqlite3_result_value(context, argument);
@@ -133,7 +120,7 @@ static int result_column(sqlite3_vtab_cursor *base, sqlite3_context *context, in
   return SQLITE_OK;
 }
 
-int table_function_register(Extension *extension, const Function *function) {
+int table_function_register(Connection *connection, TableFunction *function) {
   static const sqlite3_module methods = {.xConnect = result_connect,
                                          .xDisconnect = builtin_disconnect,
                                          .xBestIndex = table_function_best_index,
@@ -143,5 +130,5 @@ int table_function_register(Extension *extension, const Function *function) {
                                          .xNext = result_next,
                                          .xEof = result_eof,
                                          .xColumn = result_column};
-  return builtin_register(&extension->connection, function->name, &methods, (void *)function);
+  return builtin_register(connection, function->name, &methods, function);
 }

@@ -3,7 +3,7 @@
 ** columns, among the other terms of the WHERE clause. This picks out the arguments, passes on a
 ** LIMIT where that is safe, and prices each plan so that SQLite takes one with all the arguments.
 */
-#include "api/table_function.h"
+#include "base/table_function.h"
 
 /* The index of an equality on COLUMN among INFO's constraints, a usable one if any is; or -1. */
 static int find_equality(const sqlite3_index_info *info, int column) {
@@ -65,7 +65,7 @@ static void ask_for_limit(sqlite3_index_info *info, int given) {
 ** some side leaves it out. A side has more constraints than the whole, so each constraint lowers
 ** the cost. In SQLite 3.40 a side is known by having no unlisted term, which lowers it too.
 */
-static double table_function_cost(const Function *function, const sqlite3_index_info *info,
+static double table_function_cost(const TableFunction *function, const sqlite3_index_info *info,
                                   int given) {
   if (given < function->least) return 1e30;
   for (int column = result_column_count(function) + given;
@@ -82,7 +82,7 @@ static double table_function_cost(const Function *function, const sqlite3_index_
 ** without the first argument, and accepts only a plan that uses a constraint. So this claims one.
 ** That plan never runs: SQLite plans each side again with the first argument added.
 */
-static void offer_side_of_or(const Function *function, sqlite3_index_info *info) {
+static void offer_side_of_or(const TableFunction *function, sqlite3_index_info *info) {
   for (int i = 1; i < function->most; i++) {
     int found = find_equality(info, result_column_count(function) + i);
     if (found < 0 || !info->aConstraint[found].usable) continue;
@@ -94,7 +94,7 @@ static void offer_side_of_or(const Function *function, sqlite3_index_info *info)
 
 /* The arguments are the leading HIDDEN columns that have an equality. idxNum counts them. */
 int table_function_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
-  const Function *function = function_of_table(vtab);
+  const TableFunction *function = function_of_table(vtab);
   if (find_equality(info, result_column_count(function) + function->most) >= 0) {
     sqlite3_free(vtab->zErrMsg);
     vtab->zErrMsg =
