@@ -46,14 +46,11 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   return rc;
 }
 
-/*
-** Whether SQL is an INSERT that takes its rows from a SELECT. If it starts inside a transaction, it
-** has a statement journal. One that begins with WITH is left out: Python may open its transaction
-** only when the statement is half done.
-*/
-static bool is_insert_select(const char *sql) {
+/* Whether SQL is `INSERT INTO copyext_run ... SELECT`. */
+static bool is_run_of_select(const char *sql) {
   Token token = token_first(sql);
-  if (!token_is(token, "INSERT") && !token_is(token, "REPLACE")) return false;
+  if (!token_is(token, "INSERT") || !token_names(token_after(token_after(token)), "copyext_run"))
+    return false;
   for (int depth = 0; token.kind != TOKEN_END; token = token_after(token)) {
     depth += token_is(token, "(") - token_is(token, ")");
     if (depth == 0 && token_is(token, "SELECT")) return true;
@@ -62,19 +59,21 @@ static bool is_insert_select(const char *sql) {
 }
 
 /*
-** Whether the calling statement is surely an INSERT ... SELECT inside a transaction. SQLite does
-** not say which running statement called, so exactly one must be a candidate. Our own cached
-** readers are not candidates: they call none of the functions that ask this.
+** Whether the calling statement surely has a journal. An INSERT ... SELECT has one if it started
+** inside a transaction. A function may run BEGIN later, so only copyext_run's xBegin can tell.
+**
+** SQLite does not say which running statement called, so exactly one must be a candidate. Our own
+** cached readers are not candidates: they call none of the functions that ask this.
 */
-static bool caller_is_insert_select(const Connection *connection) {
-  if (sqlite3_get_autocommit(connection->db)) return false;
+static bool caller_has_journal(const Connection *connection) {
+  if (!connection->run_has_journal) return false;
   sqlite3_stmt *caller = NULL;
   for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
     if (sqlite3_stmt_readonly(stmt) && statement_is_cached(connection, stmt)) continue;
     if (caller) return false;
     caller = stmt;
   }
-  return caller && is_insert_select(statement_sql(caller));
+  return caller && is_run_of_select(statement_sql(caller));
 }
 
 /* What the calls in one run of a statement share. SQLite frees it when the run ends. */
@@ -93,11 +92,11 @@ bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context,
     journal->target = target;
     return covers;
   }
-  /* caller_is_insert_select scans every statement of the connection, so it is run seldom. */
+  /* caller_has_journal scans every statement of the connection, so it is run seldom. */
   if (++connection->writing_calls % CALLS_BETWEEN_SCANS != 0) return false;
   journal = sqlite3_malloc(sizeof *journal);
   if (!journal) return false;
-  *journal = (CallerJournal){caller_is_insert_select(connection), target};
+  *journal = (CallerJournal){caller_has_journal(connection), target};
   sqlite3_set_auxdata(context, AUXDATA_NUMBER, journal, sqlite3_free);
   return false;
 }

@@ -27,7 +27,7 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
 ** Whether the statement that called the SQL function of CONTEXT will itself undo a failed write to
 ** TARGET's database. If not, the function must use atomic_run.
 **
-** This is for speed in a long INSERT ... SELECT. When journals are in memory, each atomic_run
+** This is for speed in a long copyext_run. When journals are in memory, each atomic_run
 ** inside such a statement walks all that the statement has journaled so far.
 */
 bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context, const char *target);

@@ -95,7 +95,9 @@ static int name_is_table(const CallerSearch *search, const char *schema, Token n
 */
 static int follow_name(CallerSearch *search, const StoredCode *only, Token name, bool is_written) {
   if (!is_written) {
-    bool is_table = token_is(token_after(name), "(");
+    /* SQLite takes `x IN v()` for the view `v`, so a table-valued function needs an argument. */
+    Token next = token_after(name);
+    bool is_table = token_is(next, "(") && !token_is(token_after(next), ")");
     if (!is_table) TRY(name_is_table(search, only ? only->schema : NULL, name, &is_table));
     if (is_table) return SQLITE_OK;
   }
@@ -120,16 +122,37 @@ static const StoredCode *database_named(const CallerSearch *search, Token name) 
   return NULL;
 }
 
+/* Whether SQL has `NAME AS (` or the like outside all parentheses, as its own WITH would. */
+static bool with_defines(const char *sql, Token name) {
+  int depth = 0;
+  Token defined = {0}; /* the last name at depth 0, so that a list of columns is passed over */
+  for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+    depth += token_is(token, "(") - token_is(token, ")");
+    if (depth > 0 || !token_is_name(token)) continue;
+    Token next = token_after(token);
+    if (token_is(token, "AS") && defined.size == name.size &&
+        sqlite3_strnicmp(defined.text, name.text, name.size) == 0 &&
+        (token_is(next, "(") || token_is(next, "MATERIALIZED") || token_is(next, "NOT"))) {
+      return true;
+    }
+    defined = token;
+  }
+  return false;
+}
+
 /*
 ** Notes each call of the function in SQL, and queues each object that SQL names. HOME is the
 ** database that stores SQL, where all its names are looked up. HOME is NULL for the application's
 ** SQL and for TEMP objects, which can name a table of any database.
+**
+** A file's SQL may be written to mislead, so there every name is followed, wherever it stands.
 */
 static int follow_names(CallerSearch *search, const char *sql, const StoredCode *home) {
   const FunctionName *function = search->function;
   Token qualifier = {0}, before = {0};
   TablePosition position = {0};
   for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+    if (token.kind == TOKEN_LIST) token.kind = TOKEN_QUOTED; /* in SQL, `[ ]` is a name */
     bool is_qualified = !home && token_is(before, ".");
     const StoredCode *code = is_qualified ? database_named(search, qualifier) : home;
     bool is_column = is_qualified && !code && !position.is_read; /* `temp` may not be open */
@@ -141,7 +164,8 @@ static int follow_names(CallerSearch *search, const char *sql, const StoredCode 
         search->found.stored |= home != NULL;
         callers_add_database(&search->found, code ? code->schema : NULL);
       }
-      if (position.is_read || position.is_written)
+      if (home || position.is_written ||
+          (position.is_read && (is_qualified || !with_defines(sql, token))))
         TRY(follow_name(search, code, token, position.is_written));
     }
     table_position_advance(&position, token);
@@ -173,6 +197,8 @@ static int search_statement(CallerSearch *search, const char *sql) {
   search->count = 0;
   search->found = (Callers){0};
   Token first = token_first(sql);
+  while (first.kind == TOKEN_ILLEGAL && *first.text == ';')
+    first = token_after(first);
   if (token_is(first, "PRAGMA")) {
     TRY(follow_pragma(search, first));
   } else if (!token_is(first, "ALTER")) { /* which tests a new CHECK with a PRAGMA of its own */
@@ -262,26 +288,23 @@ static int search_all_databases(Connection *connection, const FunctionName *func
   return rc;
 }
 
-/* What the files other than USUAL store: *HAS_NAME if any has NAME, and whether any *IS_UNSURE. */
-static int look_at_other_files(Connection *connection, const char *usual, const char *name,
-                               bool *has_name, bool *is_unsure) {
+static int another_file_may_have_name(Connection *connection, const char *usual, const char *name,
+                                      bool *found) {
   const char *schema;
-  for (int i = 0; !*has_name && (schema = sqlite3_db_name(connection->db, i)) != NULL; i++) {
+  for (int i = 0; !*found && (schema = sqlite3_db_name(connection->db, i)) != NULL; i++) {
     if (i == TEMP_DATABASE || sqlite3_stricmp(schema, usual) == 0) continue;
     StoredCode *code;
     TRY(stored_code_read(connection, schema, &code));
-    *is_unsure |= code->is_unsure;
-    if (!code->is_unsure) TRY(stored_code_has_name(code, name, has_name));
+    *found = code->is_unsure;
+    if (!*found) TRY(stored_code_has_name(code, name, found));
   }
   return SQLITE_OK;
 }
 
 int callers_find(Connection *connection, const FunctionName *function, const char *usual,
                  Callers *callers) {
-  bool is_in_doubt = function->is_table, is_unsure = false;
-  TRY(look_at_other_files(connection, usual, function->name, &is_in_doubt, &is_unsure));
-  *callers = (Callers){0};
-  if (is_in_doubt || is_unsure) TRY(search_all_databases(connection, function, callers));
-  if (!is_in_doubt && !callers->databases[0]) callers->application = true;
-  return SQLITE_OK;
+  bool is_in_doubt = function->is_table;
+  TRY(another_file_may_have_name(connection, usual, function->name, &is_in_doubt));
+  *callers = (Callers){.application = !is_in_doubt};
+  return is_in_doubt ? search_all_databases(connection, function, callers) : SQLITE_OK;
 }

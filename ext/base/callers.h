@@ -4,7 +4,8 @@
 ** SQLite does not tell. But SQL must spell a function's name to call it, and must spell the name of
 ** a view to read it or of a table to fire its triggers. So we follow names, from the text of the
 ** running statements through the stored SQL that they lead to. This may find a caller that did not
-** call, such as a trigger whose WHEN is false, but it misses none.
+** call, such as a trigger whose WHEN is false, and it goes by the schema as it is now.
+** If it finds no caller at all, the call must be refused.
 */
 #ifndef COPYEXT_BASE_CALLERS_H
 #define COPYEXT_BASE_CALLERS_H

@@ -39,8 +39,9 @@ struct Connection {
   unsigned stored_code_changes;     /* goes up whenever an entry may have changed */
   struct CallerMemos *caller_memos; /* recent results of callers_find */
 
-  unsigned writing_calls;       /* paces the scans of atomic_is_done_by_caller */
-  CopyMap *copy_map;            /* of the running copy, else of the last one */
+  bool run_has_journal;   /* copyext_run joined this transaction, and BEGIN had opened it by then */
+  unsigned writing_calls; /* paces the scans of atomic_is_done_by_caller */
+  CopyMap *copy_map;      /* of the running copy, else of the last one */
   sqlite3_stmt *rollback_guard; /* see rollback_guard.h */
 };
 

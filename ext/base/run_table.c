@@ -42,6 +42,17 @@ static int run_insert(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *r
   return SQLITE_OK;
 }
 
+static int run_begin(sqlite3_vtab *vtab) {
+  Connection *connection = builtin_connection(vtab);
+  connection->run_has_journal = !sqlite3_get_autocommit(connection->db);
+  return SQLITE_OK;
+}
+
+static int run_end(sqlite3_vtab *vtab) {
+  builtin_connection(vtab)->run_has_journal = false;
+  return SQLITE_OK;
+}
+
 int run_table_register(Connection *connection) {
   static const sqlite3_module module = {.xConnect = run_connect,
                                         .xDisconnect = builtin_disconnect,
@@ -50,6 +61,9 @@ int run_table_register(Connection *connection) {
                                         .xClose = run_close,
                                         .xFilter = run_filter,
                                         .xEof = run_eof,
-                                        .xUpdate = run_insert};
+                                        .xUpdate = run_insert,
+                                        .xBegin = run_begin,
+                                        .xCommit = run_end,
+                                        .xRollback = run_end};
   return builtin_register(connection, "copyext_run", &module, NULL);
 }

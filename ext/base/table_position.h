@@ -9,8 +9,9 @@
 
 /* What the next token may be. It starts zeroed. */
 typedef struct TablePosition {
-  bool is_read;     /* the name of a table or view that is read, or of its schema */
-  bool is_written;  /* the same for one that is written */
+  bool is_read;          /* the name of a table or view that is read, or of its schema */
+  bool is_written;       /* the same for one that is written */
+  bool follows_distinct; /* then FROM is part of the operator IS DISTINCT FROM */
   uint64_t in_from; /* bit N is set if the level N parentheses further out is in a FROM clause */
 } TablePosition;
 
