@@ -99,8 +99,9 @@ static int call_run(Call *call, int argc, sqlite3_value **argv) {
   return rc;
 }
 
-/* The user data of a scalar function. */
+/* A function as one connection has it. It lives in the extension's arena. */
 typedef struct BoundFunction {
+  TableFunction table; /* zeroed for a scalar function */
   Extension *extension;
   const Function *function;
 } BoundFunction;
@@ -125,15 +126,13 @@ static void function_call(sqlite3_context *context, int argc, sqlite3_value **ar
   sqlite3_free(message);
 }
 
-static void bound_function_free(void *bound) {
+static void bound_function_release(void *bound) {
   connection_release(&((BoundFunction *)bound)->extension->connection);
-  sqlite3_free(bound);
 }
 
-static int scalar_function_register(Extension *extension, const Function *function) {
-  BoundFunction *bound = memory_zeroed(1, sizeof *bound);
-  if (!bound) return SQLITE_NOMEM;
-  *bound = (BoundFunction){extension, function};
+static int scalar_function_register(BoundFunction *bound) {
+  Extension *extension = bound->extension;
+  const Function *function = bound->function;
   connection_retain(&extension->connection);
   int flags = SQLITE_UTF8;
   if (function->flags & INNOCUOUS) flags |= SQLITE_INNOCUOUS;
@@ -141,17 +140,12 @@ static int scalar_function_register(Extension *extension, const Function *functi
   flags |= function->flags & DETERMINISTIC ? SQLITE_DETERMINISTIC
                                            : SQLITE_SUBTYPE | SQLITE_RESULT_SUBTYPE;
   return sqlite3_create_function_v2(extension->connection.db, function->name, -1, flags, bound,
-                                    function_call, NULL, NULL, bound_function_free);
+                                    function_call, NULL, NULL, bound_function_release);
 }
-
-typedef struct BoundTableFunction {
-  TableFunction table;
-  BoundFunction bound;
-} BoundTableFunction;
 
 static int table_function_call(const TableFunction *self, int argc, sqlite3_value **argv,
                                ResultRows *rows) {
-  const BoundFunction *bound = &((const BoundTableFunction *)self)->bound;
+  const BoundFunction *bound = (const BoundFunction *)self;
   Call call = {bound->function, bound->extension, .rows = rows};
   int rc = call_run(&call, argc, argv);
   if (call.store) rows->integer_subtype = call.store->ref_subtype;
@@ -159,13 +153,17 @@ static int table_function_call(const TableFunction *self, int argc, sqlite3_valu
 }
 
 int function_register(Extension *extension, const Function *function) {
-  if (!function->columns) return scalar_function_register(extension, function);
-  BoundTableFunction *made = arena_zeroed(&extension->arena, 1, sizeof *made);
-  if (!made) return SQLITE_NOMEM;
-  made->bound = (BoundFunction){extension, function};
-  made->table = (TableFunction){function->name, function->columns,           function->least,
-                                function->most, function->flags & INNOCUOUS, table_function_call};
-  return table_function_register(&extension->connection, &made->table);
+  BoundFunction *bound = arena_zeroed(&extension->arena, 1, sizeof *bound);
+  if (!bound) return SQLITE_NOMEM;
+  *bound = (BoundFunction){.extension = extension, .function = function};
+  if (!function->columns) return scalar_function_register(bound);
+  bound->table = (TableFunction){.name = function->name,
+                                 .columns = function->columns,
+                                 .least = function->least,
+                                 .most = function->most,
+                                 .is_innocuous = function->flags & INNOCUOUS,
+                                 .run = table_function_call};
+  return table_function_register(&extension->connection, &bound->table);
 }
 
 int call_ref(Call *call, int index, Ref *ref) {

@@ -7,7 +7,7 @@
 typedef struct Extension {
   Connection connection;
   Stores stores;
-  Arena arena; /* holds the TableFunctions */
+  Arena arena; /* holds what call.c registers for each function */
 } Extension;
 
 static inline Extension *extension_of(Connection *connection) {

@@ -52,21 +52,20 @@ static bool is_run_of_select(const char *sql) {
   if (!token_is(token, "INSERT") || !token_names(token_after(token_after(token)), "copyext_run"))
     return false;
   for (int depth = 0; token.kind != TOKEN_END; token = token_after(token)) {
-    depth += token_is(token, "(") - token_is(token, ")");
+    depth += token_depth_change(token);
     if (depth == 0 && token_is(token, "SELECT")) return true;
   }
   return false;
 }
 
 /*
-** Whether the calling statement surely has a journal. An INSERT ... SELECT has one if it started
-** inside a transaction. A function may run BEGIN later, so only copyext_run's xBegin can tell.
+** Whether the calling statement surely has a journal, given `run_has_journal`. An INSERT ... SELECT
+** has one if it started inside a transaction.
 **
 ** SQLite does not say which running statement called, so exactly one must be a candidate. Our own
 ** cached readers are not candidates: they call none of the functions that ask this.
 */
 static bool caller_has_journal(const Connection *connection) {
-  if (!connection->run_has_journal) return false;
   sqlite3_stmt *caller = NULL;
   for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(connection->db, stmt)) != NULL;) {
     if (sqlite3_stmt_readonly(stmt) && statement_is_cached(connection, stmt)) continue;
@@ -86,6 +85,8 @@ bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context,
                               const char *target) {
   /* Under a negative number, SQLite keeps auxiliary data for the whole run of a statement. */
   enum { AUXDATA_NUMBER = -0x636f70, CALLS_BETWEEN_SCANS = 1024 };
+  /* A function may run BEGIN at any row, so only copyext_run's xBegin knows of a journal. */
+  if (!connection->run_has_journal) return false;
   CallerJournal *journal = sqlite3_get_auxdata(context, AUXDATA_NUMBER);
   if (journal) {
     bool covers = journal->exists && journal->target == target;

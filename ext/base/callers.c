@@ -127,7 +127,7 @@ static bool with_defines(const char *sql, Token name) {
   int depth = 0;
   Token defined = {0}; /* the last name at depth 0, so that a list of columns is passed over */
   for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
-    depth += token_is(token, "(") - token_is(token, ")");
+    depth += token_depth_change(token);
     if (depth > 0 || !token_is_name(token)) continue;
     Token next = token_after(token);
     if (token_is(token, "AS") && defined.size == name.size &&

@@ -26,8 +26,8 @@ typedef struct Callers {
 
 /*
 ** Finds who may be calling FUNCTION. USUAL is the database on which the application's own call
-** would act, or NULL. If FUNCTION is scalar and no other database file stores its name, the answer
-** is "the application", and the running statements are not read.
+** would act, or NULL. If FUNCTION is scalar and every other database file is known not to store
+** its name, the answer is "the application", and the running statements are not read.
 */
 int callers_find(Connection *connection, const FunctionName *function, const char *usual,
                  Callers *callers);

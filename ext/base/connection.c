@@ -16,6 +16,12 @@ bool connection_has_schema(const Connection *connection, const char *schema) {
   return sqlite3_db_readonly(connection->db, schema) >= 0;
 }
 
+unsigned connection_file_version(const Connection *connection, const char *schema) {
+  unsigned version = 0;
+  sqlite3_file_control(connection->db, schema, SQLITE_FCNTL_DATA_VERSION, &version);
+  return version;
+}
+
 int connection_enter(Connection *connection) {
   if (connection->depth == 0) TRY(deserialize_check(connection));
   connection->depth++;

@@ -54,6 +54,9 @@ enum { MAIN_DATABASE, TEMP_DATABASE, FIRST_ATTACHED_DATABASE };
 /* Whether SCHEMA is attached. False too for `temp` until something is put in it. */
 bool connection_has_schema(const Connection *connection, const char *schema);
 
+/* Changes with each commit in SCHEMA that this connection has made or seen. It takes no lock. */
+unsigned connection_file_version(const Connection *connection, const char *schema);
+
 /*
 ** All work that runs statements goes between these two, and pairs may nest. The caches are trimmed
 ** only when the outermost pair ends. Call connection_leave only if connection_enter succeeded.

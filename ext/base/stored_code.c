@@ -88,17 +88,11 @@ static int stored_code_load(Connection *connection, StoredCode *code) {
   return rc;
 }
 
-static unsigned data_version_of(sqlite3 *db, const char *schema) {
-  unsigned version = 0;
-  sqlite3_file_control(db, schema, SQLITE_FCNTL_DATA_VERSION, &version);
-  return version;
-}
-
 int stored_code_refresh(Connection *connection, StoredCode *code) {
   sqlite3_stmt *probe = NULL;
   int rc = statement_probe_schema(code->statements, code->schema, &probe, &code->is_stale);
   if (rc == SQLITE_OK && code->is_stale) rc = stored_code_load(connection, code);
-  code->data_version = data_version_of(connection->db, code->schema);
+  code->data_version = connection_file_version(connection, code->schema);
   code->is_unsure = rc != SQLITE_OK;
   return statement_close(probe, rc);
 }
@@ -116,7 +110,7 @@ int stored_code_read(Connection *connection, const char *schema, StoredCode **fo
   TRY(statement_probe_expiry(code->statements, &expired));
   code->is_stale |= expired;
   if (!reading_locks(connection->db, schema)) return stored_code_refresh(connection, code);
-  unsigned version = data_version_of(connection->db, schema);
+  unsigned version = connection_file_version(connection, schema);
   if (expired || version != code->data_version) {
     code->data_version = version;
     code->is_unsure = true;

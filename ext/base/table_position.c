@@ -1,11 +1,5 @@
 #include "base/table_position.h"
 
-#include "base/name.h"
-
-static bool token_is_one_of(Token token, const char *const *words) {
-  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
-}
-
 /* Whether TOKEN is the schema or the dot of `schema.table`. */
 static bool token_qualifies(Token token) {
   return token_is(token, ".") || token_is(token_after(token), ".");

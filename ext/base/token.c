@@ -83,6 +83,10 @@ bool token_is(Token token, const char *text) {
          name_matches(text, token.text, token.size);
 }
 
+bool token_is_one_of(Token token, const char *const *words) {
+  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
+}
+
 bool token_names(Token token, const char *name) {
   return token_is_name(token) && name_matches(name, token.text, token.size);
 }

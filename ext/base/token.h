@@ -38,6 +38,14 @@ static inline bool token_is_name(Token token) {
 /* Whether TOKEN is this symbol or, unquoted and in any case, this word. */
 bool token_is(Token token, const char *text);
 
+/* Whether TOKEN is, unquoted and in any case, one of the NULL-terminated WORDS. */
+bool token_is_one_of(Token token, const char *const *words);
+
+/* What TOKEN adds to the depth of parentheses: 1, -1 or 0. */
+static inline int token_depth_change(Token token) {
+  return token_is(token, "(") - token_is(token, ")");
+}
+
 /* Whether TOKEN, quoted or not and in any case, is NAME. */
 bool token_names(Token token, const char *name);
 

@@ -74,7 +74,7 @@ static int next_mention(Editor *editor, Span item, Token *mention, int *depth) {
   Token before = *mention, token = token_first(before.text ? token_end(before) : item.text);
   for (; token.text < span_end(item); before = token, token = token_after(token)) {
     if (*depth > 0 || token_is(before, "CHECK") || token_is(before, "UNIQUE")) {
-      *depth += token_is(token, "(") - token_is(token, ")");
+      *depth += token_depth_change(token);
     }
     Token after = token_after(token);
     if (*depth == 0 || token_is(after, "(") || token_is(after, ".")) continue;

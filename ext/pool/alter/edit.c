@@ -45,7 +45,7 @@ Span edit_item_from(Token first) {
   int depth = 0;
   for (Token token = first; token.kind != TOKEN_END; token = token_after(token)) {
     if (depth == 0 && (token_is(token, ",") || *token.text == ';')) break;
-    depth += token_is(token, "(") - token_is(token, ")");
+    depth += token_depth_change(token);
     end = token_end(token);
   }
   return (Span){first.text, (int)(end - first.text)};

@@ -34,11 +34,6 @@ static bool accept(Parser *parser, const char *text) {
   return true;
 }
 
-static bool at_one_of(const Parser *parser, const char *const *words) {
-  Token token = parser->token;
-  return token.kind == TOKEN_WORD && name_index(words, token.text, token.size) >= 0;
-}
-
 static bool at_name(const Parser *parser) {
   return token_is_name(parser->token);
 }
@@ -74,7 +69,7 @@ static int skip_parentheses(Parser *parser) {
   for (int depth = 1; depth > 0; advance(parser)) {
     Token token = parser->token;
     if (token.kind == TOKEN_END || token.kind == TOKEN_ILLEGAL) return expected(parser, ")");
-    depth += token_is(token, "(") - token_is(token, ")");
+    depth += token_depth_change(token);
   }
   return SQLITE_OK;
 }
@@ -157,7 +152,7 @@ static bool at_marker(const Parser *parser) {
   static const char *const markers[] = {"CONSTRAINT", "NOT",       "NULL",    "DEFAULT", "CHECK",
                                         "UNIQUE",     "COLLATE",   "INDEXED", "ON",      "PRIMARY",
                                         "REFERENCES", "GENERATED", "AS",      NULL};
-  return at_one_of(parser, markers);
+  return token_is_one_of(parser->token, markers);
 }
 
 static int parse_ref_type(Parser *parser, Field *field) {
@@ -187,7 +182,7 @@ static int parse_value_type(Parser *parser, Field *field) {
   if (accept(parser, "ANY")) return SQLITE_OK;
   do
     advance(parser);
-  while (at_one_of(parser, later_words));
+  while (token_is_one_of(parser->token, later_words));
   if (token_is(parser->token, "(")) TRY(skip_parentheses(parser));
   if (parser->token.kind == TOKEN_LIST) {
     return fail(parser->connection, "only refs make lists, as in REF node[] or WEAK node[]");
@@ -219,7 +214,8 @@ static int parse_on_copy(Parser *parser, Field *field) {
   }
   TRY(expect(parser, "COPY"));
   if (field->on_copy != ON_COPY_FOLLOW) return fail(parser->connection, "ON COPY is given twice");
-  if (!at_one_of(parser, rules)) return expected(parser, "KEEP, NULL, DEFAULT or SUFFIX");
+  if (!token_is_one_of(parser->token, rules))
+    return expected(parser, "KEEP, NULL, DEFAULT or SUFFIX");
   field->on_copy = ON_COPY_KEEP + name_index(rules, parser->token.text, parser->token.size);
   advance(parser);
   if (field->on_copy != ON_COPY_SUFFIX) return SQLITE_OK;
@@ -335,7 +331,7 @@ static int parse_field(Parser *parser) {
 bool declaration_begins_constraint(const char *item) {
   static const char *const constraints[] = {"CONSTRAINT", "UNIQUE",  "CHECK",
                                             "PRIMARY",    "FOREIGN", NULL};
-  return at_one_of(&(Parser){.token = token_first(item)}, constraints);
+  return token_is_one_of(token_first(item), constraints);
 }
 
 static int parse_item(Parser *parser) {

@@ -26,7 +26,7 @@ static bool check_calls(const char *sql, const char *function) {
   Token before = {0};
   for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
     if (depth > 0 || token_is(before, "CHECK")) {
-      depth += token_is(token, "(") - token_is(token, ")");
+      depth += token_depth_change(token);
     }
     before = token;
     if (depth <= 0 || !token_calls_function(token)) continue;

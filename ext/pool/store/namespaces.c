@@ -21,7 +21,7 @@ typedef struct NameIndex {
   } names;
   int ended;        /* how many of `names` have probably lost their row */
   i64 data_version; /* PRAGMA data_version, which only others' commits change, when last read */
-  unsigned file_version; /* SQLITE_FCNTL_DATA_VERSION, which ours change too, when last refreshed */
+  unsigned file_version; /* connection_file_version, which ours change too, when last refreshed */
 } NameIndex;
 
 static void name_index_clear(NameIndex *index) {
@@ -90,11 +90,9 @@ static int delete_ended_names(const Pool *pool) {
 */
 static int name_index_refresh(Store *store, NameIndex *index) {
   Ints data_version;
-  unsigned file_version = 0;
   TRY(statement_run(store->statements, SQL("PRAGMA \"%w\".data_version", store->schema), NULL,
                     &data_version));
-  sqlite3_file_control(store->connection->db, store->schema, SQLITE_FCNTL_DATA_VERSION,
-                       &file_version);
+  unsigned file_version = connection_file_version(store->connection, store->schema);
   bool is_wasteful = file_version != index->file_version && index->ended > index->names.count / 2;
   if (data_version.at[0] != index->data_version || is_wasteful) {
     name_index_clear(index);

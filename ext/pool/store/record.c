@@ -26,12 +26,6 @@ void cell_clear(Cell *cell) {
   item_list_clear(&cell->items);
 }
 
-void cell_move(Cell *to, Cell *from) {
-  cell_clear(to);
-  *to = *from;
-  *from = (Cell){0};
-}
-
 void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref) {
   assert(field->kind != FIELD_VALUE && index >= 0 && index < cell_ref_count(cell, field));
   if (field->list) {

@@ -77,9 +77,6 @@ void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref);
 /* Leaves CELL absent. */
 void cell_clear(Cell *cell);
 
-/* Moves FROM over TO. */
-void cell_move(Cell *to, Cell *from);
-
 /* As record_get. */
 int cell_get(const Cell *cell, const Field *field, Value *value);
 
