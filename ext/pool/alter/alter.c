@@ -12,6 +12,7 @@
 #include "pool/store/pools.h"
 #include "pool/store/rebuild.h"
 #include "pool/store/recount.h"
+#include "pool/store/storage_format.h"
 #include "pool/store/write.h"
 
 typedef struct Alteration {
@@ -70,6 +71,7 @@ static int alter_under_old_catalog(Alteration *alteration, const Value *name, co
   TRY(commit_guard_prepare_drop(store, pool));
   TRY(redeclaration_plan(plan, store->catalog, pool, request));
   TRY(recount_begin(store, plan->change.field, redeclaration_field(plan), &alteration->recount));
+  TRY(storage_format_raise(store, plan->at->after->declaration.format));
   return redeclaration_drop_tables(plan);
 }
 

@@ -9,7 +9,7 @@
 #include "base/ref.h"
 #include "pool/schema/pool.h"
 
-enum { STORAGE_FORMAT = 1, CATALOG_MOST_POOLS = 2000 };
+enum { CATALOG_MOST_POOLS = 2000 };
 
 typedef struct Catalog {
   Connection *connection;

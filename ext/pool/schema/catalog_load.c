@@ -15,14 +15,15 @@ static int check_format(Connection *connection, const char *schema) {
       statement_prepare(connection, &stmt, "SELECT version FROM \"%w\".copyext_format", schema);
   i64 version = statement_next(connection, stmt, &rc) ? sqlite3_column_int64(stmt, 0) : 0;
   sqlite3_finalize(stmt);
-  if (rc != SQLITE_OK || version == STORAGE_FORMAT) return rc;
-  if (version < STORAGE_FORMAT) {
+  TRY(rc);
+  if (version < STORAGE_FORMAT_1) {
     return fail_with(connection, SQLITE_CORRUPT_VTAB, "%s.copyext_format holds no version", schema);
   }
+  if (version <= STORAGE_FORMAT_NEWEST) return SQLITE_OK;
   return fail(connection,
               "the pools of %s are in storage format %lld, and this copyext reads up to format %d; "
               "load a newer copyext",
-              schema, version, STORAGE_FORMAT);
+              schema, version, STORAGE_FORMAT_NEWEST);
 }
 
 static int join_family(Catalog *catalog, Pool *pool, i64 family) {

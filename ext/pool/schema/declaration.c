@@ -358,6 +358,7 @@ int declaration_parse(Connection *connection, const char *text, Declaration *dec
   assert(!declaration->text);
   declaration->text = arena_format(&declaration->arena, "%s", text);
   if (!declaration->text) return SQLITE_NOMEM;
+  declaration->format = STORAGE_FORMAT_1;
   Parser parser = {connection, declaration, &declaration->arena, token_first(declaration->text),
                    declaration->text};
   do

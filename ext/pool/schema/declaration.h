@@ -12,6 +12,13 @@
 
 enum { POOL_MOST_FIELDS = 1000 };
 
+/* The versions of docs/storage.md. A file has the highest that anything in it has needed. */
+typedef enum StorageFormat {
+  STORAGE_FORMAT_1 = 1,
+  STORAGE_FORMAT_2,
+  STORAGE_FORMAT_NEWEST = STORAGE_FORMAT_2
+} StorageFormat;
+
 typedef struct Pool Pool;
 
 /* A stretch of the declaration's text. */
@@ -92,6 +99,7 @@ typedef struct Declaration {
     int count, capacity;
   } checks; /* those that are items of their own */
   OptionValue options[OPTION_COUNT];
+  StorageFormat format; /* the first whose releases can parse it */
 } Declaration;
 
 /* Parses a copy of TEXT into the zeroed DECLARATION, which must be cleared whatever the result. */

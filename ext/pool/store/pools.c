@@ -6,6 +6,7 @@
 #include "pool/store/internal/slots.h"
 #include "pool/store/lost_tables.h"
 #include "pool/store/objects.h"
+#include "pool/store/storage_format.h"
 #include "pool/store/write.h"
 
 int pools_find(Store *store, const char *name, const Pool **pool) {
@@ -32,6 +33,7 @@ int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char 
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   int rc = shadow_create(ancestors, pool, declaration);
+  if (rc == SQLITE_OK) rc = storage_format_raise(store, pool->declaration.format);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
 }

@@ -13,7 +13,7 @@ static int install_catalog(Connection *connection, const char *schema) {
     TRY(statement_execute(connection, catalog_statements[i], schema));
   }
   return statement_execute(connection, "INSERT INTO \"%w\".copyext_format VALUES(%d)", schema,
-                           STORAGE_FORMAT);
+                           STORAGE_FORMAT_1);
 }
 
 /* Gives POOL a family number: an unused one, or else the dropped one that has most slots left. */
