@@ -121,8 +121,8 @@ static int relink_fields(Relinking *relinking, Ref original) {
   for (int i = 0; i < type->field_count; i++) {
     if (type->fields[i]->kind != FIELD_VALUE) TRY(relink_field(relinking, type->fields[i]));
   }
-  return markers_explain(store->connection,
-                         object_update(store, &relinking->made, &relinking->changes));
+  return markers_explain(store->connection, object_update_as(store, CAUSE_RELINK, &relinking->made,
+                                                             &relinking->changes));
 }
 
 /* Relinks MADE, unless a hook has removed it. ORIGINAL is 0 unless a hook made that copy. */

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "pool/copy/copy.h"
 #include "pool/dynamic/keyed.h"
+#include "pool/store/changes.h"
 #include "pool/store/objects.h"
 
 int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
@@ -22,12 +23,15 @@ int copy_set_afterwards(CopyStep *step, const CopyEntry *root) {
   const Copy *copy = step->copy;
   if (value_is_null(&copy->options->set)) return SQLITE_OK;
   if (ref_is_dynamic(copy->store, root->made)) {
-    return keyed_set_members(copy->store, root->made, &copy->options->set);
+    Cause outer = changes_set_cause(copy->store, CAUSE_SET);
+    int rc = keyed_set_members(copy->store, root->made, &copy->options->set);
+    changes_set_cause(copy->store, outer);
+    return rc;
   }
   if (root->state == STATE_WRITTEN && step_has(step, root)) return SQLITE_OK;
   Object made;
   const Record *set;
   TRY(object_require(copy->store, root->made, &made));
   TRY(copy_step_set(step, made.type, &set));
-  return object_update(copy->store, &made, set);
+  return object_update_as(copy->store, CAUSE_SET, &made, set);
 }

@@ -1,5 +1,6 @@
 #include "pool/store/batch.h"
 
+#include "pool/store/changes.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/levels.h"
@@ -20,11 +21,15 @@ int batch_add(Store *store, Ref ref, const Record *record, i64 holders) {
     TRY(suffixes_insert_row(type->levels[i], ref, record, holders > 0));
   for (int i = 0; i < type->field_count; i++)
     TRY(items_put_all(type->fields[i], ref, &record->cells[i].items));
-  return counts_init(store, type->root, ref, holders);
+  TRY(counts_init(store, type->root, ref, holders));
+  return CHANGES_REPORT(store, (&(Object){ref, type}), CHANGE_ADD);
 }
 
 int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item) {
   assert(store->write_depth > 0 && field->list);
+  assert(!field->owner->has_subtypes);
+  TRY(CHANGES_REPORT(store, (&(Object){holder, field->owner}), CHANGE_INSERT, .field = field,
+                     .item = item));
   return items_put(field, holder, item);
 }
 

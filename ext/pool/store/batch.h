@@ -21,7 +21,7 @@ int batch_reserve(Store *store, const Pool *root, Ref *refs, int count);
 /* Writes the object REF, which starts with HOLDERS holders. */
 int batch_add(Store *store, Ref ref, const Record *record, i64 holders);
 
-/* Adds ITEM to a list of HOLDER. The item's target must have this ref in its count already. */
+/* Adds ITEM to the dynamic value HOLDER. Its target must have this ref in its count already. */
 int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item);
 
 /* Checks and counts the refs that FIELD of REF got from CELL or, given none, from its DEFAULT. */

@@ -10,6 +10,7 @@
 
 #include "base/callback.h"
 #include "pool/schema/edge_role.h"
+#include "pool/store/changes.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/item_sql.h"
 #include "pool/store/internal/levels.h"
@@ -338,5 +339,9 @@ int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone
   for (int i = 0; i < type->level_count && rc == SQLITE_OK; i++)
     rc = clone_level(cloner, type, type->levels[i]);
   sqlite3_free(cloner);
-  return rc == SQLITE_OK ? counts_init_clones(store, type->root, clones, count) : rc;
+  TRY(rc);
+  TRY(counts_init_clones(store, type->root, clones, count));
+  for (int i = 0; i < count && changes_are_heard(store, type); i++)
+    TRY(changes_report(store, &(StoreChange){&(Object){clones[i].ref, type}, CHANGE_ADD}));
+  return SQLITE_OK;
 }

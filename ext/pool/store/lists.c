@@ -1,6 +1,7 @@
 #include "pool/store/lists.h"
 
 #include "pool/store/access.h"
+#include "pool/store/changes.h"
 #include "pool/store/holders.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/links.h"
@@ -29,8 +30,13 @@ int list_insert(Store *store, const Object *holder, const Field *field, Ref ref,
   TRY(list_check(store, holder, field));
   if (index) TRY(list_find_index(store, holder, field, *index, &next, &has_next));
   TRY(link_attach(store, field, ref, 1, false));
+  if (has_next) {
+    TRY(CHANGES_REPORT(store, holder, CHANGE_POSITIONS, .field = field, .first = next.position,
+                       .last = INT64_MAX));
+  }
   TRY(has_next ? items_make_room(field, holder->ref, next.position, &item.position)
                : items_end(field, holder->ref, &item.position));
+  TRY(CHANGES_REPORT(store, holder, CHANGE_INSERT, .field = field, .item = &item));
   return items_put(field, holder->ref, &item);
 }
 
@@ -39,6 +45,7 @@ int list_take(Store *store, const Object *holder, const Field *field, Ref ref, b
   TRY(list_check(store, holder, field));
   TRY(items_find(field, holder->ref, ref, &item, found));
   if (!*found) return SQLITE_OK;
+  TRY(CHANGES_REPORT(store, holder, CHANGE_TAKE, .field = field, .item = &item));
   TRY(items_delete(field, holder->ref, item.position));
   TRY(link_detach(store, field, ref));
   return field->kind == FIELD_STRONG ? holders_hand_over(store, ref) : SQLITE_OK;
@@ -59,16 +66,23 @@ int list_bind(Store *store, const ItemPlace *place, Ref ref) {
   TRY(relink_item(store, place, ref));
   Item item = place->item;
   item.ref = ref;
+  TRY(CHANGES_REPORT(store, place->holder, place->stored ? CHANGE_REBIND : CHANGE_INSERT,
+                     .field = place->field, .item = &item, .former = place->item.ref));
   return (place->stored ? items_replace : items_put)(place->field, place->holder->ref, &item);
 }
 
 int list_unbind(Store *store, const ItemPlace *place) {
   TRY(relink_item(store, place, 0));
+  if (!place->stored) return SQLITE_OK;
+  TRY(CHANGES_REPORT(store, place->holder, CHANGE_TAKE, .field = place->field,
+                     .item = &place->item));
   return items_delete(place->field, place->holder->ref, place->item.position);
 }
 
 int list_shift(Store *store, const Object *holder, const Field *field, i64 first, i64 distance) {
   assert(store->write_depth > 0 && field->list);
   TRY(access_check(store, holder, NULL, INTENT_MODIFY));
+  TRY(CHANGES_REPORT(store, holder, CHANGE_POSITIONS, .field = field,
+                     .first = distance < 0 ? first + distance : first, .last = INT64_MAX));
   return items_shift(field, holder->ref, first, distance);
 }

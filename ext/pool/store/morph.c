@@ -1,6 +1,7 @@
 #include "pool/store/morph.h"
 
 #include "pool/store/access.h"
+#include "pool/store/changes.h"
 #include "pool/store/finalizers.h"
 #include "pool/store/internal/levels.h"
 #include "pool/store/objects.h"
@@ -61,6 +62,7 @@ static int replace_levels(Store *store, const Object *object, const Pool *kept,
   TRY(access_check(store, object, NULL, INTENT_REMOVE));
   TRY(object_check_addable(store, type));
   TRY(queue_lost_levels(store, object, kept));
+  TRY(CHANGES_REPORT(store, object, CHANGE_MORPH, .record = record));
   for (const Pool *level = object->type; level != kept; level = level->parent) {
     TRY(object_remove_level(store, level, object->ref));
   }

@@ -1,6 +1,7 @@
 #include "pool/store/objects.h"
 
 #include "pool/store/access.h"
+#include "pool/store/changes.h"
 #include "pool/store/finalizers.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/levels.h"
@@ -31,7 +32,7 @@ int object_add(Store *store, const Record *record, Ref *ref) {
   for (int i = 0; i < type->level_count; i++) {
     TRY(object_add_level(store, type->levels[i], *ref, record));
   }
-  return SQLITE_OK;
+  return CHANGES_REPORT(store, (&(Object){*ref, type}), CHANGE_ADD);
 }
 
 static int update_refs(Store *store, Ref ref, const Field *field, const Record *record,
@@ -70,6 +71,15 @@ static int remove_duplicates(Store *store, const Pool *level, Ref ref, const Rec
   return SQLITE_OK;
 }
 
+static int report_write(Store *store, const Object *object, const Pool *level,
+                        const Record *record) {
+  for (int i = 0; i < level->declaration.fields.count; i++) {
+    if (!cell_is_given(&record->cells[level->declaration.fields.at[i].index])) continue;
+    return CHANGES_REPORT(store, object, CHANGE_WRITE, .record = record, .level = level);
+  }
+  return SQLITE_OK;
+}
+
 int object_update(Store *store, const Object *object, const Record *record) {
   const Pool *type = record->type;
   assert(store->write_depth > 0 && pool_is_a(object->type, type));
@@ -77,6 +87,7 @@ int object_update(Store *store, const Object *object, const Record *record) {
   for (int i = 0; i < type->level_count; i++) {
     const Pool *level = type->levels[i];
     if (record->replaces) TRY(remove_duplicates(store, level, object->ref, record));
+    if (changes_are_heard(store, type)) TRY(report_write(store, object, level, record));
     for (int j = 0; j < level->declaration.fields.count; j++) {
       const Field *field = &level->declaration.fields.at[j];
       if (cell_is_given(&record->cells[field->index]))
@@ -89,7 +100,31 @@ int object_update(Store *store, const Object *object, const Record *record) {
 
 int object_update_summary(Store *store, const Object *object, const Field *field, Value value) {
   assert(store->write_depth > 0 && field->kind == FIELD_VALUE);
-  return rows_update_field(field, object->ref, &value);
+  Cause cause = changes_set_cause(store, CAUSE_SUMMARY);
+  int rc = changes_report_field(store, object, field, value);
+  changes_set_cause(store, cause);
+  return rc == SQLITE_OK ? rows_update_field(field, object->ref, &value) : rc;
+}
+
+int object_update_as(Store *store, Cause cause, const Object *object, const Record *record) {
+  Cause outer = changes_set_cause(store, cause);
+  int rc = object_update(store, object, record);
+  changes_set_cause(store, outer);
+  return rc;
+}
+
+int object_omit_unchanged(Store *store, const Object *object, Record *record) {
+  if (!changes_are_heard(store, object->type)) return SQLITE_OK;
+  for (int i = 0; i < record->type->field_count; i++) {
+    if (!cell_is_given(&record->cells[i])) continue;
+    Cell stored = {0};
+    int rc = object_read_cell(store, object, record->type->fields[i], &stored);
+    if (rc == SQLITE_OK && cells_identical(&stored, &record->cells[i]))
+      cell_clear(&record->cells[i]);
+    cell_clear(&stored);
+    TRY(rc);
+  }
+  return SQLITE_OK;
 }
 
 int object_consume(Store *store, const Object *object, const Value *place, const Field *field,

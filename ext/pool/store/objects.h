@@ -1,6 +1,6 @@
 /*
-** Adds, updates and removes one object. Each call checks types, accesses and constraints, and keeps
-** the holder counts, so the SQL functions and DML cannot differ in those.
+** Adds, updates and removes one object. Each call checks types, accesses and constraints, keeps the
+** holder counts and reports the change, so the SQL functions and DML cannot differ in those.
 **
 ** All run inside store_write. object_remove only queues the object's finalizers, and the targets
 ** that it leaves with no holder: see write.h.
@@ -14,6 +14,15 @@ int object_add(Store *store, const Record *record, Ref *ref);
 
 /* Writes the fields that RECORD gives. Its type is OBJECT's or an ancestor of that. */
 int object_update(Store *store, const Object *object, const Record *record);
+
+/* The same, with CAUSE in the report of changes. */
+int object_update_as(Store *store, Cause cause, const Object *object, const Record *record);
+
+/*
+** For an UPDATE in which SQLite marks every column as written. If anybody listens to changes, this
+** takes out of RECORD each field that it would leave as it is.
+*/
+int object_omit_unchanged(Store *store, const Object *object, Record *record);
 
 /*
 ** Writes a plain FIELD that is derived from other data, such as the length of a dynamic array. No

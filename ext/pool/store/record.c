@@ -21,6 +21,15 @@ void item_list_clear(ItemList *items) {
   *items = (ItemList){0};
 }
 
+bool cells_identical(const Cell *a, const Cell *b) {
+  if (a->items.count != b->items.count) return false;
+  for (int i = 0; i < a->items.count; i++) {
+    const Item *one = &a->items.at[i], *other = &b->items.at[i];
+    if (one->ref != other->ref || !value_identical(&one->key, &other->key)) return false;
+  }
+  return value_identical(&a->value, &b->value);
+}
+
 void cell_clear(Cell *cell) {
   value_clear(&cell->value);
   item_list_clear(&cell->items);

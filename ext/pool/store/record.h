@@ -74,6 +74,9 @@ static inline Ref cell_ref_at(const Cell *cell, const Field *field, int index) {
 
 void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref);
 
+/* The same value, or the same refs and keys in the same order. Positions are not compared. */
+bool cells_identical(const Cell *a, const Cell *b);
+
 /* Leaves CELL absent. */
 void cell_clear(Cell *cell);
 

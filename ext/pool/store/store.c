@@ -7,6 +7,15 @@ void store_release_snapshot(Store *store) {
   store->snapshot = NULL;
 }
 
+static int subscribe_listeners(Store *store) {
+  memset(store->changes.audience, 0, sizeof store->changes.audience);
+  for (ListenerId id = 0; id < LISTENER_COUNT && store->catalog->count > 0; id++) {
+    const Listener *listener = store->stores->listeners[id];
+    if (listener) TRY(listener->subscribe(store));
+  }
+  return SQLITE_OK;
+}
+
 /* Every change to the catalog comes with DDL, so a changed schema is the sign to reload it. */
 int store_refresh(Store *store) {
   TRY(statement_probe_schema(store->statements, store->schema, &store->snapshot,
@@ -17,6 +26,7 @@ int store_refresh(Store *store) {
   catalog_release(store->catalog);
   store->catalog = catalog;
   store->catalog_loads++;
+  TRY(subscribe_listeners(store));
   store->catalog_is_stale = false;
   return SQLITE_OK;
 }

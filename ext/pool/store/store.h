@@ -21,6 +21,43 @@
 
 typedef struct Store Store;
 
+typedef struct StoreChange StoreChange;
+
+/* Code that acts on the report of changes: see changes.h. */
+typedef struct Listener {
+  /* The catalog has just been loaded. Calls changes_listen for each family of interest. */
+  int (*subscribe)(Store *store);
+  int (*hear)(Store *store, const StoreChange *change);
+  /*
+  ** May be NULL. The outermost write has done its work and its frees, and this listener has heard
+  ** something since it was last settled. If this changes objects, the frees and it run again.
+  */
+  int (*settle)(Store *store);
+  /* May be NULL. The outermost write has ended, well or badly: free what was kept for it. */
+  void (*forget)(Store *store);
+  const struct SideTable *const *side_tables; /* ends with NULL; or is NULL */
+} Listener;
+
+/* The listeners, in the order in which they hear of a change. */
+typedef enum ListenerId {
+  LISTENER_HISTORY,
+  LISTENER_INSTANCES,
+  LISTENER_ON_CHANGE,
+  LISTENER_COUNT
+} ListenerId;
+
+/* Who is behind a change. */
+typedef enum Cause {
+  CAUSE_USER,      /* the application or a hook, and the frees that follow from what they do */
+  CAUSE_RELINK,    /* a copy, giving a ref of one of its new objects its final value */
+  CAUSE_SET,       /* a copy, applying its option "set" to an object that is already written */
+  CAUSE_ON_REMOVE, /* the clearing of a ref to an object that is being removed */
+  CAUSE_INVERSE,   /* the upkeep of an INVERSE field */
+  CAUSE_SUMMARY,   /* object_update_summary */
+  CAUSE_REFRESH,   /* the upkeep of an instance */
+  CAUSE_REPLAY     /* undo or redo */
+} Cause;
+
 /* The stores of all the schemas of a connection: see stores.h. */
 typedef struct Stores {
   Connection *connection;
@@ -30,6 +67,7 @@ typedef struct Stores {
   int write_depth;     /* how many writes are under way, in all stores */
   int hook_depth;      /* how many hooks are running, in all stores */
   i64 accesses_opened; /* ever, and so the id of the latest access */
+  const Listener *listeners[LISTENER_COUNT];
 } Stores;
 
 /* A live object, or, with a NULL type, a ref that finds nothing. */
@@ -83,6 +121,12 @@ struct Store {
     int count, capacity;
     bool running;
   } finalizers; /* see finalizers.h */
+
+  struct {
+    Cause cause;
+    unsigned told, unsettled;              /* a bit for each ListenerId, in this outermost write */
+    uint8_t audience[REF_LAST_FAMILY + 1]; /* by family: a bit for each that listens to it */
+  } changes;                               /* see changes.h */
 
   /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */
   struct HookTarget *hook_targets; /* see hooks.h */

@@ -1,5 +1,6 @@
 #include "pool/store/write.h"
 
+#include "pool/store/changes.h"
 #include "pool/store/finalizers.h"
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
@@ -30,8 +31,7 @@ static int refuse_second_holder(Store *store, Ref ref) {
 }
 
 /* Frees what has lost its last holder, then refuses a second holder of a unique object. */
-static int finish_outermost_write(Store *store) {
-  assert(store->write_depth == 1);
+static int settle_holders(Store *store) {
   /* Each removal may add to `unheld`. */
   for (int i = 0; i < store->unheld.count; i++)
     TRY(free_if_unheld(store, store->unheld.at[i]));
@@ -40,6 +40,16 @@ static int finish_outermost_write(Store *store) {
     TRY(refuse_second_holder(store, store->unique_to_check.at[i]));
   store->unique_to_check.count = 0;
   return SQLITE_OK;
+}
+
+static int finish_outermost_write(Store *store) {
+  assert(store->write_depth == 1);
+  for (;;) {
+    TRY(settle_holders(store));
+    if (!store->changes.unsettled) return SQLITE_OK;
+    TRY(changes_settle(store));
+    TRY(finalizers_run(store));
+  }
 }
 
 typedef struct StoreWrite {
@@ -77,7 +87,9 @@ static int store_write_nested(void *argument) {
   stores->writing = store;
   stores->write_depth++;
   store->write_depth++;
+  Cause cause = changes_set_cause(store, CAUSE_USER);
   int rc = run_work_and_queues(write);
+  changes_set_cause(store, cause);
   store->write_depth--;
   stores->write_depth--;
   stores->writing = outer;
@@ -93,6 +105,7 @@ static int store_write_nested(void *argument) {
     ref_list_clear(&store->unheld);
     ref_list_clear(&store->unique_to_check);
     ref_map_clear(&store->handed_over);
+    if (store->changes.told) changes_forget(store);
   }
   return rc;
 }

@@ -68,6 +68,9 @@ static int write_row(RowChange *change, const Pool *pool, const Object *object) 
   Record record;
   int rc = record_init(&record, pool);
   if (rc == SQLITE_OK) rc = read_columns(change, !object, &record);
+  if (rc == SQLITE_OK && object && !sqlite3_value_nochange(change->argv[CHANGE_REF])) {
+    rc = object_omit_unchanged(store, object, &record);
+  }
   if (rc == SQLITE_OK && object && change->replaces) {
     rc = object_default_nulls(store, object, &record);
   }

@@ -1,6 +1,7 @@
 #include "pool/store/internal/counts.h"
 
 #include "base/callback.h"
+#include "pool/store/changes.h"
 #include "pool/store/find.h"
 #include "pool/store/namespaces.h"
 
@@ -93,6 +94,8 @@ int counts_delete(Store *store, const Object *object) {
 int counts_change(Store *store, Object *object, Holders change) {
   assert(store->write_depth > 0 && object->type);
   const Pool *root = object->type->root;
+  i64 gained = change.count - change.retains;
+  if (gained) TRY(CHANGES_REPORT(store, object, CHANGE_HOLDERS, .gained = gained));
   Holders before;
   TRY(counts_read(object, &before));
   Holders after = {before.count + change.count, before.retains + change.retains};

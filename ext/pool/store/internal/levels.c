@@ -1,6 +1,7 @@
 #include "pool/store/internal/levels.h"
 
 #include "pool/store/access.h"
+#include "pool/store/changes.h"
 #include "pool/store/finalizers.h"
 #include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
@@ -61,6 +62,7 @@ int object_remove_level(Store *store, const Pool *level, Ref ref) {
 
 int object_discard(Store *store, const Object *object) {
   const Pool *type = object->type;
+  TRY(CHANGES_REPORT(store, object, CHANGE_REMOVE));
   for (const Pool *level = type; level; level = level->parent) {
     TRY(object_remove_level(store, level, object->ref));
   }
