@@ -34,18 +34,6 @@ static int recount_objects(void *argument) {
   return became_unique ? recount_check_unique(store, pool->root) : SQLITE_OK;
 }
 
-/* A hook's columns are filled by name, so one left with the old name would silently get NULL. */
-static int refuse_outdated_hook(Store *store, const Pool *level, Option hook, const Field *before,
-                                const Field *after) {
-  bool has_before, has_after;
-  TRY(hook_has_column(store, level, hook, before, &has_before));
-  TRY(hook_has_column(store, level, hook, after, &has_after));
-  if (!has_before || has_after) return SQLITE_OK;
-  return fail(store->connection, "%s hook %s gets %s in its column %s; give it a column %s first",
-              option_name(hook), pool_option(level, hook), before->label, before->name,
-              after->name);
-}
-
 static int refuse_outdated_hooks(const Alteration *alteration) {
   const Redeclaration *plan = &alteration->plan;
   const Catalog *catalog = plan->catalog;
@@ -53,10 +41,10 @@ static int refuse_outdated_hooks(const Alteration *alteration) {
   for (int i = 0; i < catalog->count; i++) {
     const Pool *level = catalog->at[i];
     if (!pool_is_a(level, pool) && !pool_is_a(pool, level)) continue;
-    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_LAST_HOOK; hook++) {
       if (!pool_option(level, hook)) continue;
-      TRY(refuse_outdated_hook(alteration->store, level, hook, plan->change.field,
-                               redeclaration_field(plan)));
+      TRY(hook_check_renamed(alteration->store, level, hook, plan->change.field,
+                             redeclaration_field(plan)));
     }
   }
   return SQLITE_OK;

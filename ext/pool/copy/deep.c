@@ -27,7 +27,8 @@ static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Objec
   Record record;
   int rc = object_load(copy->store, object, &record);
   copy->in_step = false;
-  if (rc == SQLITE_OK) rc = hook_run(copy->store, level, hook, object->ref, original, &record);
+  if (rc == SQLITE_OK)
+    rc = hook_run(copy->store, level, hook, &(HookRow){object->ref, &record, original});
   copy->in_step = was_in_step;
   record_clear(&record);
   return rc;

@@ -2,9 +2,9 @@
 
 #include "base/name.h"
 
-static const char *const option_names[] = {"copy",       "on_copy",  "after_copy",
-                                           "on_remove",  "extends",  "final",
-                                           "copy_owner", "lifetime", NULL};
+static const char *const option_names[] = {"copy",      "on_copy", "after_copy", "on_remove",
+                                           "on_change", "extends", "final",      "copy_owner",
+                                           "lifetime",  NULL};
 
 const char *option_name(Option option) {
   return option_names[option];

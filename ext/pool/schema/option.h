@@ -4,12 +4,14 @@
 
 #include "base/connection.h"
 
-/* The three hooks are neighbours, for loops from OPTION_ON_COPY to OPTION_ON_REMOVE. */
+/* The hooks are neighbours, for loops from OPTION_ON_COPY to OPTION_LAST_HOOK. */
 typedef enum Option {
   OPTION_COPY,
   OPTION_ON_COPY,
   OPTION_AFTER_COPY,
   OPTION_ON_REMOVE,
+  OPTION_ON_CHANGE,
+  OPTION_LAST_HOOK = OPTION_ON_CHANGE,
   OPTION_EXTENDS,
   OPTION_FINAL,
   OPTION_COPY_OWNER,

@@ -29,7 +29,7 @@ int catalog_has_plain_table(Connection *connection, const char *schema, const ch
 
 static bool is_hook_table(const Catalog *catalog, const char *name) {
   for (int i = 0; i < catalog->count; i++) {
-    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_LAST_HOOK; hook++) {
       if (sqlite3_stricmp(pool_option(catalog->at[i], hook), name) == 0) return true;
     }
   }

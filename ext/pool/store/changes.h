@@ -62,6 +62,11 @@ struct StoreChange {
   Cause cause; /* changes_report fills it in */
 };
 
+/* Whether CHANGE is of a kind that alters an object as users see it. */
+static inline bool change_is_visible(const StoreChange *change) {
+  return change->kind < CHANGE_POSITIONS;
+}
+
 /* Whether CHANGE, a CHANGE_WRITE, writes FIELD. Each level of an object has a report of its own. */
 static inline bool change_writes(const StoreChange *change, const Field *field) {
   return field->owner == change->level && cell_is_given(&change->record->cells[field->index]);
@@ -79,6 +84,11 @@ static inline bool changes_are_heard_by(const Store *store, const Pool *type, Li
 /* LISTENER hears of POOL's family from now until the catalog is next loaded. */
 static inline void changes_listen(Store *store, const Pool *pool, ListenerId listener) {
   store->changes.audience[pool->family] |= (uint8_t)(1 << listener);
+}
+
+/* Nobody hears of POOL's family until the catalog is next loaded. */
+static inline void changes_ignore(Store *store, const Pool *pool) {
+  store->changes.audience[pool->family] = 0;
 }
 
 /* Reports a change to the Object CHANGED. Then come its StoreChangeKind, and `.member = value`s. */

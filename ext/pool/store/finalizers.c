@@ -31,7 +31,7 @@ static int finalize(Store *store, const Finalization *removed) {
   for (const Pool *level = removed->record.type; level != removed->kept; level = level->parent) {
     if (object.type && pool_is_a(object.type, level)) break;
     if (!pool_option(level, OPTION_ON_REMOVE)) continue;
-    TRY(hook_run(store, level, OPTION_ON_REMOVE, removed->ref, 0, &removed->record));
+    TRY(hook_run(store, level, OPTION_ON_REMOVE, &(HookRow){removed->ref, &removed->record}));
   }
   return SQLITE_OK;
 }

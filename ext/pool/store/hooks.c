@@ -5,8 +5,23 @@
 #include "pool/schema/table_check.h"
 #include "pool/schema/trust.h"
 
-/* The source of a column's value is a Field.index, or one of these. */
-enum { SOURCE_REF = -1, SOURCE_ORIGINAL = -2, SOURCE_NULL = -3 };
+#define FORMER_PREFIX "$old_"
+
+/* What fills a column: nothing, or a member of the HookRow. */
+typedef enum HookSource {
+  SOURCE_NULL,
+  SOURCE_REF,
+  SOURCE_ORIGINAL,
+  SOURCE_CHANGE,
+  SOURCE_REPLAY,
+  SOURCE_FIELD,
+  SOURCE_FORMER
+} HookSource;
+
+typedef struct HookColumn {
+  HookSource source;
+  const Field *field; /* for SOURCE_FIELD and SOURCE_FORMER */
+} HookColumn;
 
 /* The columns of a hook's table or view, and what fills them for objects of one type. */
 typedef struct HookTarget {
@@ -15,13 +30,15 @@ typedef struct HookTarget {
   const Pool *level; /* `type` or an ancestor: the pool that declares the hook */
   Option hook;
   const char *columns; /* the quoted names of the columns to fill, or NULL if there are none */
-  int *at;             /* the source of each of `columns` */
+  HookColumn *at;      /* one for each of `columns` */
   int count, capacity;
+  FieldUse *uses; /* by Field.index */
 } HookTarget;
 
 static void hook_target_clear(HookTarget *target) {
   sqlite3_free((char *)target->columns);
   sqlite3_free(target->at);
+  sqlite3_free(target->uses);
 }
 
 static void hook_target_free(HookTarget *target) {
@@ -37,25 +54,44 @@ void hooks_forget_targets(Store *store) {
   }
 }
 
+static int hook_column_source(const HookTarget *target, const Value *name, HookColumn *column) {
+  static const struct {
+    const char *name;
+    HookSource source;
+    Option hook; /* the only one that has it, or OPTION_COUNT for all */
+  } fixed[] = {{"ref", SOURCE_REF, OPTION_COUNT},
+               {"original", SOURCE_ORIGINAL, OPTION_AFTER_COPY},
+               {"$change", SOURCE_CHANGE, OPTION_ON_CHANGE},
+               {"$replay", SOURCE_REPLAY, OPTION_ON_CHANGE}};
+  *column = (HookColumn){SOURCE_NULL};
+  for (int i = 0; i < COUNT_OF(fixed); i++) {
+    if (fixed[i].hook != OPTION_COUNT && fixed[i].hook != target->hook) continue;
+    if (sqlite3_stricmp(name->bytes, fixed[i].name) != 0) continue;
+    column->source = fixed[i].source;
+    return SQLITE_OK;
+  }
+  bool is_former = target->hook == OPTION_ON_CHANGE &&
+                   sqlite3_strnicmp(name->bytes, FORMER_PREFIX, (int)strlen(FORMER_PREFIX)) == 0;
+  Value field_name = is_former ? value_text(name->bytes + strlen(FORMER_PREFIX)) : *name;
+  const Field *field;
+  TRY(pool_find_field(target->type, &field_name, &field));
+  if (!field || field->hidden) return SQLITE_OK;
+  *column = (HookColumn){is_former ? SOURCE_FORMER : SOURCE_FIELD, field};
+  target->uses[field->index] |= is_former ? USE_FORMER : USE_VALUE;
+  return SQLITE_OK;
+}
+
 /*
 ** Adds the column NAME if something fills it. One that nothing fills is left out, unless it has no
 ** DEFAULT and is the first to be added. It then gets a NULL, so that the INSERT has a column to
 ** name.
 */
 static int hook_target_add_column(HookTarget *target, const Value *name, bool has_default) {
-  int source = SOURCE_NULL;
-  if (sqlite3_stricmp(name->bytes, "ref") == 0) {
-    source = SOURCE_REF;
-  } else if (sqlite3_stricmp(name->bytes, "original") == 0 && target->hook == OPTION_AFTER_COPY) {
-    source = SOURCE_ORIGINAL;
-  } else {
-    const Field *field;
-    TRY(pool_find_field(target->type, name, &field));
-    if (field && !field->hidden) source = field->index;
-  }
-  if (source == SOURCE_NULL && (has_default || target->count > 0)) return SQLITE_OK;
+  HookColumn column;
+  TRY(hook_column_source(target, name, &column));
+  if (column.source == SOURCE_NULL && (has_default || target->count > 0)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(target));
-  target->at[target->count++] = source;
+  target->at[target->count++] = column;
   target->columns =
       sqlite3_mprintf("%z%s\"%w\"", target->columns, target->columns ? ", " : "", name->bytes);
   return target->columns ? SQLITE_OK : SQLITE_NOMEM;
@@ -68,6 +104,8 @@ static int hook_target_describe(const Catalog *catalog, HookTarget *target) {
   TRY(catalog_has_plain_table(connection, schema, table, &exists));
   if (!exists) return fail(connection, "%s has no table or view of that name", schema);
   if (catalog_is_storage(catalog, table)) return fail(connection, "that table is copyext's own");
+  target->uses = memory_zeroed(target->type->field_count, sizeof *target->uses);
+  if (!target->uses) return SQLITE_NOMEM;
   sqlite3_stmt *stmt;
   int rc = statement_prepare(connection, &stmt, "PRAGMA \"%w\".table_info(%Q)", schema, table);
   while (statement_next(connection, stmt, &rc)) {
@@ -101,16 +139,47 @@ static int hook_target(Store *store, const Pool *type, const Pool *level, Option
   return rc;
 }
 
-int hook_has_column(Store *store, const Pool *level, Option hook, const Field *field, bool *has) {
-  TRY(catalog_has_plain_table(store->connection, level->schema, pool_option(level, hook), has));
-  if (!*has) return SQLITE_OK;
+int hooks_use_of_field(Store *store, const Pool *type, const Field *field, FieldUse *use) {
+  *use = 0;
+  for (const Pool *level = type; level; level = level->parent) {
+    if (!pool_option(level, OPTION_ON_CHANGE)) continue;
+    const HookTarget *target;
+    int rc = hook_target(store, type, level, OPTION_ON_CHANGE, &target);
+    if (rc != SQLITE_OK) {
+      error_prefix(store->connection, rc, "on_change hook %s, for %s",
+                   pool_option(level, OPTION_ON_CHANGE), type->name);
+      return rc;
+    }
+    *use |= target->uses[field->index];
+  }
+  return SQLITE_OK;
+}
+
+/* As hooks_use_of_field for one hook, with no cache: FIELD may be of an older catalog. */
+static int hook_use_of_field(Store *store, const Pool *level, Option hook, const Field *field,
+                             FieldUse *use) {
   HookTarget target = {.type = field->owner, .level = level, .hook = hook};
   int rc = hook_target_describe(store->catalog, &target);
-  *has = false;
-  for (int i = 0; i < target.count; i++)
-    *has |= target.at[i] == field->index;
+  *use = rc == SQLITE_OK ? target.uses[field->index] : 0;
   hook_target_clear(&target);
   return rc;
+}
+
+int hook_check_renamed(Store *store, const Pool *level, Option hook, const Field *before,
+                       const Field *after) {
+  bool exists;
+  FieldUse old_use, new_use;
+  TRY(catalog_has_plain_table(store->connection, level->schema, pool_option(level, hook), &exists));
+  if (!exists) return SQLITE_OK;
+  TRY(hook_use_of_field(store, level, hook, before, &old_use));
+  TRY(hook_use_of_field(store, level, hook, after, &new_use));
+  FieldUse lost = old_use & ~new_use;
+  if (!lost) return SQLITE_OK;
+  const char *prefix = lost & USE_VALUE ? "" : FORMER_PREFIX;
+  return fail(store->connection,
+              "%s hook %s gets %s in its column %s%s; give it a column %s%s first",
+              option_name(hook), pool_option(level, hook), before->label, prefix, before->name,
+              prefix, after->name);
 }
 
 /*
@@ -146,23 +215,36 @@ static int explain_refusal(Connection *connection, int rc) {
                     "always may");
 }
 
-static int hook_bind(sqlite3_stmt *stmt, int parameter, const Record *record, const Field *field) {
+static int hook_bind_field(sqlite3_stmt *stmt, int parameter, const Record *record,
+                           const Field *field) {
   if (!field->list) return value_bind(stmt, parameter, &record->cells[field->index].value);
   Value list;
   TRY(record_get(record, field, &list));
   return sqlite3_bind_text(stmt, parameter, list.bytes, list.size, sqlite3_free);
 }
 
-static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref original,
-                       const Record *record) {
+static int hook_bind(sqlite3_stmt *stmt, int parameter, HookColumn column, const HookRow *row) {
+  const Record *former = row->former;
+  switch (column.source) {
+  case SOURCE_REF: return sqlite3_bind_int64(stmt, parameter, row->ref);
+  case SOURCE_ORIGINAL: return sqlite3_bind_int64(stmt, parameter, row->original);
+  case SOURCE_CHANGE: return sqlite3_bind_text(stmt, parameter, row->change, -1, SQLITE_STATIC);
+  case SOURCE_REPLAY: return sqlite3_bind_int(stmt, parameter, row->is_replay);
+  case SOURCE_FIELD: return hook_bind_field(stmt, parameter, row->record, column.field);
+  case SOURCE_FORMER:
+    if (!former || !pool_is_a(former->type, column.field->owner)) break;
+    if (!cell_is_given(&former->cells[column.field->index])) former = row->record;
+    return hook_bind_field(stmt, parameter, former, column.field);
+  case SOURCE_NULL: break;
+  }
+  return sqlite3_bind_null(stmt, parameter);
+}
+
+static int hook_insert(Store *store, const HookTarget *target, const HookRow *row) {
   sqlite3_stmt *stmt;
   int rc = statement_open_shaped(target->type->statements, write_hook_insert, target, "", &stmt);
-  for (int i = 0; i < target->count && rc == SQLITE_OK; i++) {
-    int source = target->at[i];
-    if (source == SOURCE_NULL) continue;
-    rc = source >= 0 ? hook_bind(stmt, i + 1, record, target->type->fields[source])
-                     : sqlite3_bind_int64(stmt, i + 1, source == SOURCE_REF ? ref : original);
-  }
+  for (int i = 0; i < target->count && rc == SQLITE_OK; i++)
+    rc = hook_bind(stmt, i + 1, target->at[i], row);
   if (rc == SQLITE_OK) {
     store->stores->hook_depth++;
     while (statement_next(store->connection, stmt, &rc))
@@ -185,7 +267,7 @@ static int hook_insert(Store *store, const HookTarget *target, Ref ref, Ref orig
 static const char *inner_hook_message(const char *message) {
   for (const char *rest = message; rest && (rest = strstr(rest, ": ")) != NULL;) {
     rest += strlen(": ");
-    for (Option hook = OPTION_ON_COPY; hook <= OPTION_ON_REMOVE; hook++) {
+    for (Option hook = OPTION_ON_COPY; hook <= OPTION_LAST_HOOK; hook++) {
       size_t size = strlen(option_name(hook));
       if (strncmp(rest, option_name(hook), size) != 0) continue;
       if (strncmp(rest + size, " hook ", strlen(" hook ")) == 0) return rest;
@@ -194,18 +276,17 @@ static const char *inner_hook_message(const char *message) {
   return NULL;
 }
 
-int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original,
-             const Record *record) {
+int hook_run(Store *store, const Pool *level, Option hook, const HookRow *row) {
   Connection *connection = store->connection;
   const HookTarget *target;
   assert(store->write_depth > 0 && pool_option(level, hook));
-  int rc = hook_target(store, record->type, level, hook, &target);
+  int rc = hook_target(store, row->record->type, level, hook, &target);
   if (rc == SQLITE_OK && store->stores->hook_depth == HOOK_MOST_DEPTH) {
     rc = fail(connection, "hooks nest more than %d deep%s", HOOK_MOST_DEPTH,
               hook == OPTION_ON_COPY ? "; for a long chain use after_copy, which does not nest"
                                      : "");
   }
-  if (rc == SQLITE_OK) rc = hook_insert(store, target, ref, original, record);
+  if (rc == SQLITE_OK) rc = hook_insert(store, target, row);
   if (rc == SQLITE_OK) return rc;
   const char *inner = inner_hook_message(connection->error);
   if (inner) {
@@ -213,7 +294,7 @@ int hook_run(Store *store, const Pool *level, Option hook, Ref ref, Ref original
   } else {
     explain_refusal(connection, rc);
     error_prefix(connection, rc, "%s hook %s, for %s %lld", option_name(hook),
-                 pool_option(level, hook), record->type->name, ref);
+                 pool_option(level, hook), row->record->type->name, row->ref);
   }
   /* The caller's OR IGNORE is about its own row, and must not swallow a hook's failure. */
   return (rc & 0xff) == SQLITE_CONSTRAINT ? SQLITE_ERROR : rc;

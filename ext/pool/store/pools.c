@@ -1,6 +1,7 @@
 #include "pool/store/pools.h"
 
 #include "pool/store/access.h"
+#include "pool/store/changes.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/internal/shadow.h"
 #include "pool/store/internal/slots.h"
@@ -68,7 +69,7 @@ static bool removal_has_effects(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
     if (pool->fields[i]->kind == FIELD_STRONG && pool->fields[i]->target != pool) return true;
   }
-  return pool->parent || pool->has_finalizer;
+  return pool->parent || pool->has_finalizer || pool_option(pool, OPTION_ON_CHANGE);
 }
 
 static int remove_all_objects(void *argument) {
@@ -86,7 +87,10 @@ static int remove_all_objects(void *argument) {
 static int empty_pool(Store *store, const Pool *pool) {
   bool is_damaged;
   TRY(pool_has_lost_tables(pool, &is_damaged));
-  if (is_damaged) return lost_tables_empty_pool(store, pool);
+  if (is_damaged) {
+    changes_ignore(store, pool); /* a listener would read the tables that are lost */
+    return lost_tables_empty_pool(store, pool);
+  }
   if (removal_has_effects(pool)) TRY(store_write_in_place(store, remove_all_objects, store));
   return pool->parent ? SQLITE_OK : slots_retire_all(pool);
 }

@@ -127,6 +127,11 @@ struct Store {
     unsigned told, unsettled;              /* a bit for each ListenerId, in this outermost write */
     uint8_t audience[REF_LAST_FAMILY + 1]; /* by family: a bit for each that listens to it */
   } changes;                               /* see changes.h */
+  struct {
+    RefMap touched;
+    RefList queue; /* the objects of the next round */
+    int rounds;    /* how many have begun in this outermost write */
+  } on_change;     /* see on_change.h */
 
   /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */
   struct HookTarget *hook_targets; /* see hooks.h */

@@ -334,6 +334,17 @@ WITH RECURSIVE n(i) AS (VALUES(1) UNION ALL SELECT i + 1 FROM n LIMIT 18)
 INSERT INTO project(name) SELECT 'Q2 copy' || iif(i > 1, ' ' || i, '') FROM n;
 SELECT deep_copy_row('project', 1, '{"skip": "*", "columns": {"project.name": {"suffix": " copy"}}}');
 
+-- on-change
+CREATE TABLE audit("$change", ref, name, "$old_name", children, "$old_children", "$old_weight");
+SELECT pool_alter('node', 'SET on_change = audit');
+SELECT pool_set($root, 'name', 'trunk', 'children', json_array($loose));
+
+-- on-change-in-rounds
+CREATE VIEW heard(ref, "$change", phase) AS SELECT NULL, NULL, NULL;
+CREATE TRIGGER hear INSTEAD OF INSERT ON heard WHEN NEW."$change" = 'add' BEGIN SELECT pool_set(NEW.ref, 'phase', 2); END;
+SELECT pool_alter('boss', 'SET on_change = heard');
+SELECT deep_copy($dragon);
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 
