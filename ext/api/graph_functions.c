@@ -48,7 +48,7 @@ static int sql_graph_export(Call *call) {
   bool is_array;
   int rc = call_roots(call, 0, &roots, &is_array);
   if (rc == SQLITE_OK && (is_array || roots.at[0])) {
-    rc = export_graph(call->store, &roots, is_array, &call->result);
+    rc = export_graph(call->store, &roots, is_array, &call->argv[1], &call->result);
   }
   ref_list_clear(&roots);
   return rc;
@@ -58,13 +58,8 @@ static int sql_graph_import(Call *call) {
   if (value_is_null(&call->argv[0])) return SQLITE_OK;
   RefList roots = {0};
   bool is_array = false;
-  /* readfile() gives a BLOB, which is the document's text whatever the database's encoding. */
-  Value json = value_borrow(&call->argv[0]);
-  int rc = json.type == SQLITE_BLOB ? value_keep(&json) : SQLITE_OK;
-  if (json.type == SQLITE_BLOB) json.type = SQLITE_TEXT;
-  if (rc == SQLITE_OK) rc = import_graph(call->store, &json, &call->argv[1], &roots, &is_array);
+  int rc = import_graph(call->store, &call->argv[0], &call->argv[1], &roots, &is_array);
   if (rc == SQLITE_OK) rc = json_of_roots(call->connection, &roots, is_array, &call->result);
-  value_clear(&json);
   ref_list_clear(&roots);
   return rc;
 }
@@ -148,7 +143,7 @@ const Function graph_functions[] = {
      "ref INTEGER, pool TEXT, depth INTEGER, holder INTEGER, field, root HIDDEN, along HIDDEN"},
     {"graph_referrers", "ref", 1, 1, READS | INNOCUOUS, sql_graph_referrers,
      "holder INTEGER, pool TEXT, field, weak INTEGER, target HIDDEN"},
-    {"graph_export", "root", 1, 1, READS | INNOCUOUS, sql_graph_export},
+    {"graph_export", "root [, options]", 1, 2, READS | INNOCUOUS, sql_graph_export},
     {"graph_import", "json [, options]", 1, 2, WRITES, sql_graph_import},
     {"graph_dot", "root", 1, 1, READS | INNOCUOUS, sql_graph_dot},
     {"pool_list", "", 0, 0, READS | INNOCUOUS, sql_pool_list,

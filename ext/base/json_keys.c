@@ -16,16 +16,21 @@ static int known_key_index(const JsonKeyValues *given, const Value *typed) {
   return -1;
 }
 
-static int collect_key_value(void *context, const JsonMember *member) {
-  JsonKeyValues *given = context;
-  int index = known_key_index(given, &member->key);
-  if (index >= 0 && given->at[index].value.type == VALUE_ABSENT) {
-    given->at[index] = (JsonMember){.value = value_borrow(&member->value), .kind = member->kind};
-    return value_keep(&given->at[index].value);
+int json_keys_add(JsonKeyValues *given, const JsonMember *member, int *index) {
+  *index = known_key_index(given, &member->key);
+  if (*index >= 0 && given->at[*index].value.type == VALUE_ABSENT) {
+    given->at[*index] = (JsonMember){.value = value_borrow(&member->value), .kind = member->kind};
+    return value_keep(&given->at[*index].value);
   }
+  *index = -1;
   if (given->refused_key.type != VALUE_ABSENT) return SQLITE_OK;
   given->refused_key = value_borrow(&member->key);
   return value_keep(&given->refused_key);
+}
+
+static int collect_key_value(void *given, const JsonMember *member) {
+  int index;
+  return json_keys_add(given, member, &index);
 }
 
 int json_keys_collect(Connection *connection, const JsonMember *object, const char *what,

@@ -42,10 +42,13 @@ typedef struct JsonKeyValues {
 int json_keys_read(Connection *connection, const JsonMember *object, const char *what,
                    JsonKeyValues *given);
 
-/* The two steps of json_keys_read, for a caller that must look at a version number between them. */
+/* The two steps of json_keys_read, for a caller that must look at some keys between them. */
 int json_keys_collect(Connection *connection, const JsonMember *object, const char *what,
                       JsonKeyValues *given);
 int json_keys_check(Connection *connection, const JsonKeyValues *given);
+
+/* Collects one MEMBER. *INDEX is its number in `keys`, or -1 if json_keys_check will refuse it. */
+int json_keys_add(JsonKeyValues *given, const JsonMember *member, int *index);
 
 /* Runs `each` for the keys that were given, in the order of `keys`. An error names its key. */
 int json_keys_visit(Connection *connection, const JsonKeyValues *given, void *context);

@@ -21,22 +21,28 @@ static bool json_would_be_cut(const Value *document) {
   return false;
 }
 
+static int json_check_uncut(Connection *connection, const Value *document, const char *what) {
+  if (!json_would_be_cut(document)) return SQLITE_OK;
+  return fail(connection, "%s: \\u0000 in JSON needs SQLite 3.45 or newer", what);
+}
+
+/* Passes on RC, the result of parsing DOCUMENT. */
+static int json_explain(Connection *connection, const Value *document, const char *what, int rc) {
+  if (rc != SQLITE_ERROR) return rc;
+  ValueLabel label;
+  return fail(connection, "%s: malformed JSON: %s", what, value_label(document, &label));
+}
+
 int json_kind(Connection *connection, const Value *document, const char *what, JsonKind *kind) {
   *kind = JSON_SCALAR;
-  if (json_would_be_cut(document)) {
-    return fail(connection, "%s: \\u0000 in JSON needs SQLite 3.45 or newer", what);
-  }
+  TRY(json_check_uncut(connection, document, what));
   sqlite3_stmt *stmt;
   TRY(statement_open(connection->statements, SQL("SELECT coalesce(json_type(?1), '')"), &stmt));
   int rc = value_bind(stmt, 1, document);
   Value type = {0};
   if (json_next(connection, stmt, &rc)) rc = value_view_column(stmt, 0, &type);
   if (type.type == SQLITE_TEXT) *kind = json_kind_named(type.bytes);
-  if (rc == SQLITE_ERROR) {
-    ValueLabel label;
-    error_set(connection, "%s: malformed JSON: %s", what, value_label(document, &label));
-  }
-  return statement_close(stmt, rc);
+  return statement_close(stmt, json_explain(connection, document, what, rc));
 }
 
 static int json_member(sqlite3_stmt *stmt, JsonMember *member) {
@@ -85,18 +91,70 @@ int json_count_descendants(Connection *connection, const Value *document, int *c
   return SQLITE_OK;
 }
 
+enum { TREE_KEY, TREE_ATOM, TREE_TYPE, TREE_ID, TREE_PARENT };
+
+static int json_tree_open(Connection *connection, sqlite3_stmt **stmt) {
+  return json_table_open(connection, SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"),
+                         stmt);
+}
+
 int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisitor *visitor,
                     void *context) {
   sqlite3_stmt *stmt;
-  TRY(json_table_open(connection, SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"),
-                      &stmt));
+  TRY(json_tree_open(connection, &stmt));
   int rc = value_bind(stmt, 1, document);
   while (json_next(connection, stmt, &rc)) {
-    JsonNode node = {.id = sqlite3_column_int64(stmt, 3), .parent = sqlite3_column_int64(stmt, 4)};
+    JsonNode node = {.id = sqlite3_column_int64(stmt, TREE_ID),
+                     .parent = sqlite3_column_int64(stmt, TREE_PARENT)};
     rc = json_member(stmt, &node.member);
     if (rc == SQLITE_OK) rc = visitor(context, &node);
   }
   return statement_close(stmt, rc);
+}
+
+static int json_stream_read(JsonStream *stream) {
+  JsonMember *member = &stream->member;
+  TRY(json_member(stream->stmt, member));
+  if (member->kind == JSON_ARRAY) member->value = value_text("[...]");
+  if (member->kind == JSON_OBJECT) member->value = value_text("{...}");
+  return SQLITE_OK;
+}
+
+int json_stream_open(Connection *connection, const Value *document, const char *what,
+                     JsonStream *stream) {
+  *stream = (JsonStream){connection};
+  TRY(json_check_uncut(connection, document, what));
+  TRY(json_tree_open(connection, &stream->stmt));
+  int rc = value_bind(stream->stmt, 1, document);
+  if (json_next(connection, stream->stmt, &rc)) return json_stream_read(stream);
+  return json_explain(connection, document, what, rc);
+}
+
+int json_stream_close(JsonStream *stream, int rc) {
+  return statement_close(stream->stmt, rc);
+}
+
+/* Ids rise along the text. So a row is inside a container until its parent's id is a lower one. */
+int json_stream_visit(JsonStream *stream, JsonKind kind, const char *what, JsonVisitor *visitor,
+                      void *context) {
+  Connection *connection = stream->connection;
+  assert(!stream->is_ahead);
+  if (stream->member.kind != kind)
+    return json_refuse(connection, &stream->member.value, kind, what);
+  i64 container = sqlite3_column_int64(stream->stmt, TREE_ID);
+  int rc = SQLITE_OK;
+  while (rc == SQLITE_OK) {
+    if (!stream->is_ahead) {
+      bool has_row = json_next(connection, stream->stmt, &rc);
+      stream->parent = has_row ? sqlite3_column_int64(stream->stmt, TREE_PARENT) : -1;
+    }
+    stream->is_ahead = stream->parent < container;
+    if (stream->is_ahead) break;
+    if (stream->parent > container) continue;
+    rc = json_stream_read(stream);
+    if (rc == SQLITE_OK) rc = visitor(context, &stream->member);
+  }
+  return rc;
 }
 
 int json_visit(Connection *connection, const Value *document, JsonKind kind, const char *what,

@@ -55,6 +55,28 @@ int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisit
                     void *context);
 int json_count_descendants(Connection *connection, const Value *document, int *count);
 
+/*
+** Reads a large document in one parse, where nested calls of json_visit would parse each part again
+** at each level. An array or object has the value '[...]' or '{...}'. To enter it, its visitor
+** calls json_stream_visit, after which the member is no longer valid. Otherwise it is skipped.
+*/
+typedef struct JsonStream {
+  Connection *connection;
+  sqlite3_stmt *stmt;
+  JsonMember member; /* the one that is being visited; at first, the whole document */
+  i64 parent;        /* the json_tree id of the parent of the statement's row; -1 at the end */
+  bool is_ahead;     /* that row has yet to be visited or skipped */
+} JsonStream;
+
+/* Call json_stream_close whatever the result. It passes RC on. */
+int json_stream_open(Connection *connection, const Value *document, const char *what,
+                     JsonStream *stream);
+int json_stream_close(JsonStream *stream, int rc);
+
+/* As json_visit_member, for the stream's `member`. */
+int json_stream_visit(JsonStream *stream, JsonKind kind, const char *what, JsonVisitor *visitor,
+                      void *context);
+
 /* If VALUE is the JSON {"$blob":"hex"}, replaces it with that BLOB. */
 int json_unwrap_blob(Connection *connection, Value *value);
 

@@ -1,6 +1,7 @@
 /*
-** Like a deep copy, an import marks what the roots reach, takes all its slots, and then writes each
-** row once with its final refs, so that NOT NULL and UNIQUE hold even round a cycle.
+** Like a deep copy, an import marks what the roots reach and counts its holders, takes all its
+** slots, and then writes each row once with its final refs, so that NOT NULL and UNIQUE hold even
+** round a cycle. A "stand-in" is an existing object that "map" or "match" supplies.
 **
 ** The originals are refs of another database. So the Copy that pairs them is never made the store's
 ** running one: a hook's deep_copy would mistake them for objects of this database.
@@ -8,9 +9,10 @@
 #include "pool/copy/import.h"
 
 #include "base/memory.h"
-#include "pool/copy/copy.h"
 #include "pool/copy/markers.h"
+#include "pool/copy/match.h"
 #include "pool/dynamic/invariants.h"
+#include "pool/graph/document_read.h"
 #include "pool/graph/format.h"
 #include "pool/store/batch.h"
 #include "pool/store/find.h"
@@ -21,76 +23,151 @@ typedef struct LocalTarget {
   bool is_shared; /* a copy holds it as a shared object, so weak refs to it stay too */
 } LocalTarget;
 
-/* One import. Its entries are the mapped originals, then the other roots, then the rest. */
+/* Refs of a new object that marking did not check and count, which waits until all are written. */
+typedef struct LateLink {
+  int holder; /* the index of its entry */
+  const Field *field;
+  Ref target; /* or 0 for all that the field got from "set" or from its DEFAULT */
+} LateLink;
+
+/* One import. Its entries are the mapped originals, the other roots, and then the rest. */
 typedef struct Import {
   Store *store;
   Document document;
   CopyOptions options;
   CopyStep step; /* the only one */
-  Copy *copy;    /* pairs the document's refs with the new objects */
-  RefMap local;  /* of LocalTarget */
+  Copy *copy;    /* pairs the document's refs with the new objects and the stand-ins */
+  Matcher matcher;
+  RefMap local;        /* of LocalTarget */
+  SlotOrder *families; /* by the root's Pool.index: the entries that get new objects */
+  struct {
+    LateLink *at;
+    int count, capacity;
+  } late_links;
 } Import;
 
-/* Marks the document's object REF for import. HOLDER names what refers to it, for an error. */
-static int import_meet(Import *import, Ref ref, const char *holder) {
-  Connection *connection = import->store->connection;
-  if (!ref || copy_find(import->copy, ref)) return SQLITE_OK;
-  const Record *record = document_find(&import->document, ref);
-  if (!record) return fail(connection, "%s refers to %lld, which the document lacks", holder, ref);
-  const char *obstacle = record->cells ? format_obstacle(record->type) : "could not be exported";
-  if (obstacle) {
-    return fail(connection,
-                "%s refers to %s %lld, which %s; name an object to stand for it, as in "
-                "{\"map\": {\"%lld\": ref}}",
-                holder, record->type->name, ref, obstacle, ref);
-  }
-  CopyEntry *entry;
-  TRY(WALK_MEET(&import->copy->walk, ref, &entry, NULL));
-  entry->type = pool_number(record->type);
-  entry->state = STATE_MARKED;
-  return SQLITE_OK;
+/* An entry that gets a new object, with its values as the document gives them. */
+typedef struct Imported {
+  int index;
+  Record record;
+  const Record *set; /* the option "set" if the entry is a root and the option was given */
+} Imported;
+
+/* Why OBJECT cannot become a new object, worded to follow "which"; or NULL. */
+static const char *import_obstacle(const Import *import, const DocumentObject *object) {
+  const char *obstacle = format_obstacle(document_type(&import->document, object));
+  if (!object->is_outside) return obstacle;
+  return obstacle ? "could not be exported" : "is outside the document";
 }
 
-static Record *import_record(const Import *import, int index) {
-  return document_find(&import->document, copy_entry(import->copy, index)->ref);
+/*
+** Finds the entry of the document's object REF, marking it for import unless it has a stand-in.
+** HOLDER names what refers to it, for an error.
+*/
+static int import_meet(Import *import, Ref ref, const char *holder, CopyEntry **entry) {
+  Connection *connection = import->store->connection;
+  TRY(matcher_find(&import->matcher, ref));
+  bool added;
+  TRY(WALK_MEET(&import->copy->walk, ref, entry, &added));
+  if (!added) return SQLITE_OK;
+  const DocumentObject *object = document_find(&import->document, ref);
+  if (!object) return fail(connection, "%s refers to %lld, which the document lacks", holder, ref);
+  const char *obstacle = import_obstacle(import, object);
+  if (obstacle) {
+    return fail(connection,
+                "%s refers to %s %lld, which %s; %sname an object to stand for it, as in "
+                "{\"map\": {\"%lld\": ref}}",
+                holder, document_type(&import->document, object)->name, ref, obstacle,
+                import->document.version > 1 ? "find it here with \"match\", or " : "", ref);
+  }
+  (*entry)->type = object->type;
+  (*entry)->state = STATE_MARKED;
+  return SQLITE_OK;
 }
 
 /* *SET is the option "set" if entry INDEX is a root and the option was given, or else NULL. */
 static int import_set(Import *import, int index, const Record **set) {
-  const Pool *type = import_record(import, index)->type;
   *set = NULL;
   if (index >= import->step.roots_end) return SQLITE_OK;
-  return copy_step_set(&import->step, type, set);
+  return copy_step_set(&import->step, entry_type(import->copy, copy_entry(import->copy, index)),
+                       set);
 }
 
-/* Whether the copy gets the document's refs for FIELD, and not ones from "set" or a marker. */
-static bool takes_document_refs(const Field *field, OnCopy rule, const Record *set) {
-  return edge_in_document(field, rule) != EDGE_NONE &&
-         !(set && cell_is_given(&set->cells[field->index]));
+typedef int ImportedVisitor(Import *import, Imported *imported);
+
+static int import_visit(Import *import, int index, ImportedVisitor *visitor) {
+  Imported imported = {index};
+  const Document *document = &import->document;
+  int rc = document_load(document, document_find(document, copy_entry(import->copy, index)->ref),
+                         &imported.record);
+  if (rc == SQLITE_OK) rc = import_set(import, index, &imported.set);
+  if (rc == SQLITE_OK) rc = visitor(import, &imported);
+  record_clear(&imported.record);
+  return rc;
+}
+
+/* Passes RC on. An error gains the name of the document's object, that of entry INDEX. */
+static int import_explain(const Import *import, int index, int rc) {
+  if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return rc;
+  Connection *connection = import->store->connection;
+  const CopyEntry *entry = copy_entry(import->copy, index);
+  error_prefix(connection, rc, "the document's %s %lld", entry_type(import->copy, entry)->name,
+               entry->ref);
+  if (markers_explain(connection, rc) == SQLITE_CONSTRAINT_UNIQUE && connection->error) {
+    error_set(connection, "%s, or name the object that is there in \"match\" or \"map\"",
+              connection->error);
+  }
+  return rc;
 }
 
 /*
-** Whether FIELD's refs mean objects of this database, which only the option "keep" says. Under the
-** marker ON COPY KEEP they are the document's, and their targets are imported too.
+** What the import does with the document's refs in FIELD: none, if "set" or a marker replaces them.
 */
-static bool keeps_local_refs(const Import *import, const Pool *type, const Field *field) {
-  const RuleOverride *override = copy_override(&import->options, type, field);
-  return override && override->rule == ON_COPY_KEEP;
+static EdgeRole import_role(const Import *import, const Imported *imported, const Field *field) {
+  if (field->kind == FIELD_VALUE) return EDGE_NONE;
+  if (imported->set && cell_is_given(&imported->set->cells[field->index])) return EDGE_NONE;
+  const RuleOverride *override = copy_override(&import->options, imported->record.type, field);
+  /* Only the option "keep" means objects of this database. ON COPY KEEP means the document's. */
+  return override ? edge_in_copy(field, override->rule) : edge_in_document(field, field->on_copy);
 }
 
-static int import_mark_object(Import *import, int index) {
-  const Record *record = import_record(import, index), *set;
-  TRY(import_set(import, index, &set));
+/*
+** Whether a weak ref brings its target REF into the import, as one that is ON COPY KEEP does. A
+** target that could not be exported counts, so that format 1 still asks for its stand-in.
+*/
+static bool weak_ref_imports(const Import *import, EdgeRole role, Ref ref) {
+  const DocumentObject *object =
+      role == EDGE_FOLLOWED ? document_find(&import->document, ref) : NULL;
+  if (!object || !object->is_outside) return object != NULL;
+  return import->document.version == 1 && format_obstacle(document_type(&import->document, object));
+}
+
+/* Whether marking has checked and counted a ref in FIELD to the object of TARGET. */
+static bool is_linked_by_marking(const Import *import, const Field *field, EdgeRole role,
+                                 const CopyEntry *target) {
+  return role != EDGE_KEPT && field_accepts(field, entry_type(import->copy, target));
+}
+
+static int import_mark_ref(Import *import, const Field *field, EdgeRole role, Ref ref) {
+  if (role == EDGE_KEPT || (field->kind == FIELD_WEAK && !weak_ref_imports(import, role, ref))) {
+    return matcher_find(&import->matcher, ref);
+  }
+  CopyEntry *target;
+  TRY(import_meet(import, ref, field->label, &target));
+  target->holders +=
+      field->kind == FIELD_STRONG && is_linked_by_marking(import, field, role, target);
+  return SQLITE_OK;
+}
+
+static int import_mark_object(Import *import, Imported *imported) {
+  const Record *record = &imported->record;
+  TRY(index_list_add(&import->families[record->type->root->index], imported->index));
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];
-    OnCopy rule = copy_rule(&import->options, record->type, field);
-    if (!takes_document_refs(field, rule, set)) continue;
-    if (keeps_local_refs(import, record->type, field)) continue;
-    if (edge_in_document(field, rule) == EDGE_WEAK) continue;
-    for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++) {
+    EdgeRole role = import_role(import, imported, field);
+    for (int j = 0; role != EDGE_NONE && j < cell_ref_count(&record->cells[i], field); j++) {
       Ref ref = cell_ref_at(&record->cells[i], field, j);
-      if (field->kind == FIELD_WEAK && !document_find(&import->document, ref)) continue;
-      TRY(import_meet(import, ref, field->label));
+      if (ref) TRY(import_mark_ref(import, field, role, ref));
     }
   }
   return SQLITE_OK;
@@ -98,12 +175,18 @@ static int import_mark_object(Import *import, int index) {
 
 static int import_mark(Import *import) {
   const RefList *roots = &import->document.roots;
-  import->step.first = import->copy->walk.met.count;
-  for (int i = 0; i < roots->count; i++)
-    TRY(import_meet(import, roots->at[i], "\"root\""));
-  import->step.roots_end = import->copy->walk.met.count;
-  for (int i = import->step.first; i < import->copy->walk.met.count; i++)
-    TRY(import_mark_object(import, i));
+  Copy *copy = import->copy;
+  CopyEntry *root;
+  import->step.first = copy->walk.met.count;
+  for (int i = 0; i < roots->count; i++) {
+    if (roots->at[i]) TRY(import_meet(import, roots->at[i], "\"root\"", &root));
+  }
+  import->step.roots_end = copy->walk.met.count;
+  for (int i = import->step.first; i < copy->walk.met.count; i++) {
+    if (copy_entry(copy, i)->state == STATE_MARKED)
+      TRY(import_visit(import, i, import_mark_object));
+  }
+  matcher_clear(&import->matcher);
   return SQLITE_OK;
 }
 
@@ -113,12 +196,12 @@ static int import_keep_ref(Import *import, const Field *field, Ref ref) {
   Object found;
   TRY(object_find(import->store, ref, &found));
   if (!found.type && !field->not_null) return SQLITE_OK;
-  const Record *listed = document_find(&import->document, ref);
-  if (!found.type || (listed && !pool_is_a(found.type, listed->type))) {
+  const Pool *listed = document_type(&import->document, document_find(&import->document, ref));
+  if (!found.type || (listed && !pool_is_a(found.type, listed))) {
     return fail(import->store->connection,
                 "%s keeps %lld, which is no %s here; name an object to stand for it, as in "
                 "{\"map\": {\"%lld\": ref}}",
-                field->label, ref, listed ? listed->type->name : "object", ref);
+                field->label, ref, listed ? listed->name : "object", ref);
   }
   LocalTarget *local;
   TRY(REF_MAP_ADD(&import->local, ref, &local, NULL));
@@ -126,69 +209,71 @@ static int import_keep_ref(Import *import, const Field *field, Ref ref) {
   return SQLITE_OK;
 }
 
-/* Looks up the kept refs before any write, since a new object might be given one of them. */
-static int import_find_kept(Import *import, int index) {
-  const Record *record = import_record(import, index), *set;
-  TRY(import_set(import, index, &set));
+static int import_keep_refs(Import *import, Imported *imported) {
+  const Record *record = &imported->record;
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];
-    if (!keeps_local_refs(import, record->type, field)) continue;
-    if (!takes_document_refs(field, ON_COPY_KEEP, set)) continue;
+    if (import_role(import, imported, field) != EDGE_KEPT) continue;
     for (int j = 0; j < cell_ref_count(&record->cells[i], field); j++)
       TRY(import_keep_ref(import, field, cell_ref_at(&record->cells[i], field, j)));
   }
   return SQLITE_OK;
 }
 
-static int import_take_slots(Import *import) {
-  const Catalog *catalog = import->store->catalog;
-  SlotOrder *families = memory_zeroed(catalog->count, sizeof *families);
-  if (!families) return SQLITE_NOMEM;
-  int rc = SQLITE_OK;
-  for (int i = import->step.first; i < import->copy->walk.met.count && rc == SQLITE_OK; i++) {
-    rc = index_list_add(
-        &families[entry_type(import->copy, copy_entry(import->copy, i))->root->index], i);
+/* Looks up the kept refs before any write, since a new object might be given one of them. */
+static int import_find_kept(Import *import) {
+  for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
+    if (copy_entry(import->copy, i)->state != STATE_MARKED) continue;
+    TRY(import_explain(import, i, import_visit(import, i, import_keep_refs)));
   }
-  for (int i = 0; i < catalog->count; i++) {
-    if (rc == SQLITE_OK && families[i].count > 0) {
-      rc = copy_take_slots(import->copy, catalog->at[i], &families[i]);
-    }
-    index_list_clear(&families[i]);
+  return SQLITE_OK;
+}
+
+static int import_link_later(Import *import, const Imported *imported, const Field *field,
+                             Ref target) {
+  TRY(ARRAY_RESERVE(&import->late_links));
+  import->late_links.at[import->late_links.count++] = (LateLink){imported->index, field, target};
+  return SQLITE_OK;
+}
+
+/* Replaces each of the document's refs in FIELD with the one that the new object gets. */
+static int import_resolve_cell(Import *import, Imported *imported, const Field *field) {
+  Cell *cell = &imported->record.cells[field->index];
+  EdgeRole role = import_role(import, imported, field);
+  if (role == EDGE_NONE || !cell_is_given(cell)) {
+    bool is_set = imported->set && cell_is_given(&imported->set->cells[field->index]);
+    bool is_null = copy_rule(&import->options, imported->record.type, field) == ON_COPY_NULL;
+    return is_set || (field->has_default && !is_null)
+               ? import_link_later(import, imported, field, 0)
+               : SQLITE_OK;
   }
-  sqlite3_free(families);
-  return rc;
+  for (int i = 0; i < cell_ref_count(cell, field); i++) {
+    Ref ref = cell_ref_at(cell, field, i);
+    if (!ref) continue;
+    const CopyEntry *target = copy_find(import->copy, ref);
+    const LocalTarget *local = target ? NULL : ref_map_find(&import->local, ref);
+    if (target || !local || (role != EDGE_KEPT && !local->is_shared))
+      ref = target ? target->made : 0;
+    cell_set_ref_at(cell, field, i, ref);
+    if (!ref || (target && is_linked_by_marking(import, field, role, target))) continue;
+    TRY(import_link_later(import, imported, field, ref));
+  }
+  return SQLITE_OK;
 }
 
-static Ref import_copy_of(const Import *import, Ref original) {
-  const CopyEntry *entry = original ? copy_find(import->copy, original) : NULL;
-  return entry ? entry->made : 0;
-}
-
-/* What a field of a copy gets for the document's REF. KEEPS says that the field is in "keep". */
-static Ref import_target(const Import *import, Ref ref, bool keeps) {
-  const LocalTarget *local = ref ? ref_map_find(&import->local, ref) : NULL;
-  return local && (keeps || local->is_shared) ? ref : import_copy_of(import, ref);
-}
-
-/* Turns the document's record into that of its copy, and writes it. No holder is counted yet. */
-static int import_write_object(Import *import, int index) {
+/* Turns the document's record into that of its copy, and writes it. */
+static int import_write_object(Import *import, Imported *imported) {
   Connection *connection = import->store->connection;
-  Record *record = import_record(import, index);
+  Record *record = &imported->record;
   const Pool *type = record->type;
-  Ref made = copy_entry(import->copy, index)->made;
-  assert(copy_entry(import->copy, index)->state == STATE_WRITTEN);
-  const Record *set;
-  TRY(import_set(import, index, &set));
+  const CopyEntry *entry = copy_entry(import->copy, imported->index);
+  assert(entry->state == STATE_WRITTEN);
   for (int i = 0; i < type->field_count; i++) {
-    const Field *field = type->fields[i];
-    Cell *cell = &record->cells[i];
-    if (field->kind == FIELD_VALUE || !cell_is_given(cell)) continue;
-    bool keeps = keeps_local_refs(import, type, field);
-    for (int j = 0; j < cell_ref_count(cell, field); j++)
-      cell_set_ref_at(cell, field, j, import_target(import, cell_ref_at(cell, field, j), keeps));
+    if (type->fields[i]->kind != FIELD_VALUE)
+      TRY(import_resolve_cell(import, imported, type->fields[i]));
   }
-  TRY(markers_apply(record, &import->options, set));
-  int rc = batch_add(import->store, made, record, 0);
+  TRY(markers_apply(record, &import->options, imported->set));
+  int rc = batch_add(import->store, entry->made, record, entry->holders);
   if (rc == SQLITE_CONSTRAINT_UNIQUE && type->has_keyed_items)
     return fail(connection, "it has a key twice");
   TRY(rc);
@@ -196,30 +281,46 @@ static int import_write_object(Import *import, int index) {
   return fault ? fail(connection, "it %s", fault) : SQLITE_OK;
 }
 
-/* Checks and counts the refs of entry INDEX's copy, once every target has been written. */
-static int import_link_object(Import *import, int index) {
-  const Record *record = import_record(import, index);
-  for (int i = 0; i < record->type->field_count; i++) {
-    const Field *field = record->type->fields[i];
-    if (field->kind == FIELD_VALUE) continue;
-    TRY(batch_link(import->store, copy_entry(import->copy, index)->made, field, &record->cells[i]));
+/* Writes in slot order either the roots that take "set", or all the other objects. */
+static int import_write_objects(Import *import, bool with_set) {
+  int set_end = value_is_null(&import->options.set) ? 0 : import->step.roots_end;
+  for (int i = 0; i < import->copy->catalog->count; i++) {
+    for (int j = 0; j < import->families[i].count; j++) {
+      int index = import->families[i].at[j];
+      if ((index < set_end) != with_set) continue;
+      TRY(import_explain(import, index, import_visit(import, index, import_write_object)));
+    }
   }
   return SQLITE_OK;
 }
 
-/* Runs WORK for each imported entry. An error gains the name of the document's object. */
-static int import_each(Import *import, int (*work)(Import *import, int index)) {
-  Connection *connection = import->store->connection;
-  for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
-    int rc = work(import, i);
-    if (rc == SQLITE_OK) continue;
-    if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return rc;
-    error_prefix(connection, rc, "the document's %s %lld", import_record(import, i)->type->name,
-                 copy_entry(import->copy, i)->ref);
-    if (markers_explain(connection, rc) == SQLITE_CONSTRAINT_UNIQUE && connection->error) {
-      error_set(connection, "%s, or name the object that is there in \"map\"", connection->error);
-    }
-    return rc;
+static int import_link(Import *import, const LateLink *link) {
+  Item item = {.ref = link->target};
+  const Cell target = {ref_value(link->target), {&item, 1}}, *cell = &target;
+  if (!link->target) {
+    const Record *set;
+    TRY(import_set(import, link->holder, &set));
+    cell = set ? &set->cells[link->field->index] : NULL;
+  }
+  return batch_link(import->store, copy_entry(import->copy, link->holder)->made, link->field, cell);
+}
+
+static int import_write(Import *import) {
+  Copy *copy = import->copy;
+  for (int i = 0; i < copy->catalog->count; i++) {
+    if (import->families[i].count > 0)
+      TRY(copy_take_slots(copy, copy->catalog->at[i], &import->families[i]));
+  }
+  /* Roots that take "set" go first, so that no suffix counter picks a value that "set" gives. */
+  TRY(import_write_objects(import, true));
+  TRY(import_write_objects(import, false));
+  for (int i = 0; i < copy->walk.met.count; i++) {
+    const CopyEntry *entry = copy_entry(copy, i);
+    if (entry->state == STATE_MAPPED) TRY(batch_hold(import->store, entry->made, entry->holders));
+  }
+  for (int i = 0; i < import->late_links.count; i++) {
+    const LateLink *link = &import->late_links.at[i];
+    TRY(import_explain(import, link->holder, import_link(import, link)));
   }
   return SQLITE_OK;
 }
@@ -228,12 +329,12 @@ static int import_finish(Import *import, RefList *roots) {
   Copy *copy = import->copy;
   for (int i = 0; i < import->document.roots.count; i++) {
     Ref original = import->document.roots.at[i];
-    TRY(ref_list_add(roots, import_copy_of(import, original)));
-    if (original) TRY(copy_set_afterwards(&import->step, copy_find(import->copy, original)));
+    TRY(ref_list_add(roots, original ? copy_find(copy, original)->made : 0));
+    if (original) TRY(copy_set_afterwards(&import->step, copy_find(copy, original)));
   }
-  for (int i = import->step.first; i < import->copy->walk.met.count; i++) {
-    const CopyEntry *entry = copy_entry(import->copy, i);
-    if (!entry_type(copy, entry)->has_after_copy) continue;
+  for (int i = import->step.first; i < copy->walk.met.count; i++) {
+    const CopyEntry *entry = copy_entry(copy, i);
+    if (entry->state != STATE_WRITTEN || !entry_type(copy, entry)->has_after_copy) continue;
     /* Published before each hook, since a deep_copy in the last one published its own map. */
     copy_map_publish(import->store->connection, &copy->map);
     TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
@@ -244,14 +345,15 @@ static int import_finish(Import *import, RefList *roots) {
 
 static int import_run(Import *import, const Value *json, const Value *options, RefList *roots) {
   const Catalog *catalog = import->store->catalog;
+  import->families = memory_zeroed(catalog->count, sizeof *import->families);
+  if (!import->families) return SQLITE_NOMEM;
   TRY(copy_options_parse(catalog, options, &import->options));
+  TRY(matcher_init(&import->matcher, import->copy, &import->document));
   TRY(document_read(catalog, json, &import->document));
   TRY(copy_add_mapped(import->copy, &import->document));
   TRY(import_mark(import));
-  if (import->options.count > 0) TRY(import_each(import, import_find_kept));
-  TRY(import_take_slots(import));
-  TRY(import_each(import, import_write_object));
-  TRY(import_each(import, import_link_object));
+  if (import->options.count > 0) TRY(import_find_kept(import));
+  TRY(import_write(import));
   return import_finish(import, roots);
 }
 
@@ -259,11 +361,16 @@ int import_graph(Store *store, const Value *json, const Value *options, RefList 
                  bool *is_array) {
   Copy *copy;
   TRY(copy_new(store, &copy));
-  Import import = {store, .step = {copy}, .copy = copy};
+  Import import = {store, .options = {.is_import = true}, .step = {copy}, .copy = copy};
   copy->options = &import.options;
   int rc = import_run(&import, json, options, roots);
   *is_array = import.document.is_array;
   copy->options = NULL;
+  for (int i = 0; import.families && i < copy->catalog->count; i++)
+    index_list_clear(&import.families[i]);
+  sqlite3_free(import.families);
+  sqlite3_free(import.late_links.at);
+  matcher_clear(&import.matcher);
   document_clear(&import.document);
   ref_map_clear(&import.local);
   copy_step_clear(&import.step);

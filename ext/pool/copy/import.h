@@ -5,8 +5,8 @@
 #include "pool/store/store.h"
 
 /*
-** Appends the new roots to ROOTS. OPTIONS are those of deep_copy, or NULL. *IS_ARRAY says whether
-** the document's "root" is an array.
+** Appends the new roots to ROOTS. OPTIONS are those of deep_copy and "match", or NULL. *IS_ARRAY
+** says whether the document's "root" is an array.
 */
 int import_graph(Store *store, const Value *json, const Value *options, RefList *roots,
                  bool *is_array);

@@ -16,8 +16,8 @@ static int type_of_original(const MapReader *reader, Ref original, const Object 
                             const Pool **type) {
   Store *store = reader->copy->store;
   if (reader->document) {
-    const Record *listed = document_find(reader->document, original);
-    *type = listed ? listed->type : made->type;
+    const Pool *listed = document_type(reader->document, document_find(reader->document, original));
+    *type = listed ? listed : made->type;
     if (pool_is_a(made->type, *type)) return SQLITE_OK;
     return fail(store->connection, "%s %lld cannot stand for the document's %s %lld",
                 made->type->name, made->ref, (*type)->name, original);

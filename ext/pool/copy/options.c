@@ -36,12 +36,13 @@ static int read_nulled_field(void *reader, const JsonMember *member) {
 }
 
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options) {
-  enum { SET, KEEP, NULLED, MAP, END };
-  static const JsonKey keys[] = {[SET] = {"set", KEY_TAKES_OBJECT},
-                                 [KEEP] = {"keep", .each = read_kept_field},
-                                 [NULLED] = {"null", .each = read_nulled_field},
-                                 [MAP] = {"map", KEY_TAKES_OBJECT},
-                                 [END] = {0}};
+  enum { SET, KEEP, NULLED, MAP, MATCH, END };
+  const JsonKey keys[] = {[SET] = {"set", KEY_TAKES_OBJECT},
+                          [KEEP] = {"keep", .each = read_kept_field},
+                          [NULLED] = {"null", .each = read_nulled_field},
+                          [MAP] = {"map", KEY_TAKES_OBJECT},
+                          [MATCH] = {options->is_import ? "match" : NULL, KEY_TAKES_OBJECT},
+                          [END] = {0}};
   if (value_is_null(json)) return SQLITE_OK;
   Connection *connection = catalog->connection;
   JsonMember object = json_object_argument(json);
@@ -50,6 +51,7 @@ int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *o
   if (rc == SQLITE_OK) rc = json_keys_visit(connection, &given, &(OptionReader){catalog, options});
   options->set = json_keys_take(&given, SET);
   options->map = json_keys_take(&given, MAP);
+  options->match = json_keys_take(&given, MATCH);
   json_keys_clear(&given);
   return rc;
 }
@@ -57,6 +59,7 @@ int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *o
 void copy_options_clear(CopyOptions *options) {
   value_clear(&options->set);
   value_clear(&options->map);
+  value_clear(&options->match);
   sqlite3_free(options->at);
 }
 

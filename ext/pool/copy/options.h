@@ -15,6 +15,8 @@ typedef struct CopyOptions {
   const struct CopyOptions
       *outer;       /* in a hook, the enclosing call's, whose overrides still apply */
   Value set, map;   /* JSON objects, or absent */
+  bool is_import;   /* the caller sets this, to allow "match" */
+  Value match;      /* a JSON object, or absent: see match.h */
   RuleOverride *at; /* one for each field in "keep" and "null" */
   int count, capacity;
 } CopyOptions;

@@ -4,7 +4,8 @@
 
 #include "pool/store/store.h"
 
-/* ROOTS has one ref, unless IS_ARRAY. A root may be 0, but not dead. */
-int export_graph(Store *store, const RefList *roots, bool is_array, Value *document);
+/* ROOTS has one ref, unless IS_ARRAY. A root may be 0, but not dead. OPTIONS may be NULL. */
+int export_graph(Store *store, const RefList *roots, bool is_array, const Value *options,
+                 Value *document);
 
 #endif

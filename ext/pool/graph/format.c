@@ -76,17 +76,18 @@ static int read_tag(void *context, const JsonMember *member) {
   return is_real ? real_from_bytes(reader->connection, reader->value) : SQLITE_OK;
 }
 
-int format_read_value(Connection *connection, const JsonMember *member, Value *value) {
+int format_read_value(JsonStream *stream, Value *value) {
+  JsonMember member = stream->member;
   *value = (Value){0};
-  if (member->kind == JSON_SCALAR || member->kind == JSON_BOOLEAN) {
-    *value = value_borrow(&member->value);
+  if (member.kind == JSON_SCALAR || member.kind == JSON_BOOLEAN) {
+    *value = member.value;
     return value_keep(value);
   }
-  int rc = member->kind == JSON_ARRAY ? SQLITE_MISMATCH
-                                      : json_visit(connection, &member->value, JSON_OBJECT, "it",
-                                                   read_tag, &(TagReader){connection, value});
+  TagReader reader = {stream->connection, value};
+  int rc = member.kind == JSON_ARRAY
+               ? SQLITE_MISMATCH
+               : json_stream_visit(stream, JSON_OBJECT, "it", read_tag, &reader);
   if (rc != SQLITE_MISMATCH && (rc != SQLITE_OK || value->type != VALUE_ABSENT)) return rc;
-  ValueLabel label;
-  return fail(connection, "%s is not a value; an object must be one $real, $text or $blob",
-              value_label(&member->value, &label));
+  return fail(stream->connection, "%s is not a value; an object must be one $real, $text or $blob",
+              member.value.bytes);
 }

@@ -1,6 +1,7 @@
 /*
-** Export format 1, as far as its writer (export.c) and its reader (document.c) must agree.
-** docs/export-format.md defines it. Documents outlive releases: nothing here may change.
+** The export format, as far as its writer (export.c) and its reader (document_read.c) must agree.
+** docs/export-format.md defines it. Documents outlive releases: nothing here may change. A document
+** is in format 1 unless it has something that only format 2 can say.
 **
 **     {"format": "copyext graph", "version": 1, "root": 525312, "pools": [
 **       {"name": "node", "fields": {"name": "VALUE", "next": "REF"},
@@ -13,7 +14,7 @@
 #include "pool/schema/pool.h"
 
 #define EXPORT_FORMAT_NAME "copyext graph"
-enum { EXPORT_FORMAT = 1 };
+enum { EXPORT_FORMAT = 2 }; /* the latest */
 
 /* VALUE, REF, REF[], WEAK or WEAK[]. */
 const char *format_field_kind(const Field *field);
@@ -24,7 +25,7 @@ const char *format_obstacle(const Pool *pool);
 /* Writes VALUE so that any parser reads it back exactly, if need be as $real, $text or $blob. */
 int format_write_value(Connection *connection, sqlite3_str *json, const Value *value);
 
-/* The value that MEMBER stands for. The caller clears it. */
-int format_read_value(Connection *connection, const JsonMember *member, Value *value);
+/* The value that STREAM's member stands for. The caller clears it. */
+int format_read_value(JsonStream *stream, Value *value);
 
 #endif

@@ -271,6 +271,14 @@ SELECT graph_import(graph_export($config), json_object('map', json_object($sword
 -- import-keeping
 SELECT graph_import(graph_export($dragon), '{"keep": ["boss.minions"]}');
 
+-- import-matching
+SELECT graph_import(graph_export($root, '{"outside": ["node.children", "npc"], "null": ["node.extra"]}'),
+                    '{"match": {"mesh": "name"}, "null": "node.children", "keep": "node.owner"}');
+
+-- import-matching-outside
+SELECT graph_import(json_set(graph_export($root, '{"outside": ["node"], "null": ["node.owner"]}'),
+                             '$.pools[0].objects[0].name', 'other'), '{"match": {"node": true}}');
+
 -- copy-with-counter-and-default
 CREATE VIRTUAL TABLE draft USING pool(name ON COPY SUFFIX '+', state DEFAULT 'new' ON COPY DEFAULT, UNIQUE(name, state));
 INSERT INTO draft(name) VALUES('a'), ('a+');
