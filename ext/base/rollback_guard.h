@@ -1,7 +1,7 @@
 /*
 ** Rolls a transaction back when no statement can be prepared. After an interrupt or a failed
 ** allocation, none can until the caller's own statement has ended. Only work that cannot use
-** atomic_run needs this, which is pool_alter.
+** atomic_run needs this: see savepoint.h.
 **
 ** SQLite rolls the transaction back when a statement that might write is interrupted. The guard is
 ** such a statement, prepared in advance. It has two states:

@@ -1,11 +1,7 @@
-/*
-** Other writers use atomic_run, but that is a running statement, and SQLite drops no table while
-** one runs. So pool_alter works under a SAVEPOINT. SQLite refuses a SAVEPOINT while a writer runs,
-** so the caller must be a plain SELECT. base/rollback_guard.h covers a failure to roll back.
-*/
+/* pool_alter drops and creates tables, so it works under a savepoint: see base/savepoint.h. */
 #include "pool/alter/alter.h"
 
-#include "base/rollback_guard.h"
+#include "base/savepoint.h"
 #include "pool/alter/redeclare.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/hooks.h"
@@ -17,6 +13,8 @@
 
 typedef struct Alteration {
   Store *store;
+  const Value *name; /* of the pool */
+  const char *request;
   Redeclaration plan;
   Recount recount;
 } Alteration;
@@ -50,14 +48,14 @@ static int refuse_outdated_hooks(const Alteration *alteration) {
   return SQLITE_OK;
 }
 
-static int alter_under_old_catalog(Alteration *alteration, const Value *name, const char *request) {
+static int alter_under_old_catalog(Alteration *alteration) {
   Store *store = alteration->store;
   Redeclaration *plan = &alteration->plan;
   const Pool *pool;
   store_release_snapshot(store);
-  TRY(catalog_pool(store->catalog, name, &pool));
+  TRY(catalog_pool(store->catalog, alteration->name, &pool));
   TRY(commit_guard_prepare_drop(store, pool));
-  TRY(redeclaration_plan(plan, store->catalog, pool, request));
+  TRY(redeclaration_plan(plan, store->catalog, pool, alteration->request));
   TRY(recount_begin(store, plan->change.field, redeclaration_field(plan), &alteration->recount));
   TRY(storage_format_raise(store, plan->at->after->declaration.format));
   return redeclaration_drop_tables(plan);
@@ -78,10 +76,10 @@ static int alter_under_new_catalog(Alteration *alteration) {
   return store_write_in_place(store, recount_objects, alteration);
 }
 
-static int alter_in_two_halves(Alteration *alteration, const Value *name, const char *request) {
+static int alter_in_two_halves(Alteration *alteration) {
   Store *store = alteration->store;
   TRY(store_enter(store));
-  int rc = alter_under_old_catalog(alteration, name, request);
+  int rc = alter_under_old_catalog(alteration);
   store_leave(store);
   TRY(rc);
   TRY(store_enter(store));
@@ -95,68 +93,25 @@ static int refuse_other_statements(Connection *connection) {
                           "statements, and call it alone: SELECT pool_alter(...)");
 }
 
-static int alter_in_savepoint(Store *store, const Value *name, const char *request) {
-  TRY(rollback_guard_arm(store->connection));
+static int alter_in_savepoint(void *argument) {
+  Alteration *alteration = argument;
+  Store *store = alteration->store;
   int rc = rebuild_check_possible(store->connection, store->schema);
   if (rc == SQLITE_LOCKED) return refuse_other_statements(store->connection);
   TRY(rc);
-  Alteration alteration = {store};
   store->redeclaring = true;
-  rc = alter_in_two_halves(&alteration, name, request);
+  rc = alter_in_two_halves(alteration);
   store->redeclaring = false;
-  redeclaration_clear(&alteration.plan);
-  recount_clear(&alteration.recount);
-  return rc;
-}
-
-/*
-** Uses COMMIT where it can: a RELEASE that fails to commit rolls back, yet stays in a transaction.
-*/
-static int keep_alteration(Connection *connection, bool began_transaction) {
-  TRY(rollback_guard_disarm(connection));
-  return statement_execute(connection, began_transaction ? "COMMIT" : "RELEASE copyext_alter");
-}
-
-/* Whether only the caller runs, and only reads. Undoing a change of schema aborts any others. */
-static bool caller_runs_alone(sqlite3 *db) {
-  sqlite3_stmt *caller = statement_next_running(db, NULL);
-  return sqlite3_stmt_readonly(caller) && !statement_next_running(db, caller);
-}
-
-static int undo_by_statements(Connection *connection, bool began_transaction) {
-  TRY(rollback_guard_arm(connection));
-  if (began_transaction) return statement_execute(connection, "ROLLBACK");
-  TRY(statement_execute(connection, "ROLLBACK TO copyext_alter"));
-  TRY(rollback_guard_disarm(connection));
-  return statement_execute(connection, "RELEASE copyext_alter");
-}
-
-/* SQLite may have rolled the whole transaction back already, as it does when the disk is full. */
-static int undo_alteration(Connection *connection, bool began_transaction, int rc) {
-  if (sqlite3_get_autocommit(connection->db)) return rc;
-  int undo_rc = undo_by_statements(connection, began_transaction);
-  if (undo_rc == SQLITE_OK) return rc;
-  rollback_guard_roll_back(connection);
-  if (rc != SQLITE_INTERRUPT) return undo_rc;
-  error_clear(connection); /* the interrupt may have come before the savepoint */
+  redeclaration_clear(&alteration->plan);
+  recount_clear(&alteration->recount);
   return rc;
 }
 
 int alter_pool(Store *store, const Value *name, const char *request) {
   Connection *connection = store->connection;
-  sqlite3 *db = connection->db;
-  if (store->depth > 0 || !caller_runs_alone(db)) return refuse_other_statements(connection);
-  bool began_transaction = sqlite3_get_autocommit(db);
-  i64 last_rowid = sqlite3_last_insert_rowid(db);
-  TRY(rollback_guard_disarm(connection));
-  int rc = statement_execute(connection, "SAVEPOINT copyext_alter");
-  /* A progress handler can stop a statement that has already taken effect. */
-  bool may_have_begun = rc == SQLITE_OK || rc == SQLITE_INTERRUPT;
-  if (rc == SQLITE_OK) rc = alter_in_savepoint(store, name, request);
-  if (rc == SQLITE_OK) rc = keep_alteration(connection, began_transaction);
-  if (rc != SQLITE_OK && may_have_begun) rc = undo_alteration(connection, began_transaction, rc);
-  rollback_guard_free(connection);
-  sqlite3_set_last_insert_rowid(db, last_rowid);
+  if (store->depth > 0 || !savepoint_is_possible(connection))
+    return refuse_other_statements(connection);
+  int rc = savepoint_run(connection, alter_in_savepoint, &(Alteration){store, name, request});
   store->catalog_is_stale = true;
   return rc;
 }

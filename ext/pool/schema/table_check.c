@@ -1,6 +1,6 @@
 #include "pool/schema/table_check.h"
 
-#include "pool/schema/trust.h"
+#include "base/trust.h"
 
 /*
 ** Conditions on a row of sqlite_schema. SQLite accepts a `type` in any case, and text that is

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/sqlite_message.h"
+#include "base/trust.h"
 #include "pool/schema/table_check.h"
-#include "pool/schema/trust.h"
 
 #define FORMER_PREFIX "$old_"
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sqlite_message.h"
-#include "pool/schema/trust.h"
+#include "base/trust.h"
 
 static const char *const catalog_statements[] = {
 #include "catalog_sql.inc"

@@ -4,8 +4,8 @@
 ** Later versions of SQLite apply DIRECTONLY and PRAGMA trusted_schema to a CHECK as to the rest of
 ** a schema. SQLite 3.40 does so only for deterministic functions, so this covers the others.
 */
-#ifndef COPYEXT_POOL_SCHEMA_TRUST_H
-#define COPYEXT_POOL_SCHEMA_TRUST_H
+#ifndef COPYEXT_BASE_TRUST_H
+#define COPYEXT_BASE_TRUST_H
 
 #include "base/connection.h"
 

@@ -1,4 +1,4 @@
-#include "pool/schema/trust.h"
+#include "base/trust.h"
 
 #include "base/name.h"
 #include "base/statements.h"
