@@ -91,40 +91,57 @@ int json_count_descendants(Connection *connection, const Value *document, int *c
   return SQLITE_OK;
 }
 
-enum { TREE_KEY, TREE_ATOM, TREE_TYPE, TREE_ID, TREE_PARENT };
-
-static int json_tree_open(Connection *connection, sqlite3_stmt **stmt) {
-  return json_table_open(connection, SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"),
-                         stmt);
-}
-
 int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisitor *visitor,
                     void *context) {
   sqlite3_stmt *stmt;
-  TRY(json_tree_open(connection, &stmt));
+  TRY(json_table_open(connection, SQL("SELECT key, atom, type, id, parent FROM json_tree(?1)"),
+                      &stmt));
   int rc = value_bind(stmt, 1, document);
   while (json_next(connection, stmt, &rc)) {
-    JsonNode node = {.id = sqlite3_column_int64(stmt, TREE_ID),
-                     .parent = sqlite3_column_int64(stmt, TREE_PARENT)};
+    JsonNode node = {.id = sqlite3_column_int64(stmt, 3), .parent = sqlite3_column_int64(stmt, 4)};
     rc = json_member(stmt, &node.member);
     if (rc == SQLITE_OK) rc = visitor(context, &node);
   }
   return statement_close(stmt, rc);
 }
 
+enum { TREE_KEY, TREE_ATOM, TREE_TYPE, TREE_PARENT };
+
+/*
+** As value_view, but short text is copied to BUFFER. That spares the
+** allocation with which SQLite would add a NUL. Asking for its size has made it UTF-8.
+*/
+static int json_view_in(char *buffer, sqlite3_value *source, Value *value) {
+  if (sqlite3_value_type(source) != SQLITE_TEXT) return value_view(source, value);
+  int size = sqlite3_value_bytes(source);
+  if (size == 0 || size >= JSON_SHORT_TEXT) return value_view(source, value);
+  memcpy(buffer, sqlite3_value_blob(source), (size_t)size);
+  buffer[size] = 0;
+  *value = (Value){.type = SQLITE_TEXT, .size = size, .bytes = buffer};
+  return SQLITE_OK;
+}
+
 static int json_stream_read(JsonStream *stream) {
   JsonMember *member = &stream->member;
-  TRY(json_member(stream->stmt, member));
-  if (member->kind == JSON_ARRAY) member->value = value_text("[...]");
-  if (member->kind == JSON_OBJECT) member->value = value_text("{...}");
+  Value *atom = &member->value, type;
+  TRY(json_view_in(stream->key, sqlite3_column_value(stream->stmt, TREE_KEY), &member->key));
+  TRY(json_view_in(stream->atom, sqlite3_column_value(stream->stmt, TREE_ATOM), atom));
+  member->kind = JSON_SCALAR;
+  bool may_be_boolean = atom->type == SQLITE_INTEGER && (atom->integer == 0 || atom->integer == 1);
+  if (atom->type != SQLITE_NULL && !may_be_boolean) return SQLITE_OK;
+  TRY(json_view_in(stream->atom, sqlite3_column_value(stream->stmt, TREE_TYPE), &type));
+  member->kind = type.type == SQLITE_TEXT ? json_kind_named(type.bytes) : JSON_SCALAR;
+  if (member->kind == JSON_ARRAY) *atom = value_text("[...]");
+  if (member->kind == JSON_OBJECT) *atom = value_text("{...}");
   return SQLITE_OK;
 }
 
 int json_stream_open(Connection *connection, const Value *document, const char *what,
                      JsonStream *stream) {
-  *stream = (JsonStream){connection};
+  *stream = (JsonStream){connection, .parent = -1};
   TRY(json_check_uncut(connection, document, what));
-  TRY(json_tree_open(connection, &stream->stmt));
+  TRY(json_table_open(connection, SQL("SELECT key, atom, type, parent FROM json_tree(?1)"),
+                      &stream->stmt));
   int rc = value_bind(stream->stmt, 1, document);
   if (json_next(connection, stream->stmt, &rc)) return json_stream_read(stream);
   return json_explain(connection, document, what, rc);
@@ -134,23 +151,27 @@ int json_stream_close(JsonStream *stream, int rc) {
   return statement_close(stream->stmt, rc);
 }
 
-/* Ids rise along the text. So a row is inside a container until its parent's id is a lower one. */
+/*
+** Ids rise along the text, and a container's members follow it directly. So the first row whose
+** parent has a higher id than the container's parent gives the container's own id.
+*/
 int json_stream_visit(JsonStream *stream, JsonKind kind, const char *what, JsonVisitor *visitor,
                       void *context) {
   Connection *connection = stream->connection;
   assert(!stream->is_ahead);
   if (stream->member.kind != kind)
     return json_refuse(connection, &stream->member.value, kind, what);
-  i64 container = sqlite3_column_int64(stream->stmt, TREE_ID);
+  i64 outer = stream->parent, container = -1;
   int rc = SQLITE_OK;
   while (rc == SQLITE_OK) {
     if (!stream->is_ahead) {
       bool has_row = json_next(connection, stream->stmt, &rc);
       stream->parent = has_row ? sqlite3_column_int64(stream->stmt, TREE_PARENT) : -1;
     }
-    stream->is_ahead = stream->parent < container;
+    stream->is_ahead = stream->parent <= outer;
     if (stream->is_ahead) break;
-    if (stream->parent > container) continue;
+    if (container < 0) container = stream->parent;
+    if (stream->parent != container) continue;
     rc = json_stream_read(stream);
     if (rc == SQLITE_OK) rc = visitor(context, &stream->member);
   }

@@ -55,6 +55,8 @@ int json_visit_tree(Connection *connection, const Value *document, JsonNodeVisit
                     void *context);
 int json_count_descendants(Connection *connection, const Value *document, int *count);
 
+enum { JSON_SHORT_TEXT = 128 };
+
 /*
 ** Reads a large document in one parse, where nested calls of json_visit would parse each part again
 ** at each level. An array or object has the value '[...]' or '{...}'. To enter it, its visitor
@@ -64,8 +66,9 @@ typedef struct JsonStream {
   Connection *connection;
   sqlite3_stmt *stmt;
   JsonMember member; /* the one that is being visited; at first, the whole document */
-  i64 parent;        /* the json_tree id of the parent of the statement's row; -1 at the end */
+  i64 parent;        /* the json_tree id of the parent of the statement's row; -1 if none */
   bool is_ahead;     /* that row has yet to be visited or skipped */
+  char key[JSON_SHORT_TEXT], atom[JSON_SHORT_TEXT]; /* room for the text of `member` */
 } JsonStream;
 
 /* Call json_stream_close whatever the result. It passes RC on. */

@@ -30,6 +30,13 @@ typedef struct LateLink {
   Ref target; /* or 0 for all that the field got from "set" or from its DEFAULT */
 } LateLink;
 
+/* An entry that gets a new object, with its values as the document gives them. */
+typedef struct Imported {
+  int index;
+  Record record;
+  const Record *set; /* the option "set" if the entry is a root and the option was given */
+} Imported;
+
 /* One import. Its entries are the mapped originals, the other roots, and then the rest. */
 typedef struct Import {
   Store *store;
@@ -38,6 +45,7 @@ typedef struct Import {
   CopyStep step; /* the only one */
   Copy *copy;    /* pairs the document's refs with the new objects and the stand-ins */
   Matcher matcher;
+  Imported current;    /* the one that import_visit is at */
   RefMap local;        /* of LocalTarget */
   SlotOrder *families; /* by the root's Pool.index: the entries that get new objects */
   struct {
@@ -45,13 +53,6 @@ typedef struct Import {
     int count, capacity;
   } late_links;
 } Import;
-
-/* An entry that gets a new object, with its values as the document gives them. */
-typedef struct Imported {
-  int index;
-  Record record;
-  const Record *set; /* the option "set" if the entry is a root and the option was given */
-} Imported;
 
 /* Why OBJECT cannot become a new object, worded to follow "which"; or NULL. */
 static const char *import_obstacle(const Import *import, const DocumentObject *object) {
@@ -96,14 +97,13 @@ static int import_set(Import *import, int index, const Record **set) {
 typedef int ImportedVisitor(Import *import, Imported *imported);
 
 static int import_visit(Import *import, int index, ImportedVisitor *visitor) {
-  Imported imported = {index};
+  Imported *current = &import->current;
   const Document *document = &import->document;
-  int rc = document_load(document, document_find(document, copy_entry(import->copy, index)->ref),
-                         &imported.record);
-  if (rc == SQLITE_OK) rc = import_set(import, index, &imported.set);
-  if (rc == SQLITE_OK) rc = visitor(import, &imported);
-  record_clear(&imported.record);
-  return rc;
+  current->index = index;
+  TRY(document_load(document, document_find(document, copy_entry(import->copy, index)->ref),
+                    &current->record));
+  TRY(import_set(import, index, &current->set));
+  return visitor(import, current);
 }
 
 /* Passes RC on. An error gains the name of the document's object, that of entry INDEX. */
@@ -371,6 +371,7 @@ int import_graph(Store *store, const Value *json, const Value *options, RefList 
   sqlite3_free(import.families);
   sqlite3_free(import.late_links.at);
   matcher_clear(&import.matcher);
+  record_clear(&import.current.record);
   document_clear(&import.document);
   ref_map_clear(&import.local);
   copy_step_clear(&import.step);

@@ -81,7 +81,7 @@ int document_add(Document *document, Ref ref, const Record *record, bool is_outs
 int document_load(const Document *document, const DocumentObject *object, Record *record) {
   const Pool *type = document_type(document, object);
   const Value *values = document->values[type->index].at[object->row];
-  TRY(record_init(record, type));
+  TRY(record_reuse(record, type));
   for (int i = 0; i < type->field_count; i++) {
     Cell *cell = &record->cells[i];
     bool has_items = type->fields[i]->list && values[i].type == SQLITE_BLOB;

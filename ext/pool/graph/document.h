@@ -53,7 +53,7 @@ static inline const Value *document_value(const Document *document, const Docume
   return &document->values[object->type - 1].at[object->row][field->index];
 }
 
-/* Initializes RECORD with views of OBJECT's fields. The caller clears it whatever the result. */
+/* Fills RECORD, which is zeroed or in use, with views of OBJECT's fields. The caller clears it. */
 int document_load(const Document *document, const DocumentObject *object, Record *record);
 
 #endif

@@ -140,12 +140,11 @@ static int read_object_contents(DocumentReader *reader, const JsonMember *member
 static int read_listed_object(DocumentReader *reader, const JsonMember *member, bool is_outside) {
   reader->ref = 0;
   reader->next_field = 0;
-  int rc = record_init(&reader->record, reader->group->pool);
+  int rc = record_reuse(&reader->record, reader->group->pool);
   if (rc == SQLITE_OK) rc = read_object_contents(reader, member, is_outside);
   if (rc == SQLITE_OK && !reader->ref) rc = fail(reader->connection, "an object has no \"ref\"");
   if (rc == SQLITE_OK)
     rc = document_add(reader->document, reader->ref, &reader->record, is_outside);
-  record_clear(&reader->record);
   if (rc == SQLITE_ERROR && reader->ref) {
     error_prefix(reader->connection, rc, "object %lld", reader->ref);
   }
@@ -362,6 +361,7 @@ int document_read(const Catalog *catalog, const Value *json, Document *document)
   for (int i = 0; i < reader.groups.count; i++)
     sqlite3_free(reader.groups.at[i].declared);
   sqlite3_free(reader.groups.at);
+  record_clear(&reader.record);
   value_clear(&text);
   return rc;
 }

@@ -71,6 +71,21 @@ void record_clear(Record *record) {
   *record = (Record){0};
 }
 
+int record_reuse(Record *record, const Pool *type) {
+  if (!record->cells || record->type != type) {
+    record_clear(record);
+    return record_init(record, type);
+  }
+  for (Cell *cell = record->cells; cell < record->cells + type->field_count; cell++) {
+    value_clear(&cell->value);
+    while (cell->items.count > 0)
+      value_clear(&cell->items.at[--cell->items.count].key);
+  }
+  if (record->unique_suffixed.at) index_list_clear(&record->unique_suffixed);
+  *record = (Record){type, record->cells};
+  return SQLITE_OK;
+}
+
 static Connection *record_connection(const Record *record) {
   return pool_connection(record->type);
 }

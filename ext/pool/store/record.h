@@ -40,6 +40,9 @@ int record_init(Record *record, const Pool *type);
 /* Accepts a zeroed Record. */
 void record_clear(Record *record);
 
+/* As record_clear and then record_init, but it keeps RECORD's memory if TYPE is the same. */
+int record_reuse(Record *record, const Pool *type);
+
 /* Gives FIELD a user's VALUE. The cell is a view, so VALUE must outlast RECORD. */
 int record_set(Record *record, const Field *field, const Value *value);
 
