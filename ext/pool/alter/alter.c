@@ -1,6 +1,7 @@
 /* pool_alter drops and creates tables, so it works under a savepoint: see base/savepoint.h. */
 #include "pool/alter/alter.h"
 
+#include "base/rollback_guard.h"
 #include "base/savepoint.h"
 #include "pool/alter/redeclare.h"
 #include "pool/store/commit_guard.h"
@@ -8,7 +9,9 @@
 #include "pool/store/pools.h"
 #include "pool/store/rebuild.h"
 #include "pool/store/recount.h"
+#include "pool/store/ref_indexes.h"
 #include "pool/store/storage_format.h"
+#include "pool/store/upkeep.h"
 #include "pool/store/write.h"
 
 typedef struct Alteration {
@@ -19,7 +22,10 @@ typedef struct Alteration {
   Recount recount;
 } Alteration;
 
-/* Updates the holder counts. As in any write, an object that loses its last holder is freed. */
+/*
+** Updates the holder counts, and what ON REMOVE and INVERSE derive. As in any write, an object that
+** loses its last holder is freed.
+*/
 static int recount_objects(void *argument) {
   const Alteration *alteration = argument;
   Store *store = alteration->store;
@@ -27,6 +33,10 @@ static int recount_objects(void *argument) {
   const Pool *pool;
   TRY(pools_find(store, alteration->plan.at->before->name, &pool));
   TRY(recount_finish(store, after ? pool->fields[after->index] : NULL, &alteration->recount));
+  const Field *before = alteration->plan.change.field;
+  if (after && alteration->plan.change.kind != CHANGE_RENAME_FIELD) {
+    TRY(upkeep_note_field(store, pool->fields[after->index], before && before->inverse_name));
+  }
   bool became_unique =
       pool->lifetime == LIFE_UNIQUE && alteration->plan.at->before->lifetime != LIFE_UNIQUE;
   return became_unique ? recount_check_unique(store, pool->root) : SQLITE_OK;
@@ -56,6 +66,8 @@ static int alter_under_old_catalog(Alteration *alteration) {
   TRY(catalog_pool(store->catalog, alteration->name, &pool));
   TRY(commit_guard_prepare_drop(store, pool));
   TRY(redeclaration_plan(plan, store->catalog, pool, alteration->request));
+  for (int i = plan->reshaped; i < plan->count; i++)
+    TRY(commit_guard_prepare_drop(store, plan->at[i].before));
   TRY(recount_begin(store, plan->change.field, redeclaration_field(plan), &alteration->recount));
   TRY(storage_format_raise(store, plan->at->after->declaration.format));
   return redeclaration_drop_tables(plan);
@@ -73,6 +85,9 @@ static int alter_under_new_catalog(Alteration *alteration) {
       &(Rebuild){plan->at->before, plan->at->after,
                  .dropped = kind == CHANGE_DROP_FIELD ? plan->change.field : NULL,
                  .added = kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL}));
+  TRY(rollback_guard_disarm(store->connection)); /* or SQLite would drop no index */
+  TRY(ref_indexes_update(store->catalog));
+  TRY(rollback_guard_arm(store->connection));
   return store_write_in_place(store, recount_objects, alteration);
 }
 

@@ -57,29 +57,31 @@ static int choose_field(Editor *editor, ChangeKind kind, Span *span) {
   return SQLITE_OK;
 }
 
-/* Whether ITEM is a UNIQUE(...), the one place where SQLite takes 'text' for a name. */
-static bool item_is_unique_key(const Editor *editor, Span item) {
-  for (int i = 0; i < editor->typed.keys.count; i++) {
-    if (editor->typed.keys.at[i].span.text == item.text) return true;
+static bool item_is_among(const KeyList *keys, Span item) {
+  for (int i = 0; i < keys->count; i++) {
+    if (keys->at[i].span.text == item.text) return true;
   }
   return false;
 }
 
 /*
-** Moves *MENTION to the next token of ITEM by which a CHECK or a UNIQUE(...) names the change's
+** Moves *MENTION to the next token of ITEM by which a CHECK, UNIQUE or INDEX names the change's
 ** field, or zeroes it if there is none. *DEPTH counts the open parentheses of that constraint.
 ** Both start zeroed.
 */
 static int next_mention(Editor *editor, Span item, Token *mention, int *depth) {
   Token before = *mention, token = token_first(before.text ? token_end(before) : item.text);
+  bool is_key =
+      item_is_among(&editor->typed.keys, item) || item_is_among(&editor->typed.indexes, item);
   for (; token.text < span_end(item); before = token, token = token_after(token)) {
-    if (*depth > 0 || token_is(before, "CHECK") || token_is(before, "UNIQUE")) {
+    if (*depth > 0 || is_key || token_is(before, "CHECK")) {
       *depth += token_depth_change(token);
     }
     Token after = token_after(token);
     if (*depth == 0 || token_is(after, "(") || token_is(after, ".")) continue;
     if (token_is(before, "COLLATE") || token_is(before, "AS")) continue;
-    if (*token.text == '\'' && !item_is_unique_key(editor, item)) continue;
+    if (*token.text == '\'' && !is_key) continue; /* only in a key is 'text' a name */
+    if (is_key && !token_is(before, "(") && !token_is(before, ",")) continue; /* ASC or DESC */
     const Field *field;
     TRY(token_field(editor, token, &field));
     *mention = token;
@@ -105,6 +107,7 @@ static int change_rename(Editor *editor) {
     TRY(arena_status(&editor->typed.arena));
     written.size = (int)strlen(written.text);
   }
+  TRY(memory_format(&editor->change->new_name, "%.*s", written.size, written.text));
   for (Span item = {0}; edit_next_item(&editor->edit, &item);) {
     if (item.text == own.text) {
       edit_replace(&editor->edit, own.text, token_end(token_first(own.text)), written);
@@ -240,15 +243,27 @@ static int read_argument(Editor *editor, Token verb) {
   return SQLITE_OK;
 }
 
-static int edit_declaration(Editor *editor, const char *text, const char *request) {
+static int editor_begin(Editor *editor, const Pool *pool, const char *text) {
+  *editor = (Editor){pool_connection(pool), pool, .edit = {sqlite3_str_new(NULL)}};
+  TRY(declaration_parse(editor->connection, text, &editor->typed));
+  editor->edit.text = editor->edit.copied = editor->typed.text;
+  if (pool->dynamic || editor->typed.fields.count == pool->declaration.fields.count)
+    return SQLITE_OK;
+  return fail_with(editor->connection, SQLITE_CORRUPT_VTAB,
+                   "the declaration of %s differs from the one in copyext_pools", pool->name);
+}
+
+/* Gives the edited TEXT, which the caller frees whatever the result. Passes RC on. */
+static int editor_end(Editor *editor, int rc, char **text) {
+  if (rc == SQLITE_OK) sqlite3_str_appendall(editor->edit.result, editor->edit.copied);
+  int finished = memory_finish_text(editor->edit.result, text);
+  declaration_clear(&editor->typed);
+  return rc == SQLITE_OK ? finished : rc;
+}
+
+static int edit_declaration(Editor *editor, const char *request) {
   const Pool *pool = editor->pool;
   Token verb = token_first(request);
-  TRY(declaration_parse(editor->connection, text, &editor->typed));
-  if (!pool->dynamic && editor->typed.fields.count != pool->declaration.fields.count) {
-    return fail_with(editor->connection, SQLITE_CORRUPT_VTAB,
-                     "the declaration of %s differs from the one in copyext_pools", pool->name);
-  }
-  editor->edit.text = editor->edit.copied = editor->typed.text;
   TRY(read_argument(editor, verb));
   if (token_is(verb, "SET")) return change_set(editor);
   if (pool->dynamic) {
@@ -262,11 +277,26 @@ static int edit_declaration(Editor *editor, const char *text, const char *reques
 }
 
 int change_apply(const Pool *pool, const char *text, const char *request, Change *change) {
-  Editor editor = {pool_connection(pool), pool, .change = change, .edit = {sqlite3_str_new(NULL)}};
+  Editor editor;
   *change = (Change){0};
-  int rc = edit_declaration(&editor, text, request);
-  if (rc == SQLITE_OK) sqlite3_str_appendall(editor.edit.result, editor.edit.copied);
-  int finished = memory_finish_text(editor.edit.result, &change->declaration);
-  declaration_clear(&editor.typed);
-  return rc == SQLITE_OK ? finished : rc;
+  int rc = editor_begin(&editor, pool, text);
+  editor.change = change;
+  if (rc == SQLITE_OK) rc = edit_declaration(&editor, request);
+  return editor_end(&editor, rc, &change->declaration);
+}
+
+int change_rename_inverses(const Change *change, const Pool *pool, Arena *arena,
+                           const char **text) {
+  Editor editor;
+  Span name = {change->new_name, (int)strlen(change->new_name)};
+  int rc = editor_begin(&editor, pool, *text);
+  for (int i = 0; i < pool->declaration.fields.count && rc == SQLITE_OK; i++) {
+    Span mention = editor.typed.fields.at[i].inverse_span;
+    if (!mention.text || pool->declaration.fields.at[i].inverse_of != change->field) continue;
+    edit_replace(&editor.edit, mention.text, span_end(mention), name);
+  }
+  char *edited;
+  rc = editor_end(&editor, rc, &edited);
+  *text = arena_own(arena, edited);
+  return rc == SQLITE_OK ? arena_status(arena) : rc;
 }

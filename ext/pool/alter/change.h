@@ -21,12 +21,16 @@ typedef struct Change {
   ChangeKind kind;
   const Field *field; /* the field to drop, rename or modify, as it was; else NULL */
   char *declaration;  /* the new text */
+  char *new_name;     /* of a renamed field, as it is written there */
 } Change;
 
 /*
 ** Applies a user's REQUEST to POOL, whose declaration was typed as TEXT. The caller frees
-** CHANGE's declaration whatever the result.
+** CHANGE's two texts whatever the result.
 */
 int change_apply(const Pool *pool, const char *text, const char *request, Change *change);
+
+/* CHANGE renames a field. Replaces *TEXT, which declares POOL, with one whose INVERSEs follow. */
+int change_rename_inverses(const Change *change, const Pool *pool, Arena *arena, const char **text);
 
 #endif

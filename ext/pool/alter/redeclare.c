@@ -56,6 +56,15 @@ static int derive_redeclared(const Redeclaration *plan, Redeclared *table) {
   return pool_derive(connection, table->after, parent);
 }
 
+static bool names_renamed_field(const Redeclaration *plan, const Pool *pool) {
+  const FieldList *inverses = &plan->catalog->inverses;
+  for (int i = 0; i < inverses->count && plan->change.kind == CHANGE_RENAME_FIELD; i++) {
+    const Field *inverse = inverses->at[i];
+    if (inverse->owner == pool && inverse->inverse_of == plan->change.field) return true;
+  }
+  return false;
+}
+
 static int plan_table(Redeclaration *plan, const Pool *pool, const char *request) {
   TRY(ARRAY_RESERVE(plan));
   Redeclared *table = &plan->at[plan->count++];
@@ -64,7 +73,13 @@ static int plan_table(Redeclaration *plan, const Pool *pool, const char *request
   if (table == plan->at) {
     TRY(change_apply(pool, table->declaration, request, &plan->change));
     table->declaration = plan->change.declaration;
+    table->is_changed = true;
   }
+  if (names_renamed_field(plan, pool)) {
+    TRY(change_rename_inverses(&plan->change, pool, &plan->arena, &table->declaration));
+    table->is_changed = true;
+  }
+  if (!pool_is_a(pool, plan->at->before)) return SQLITE_OK;
   int rc = derive_redeclared(plan, table);
   if (rc == SQLITE_ERROR) {
     error_prefix(plan->catalog->connection, rc, "%s %s", table == plan->at ? "pool" : "subtype",
@@ -79,6 +94,12 @@ int redeclaration_plan(Redeclaration *plan, Catalog *catalog, const Pool *pool,
   for (int i = pool->index; i < catalog->count; i++) {
     if (pool_is_a(catalog->at[i], pool)) TRY(plan_table(plan, catalog->at[i], request));
   }
+  plan->reshaped = plan->count;
+  for (int i = 0; i < catalog->count; i++) {
+    const Pool *other = catalog->at[i];
+    if (pool_is_a(other, pool) || !names_renamed_field(plan, other)) continue;
+    TRY(plan_table(plan, other, request));
+  }
   const Field *before = plan->change.field, *after = redeclaration_field(plan);
   if (!before || !after || before->list == after->list) return SQLITE_OK;
   return fail(catalog->connection,
@@ -91,6 +112,7 @@ void redeclaration_clear(Redeclaration *plan) {
     pool_free(plan->at[i].after);
   sqlite3_free(plan->at);
   sqlite3_free(plan->change.declaration);
+  sqlite3_free(plan->change.new_name);
   arena_clear(&plan->arena);
   catalog_release(plan->catalog);
 }
@@ -106,9 +128,9 @@ const Field *redeclaration_field(const Redeclaration *plan) {
   }
 }
 
-static int drop_each_table(const Redeclaration *plan,
+static int drop_each_table(const Redeclaration *plan, int first, int end,
                            int (*execute)(Connection *, const char *, ...)) {
-  for (int i = plan->count - 1; i >= 0; i--) {
+  for (int i = end - 1; i >= first; i--) {
     const Pool *pool = plan->at[i].before;
     TRY(execute(plan->catalog->connection, "DROP TABLE \"%w\".\"%w\"", pool->schema, pool->name));
   }
@@ -164,22 +186,28 @@ static int rename_placeholder_column(const Redeclaration *plan, const Pool *pool
 */
 static int rename_in_views_and_triggers(const Redeclaration *plan) {
   Connection *connection = plan->catalog->connection;
-  for (int i = 0; i < plan->count; i++)
+  for (int i = 0; i < plan->reshaped; i++)
     TRY(create_placeholder(connection, plan->at[i].before));
-  for (int i = 0; i < plan->count; i++)
+  for (int i = 0; i < plan->reshaped; i++)
     TRY(rename_placeholder_column(plan, plan->at[i].before));
   if (plan->change.kind == CHANGE_DROP_FIELD) {
     TRY(refuse_users_of_dropped(connection, plan->change.field));
   }
-  return drop_each_table(plan, rollback_guard_execute);
+  return drop_each_table(plan, 0, plan->reshaped, rollback_guard_execute);
 }
 
 int redeclaration_drop_tables(const Redeclaration *plan) {
   ChangeKind kind = plan->change.kind;
-  TRY(drop_each_table(plan, statement_execute));
+  TRY(drop_each_table(plan, 0, plan->reshaped, statement_execute));
   if (kind == CHANGE_DROP_FIELD || kind == CHANGE_RENAME_FIELD)
     TRY(rename_in_views_and_triggers(plan));
-  return pools_set_declaration(plan->at->before, plan->at->declaration);
+  /* The others go last, since SQLite renames no column while a view is broken. */
+  TRY(drop_each_table(plan, plan->reshaped, plan->count, statement_execute));
+  for (int i = 0; i < plan->count; i++) {
+    const Redeclared *table = &plan->at[i];
+    if (table->is_changed) TRY(pools_set_declaration(table->before, table->declaration));
+  }
+  return SQLITE_OK;
 }
 
 int redeclaration_create_tables(const Redeclaration *plan) {

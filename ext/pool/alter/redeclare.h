@@ -10,20 +10,22 @@
 #include "pool/alter/change.h"
 #include "pool/schema/catalog.h"
 
-/* The pool that is altered, or one of its subtypes. */
+/* The pool that is altered, one of its subtypes, or a pool whose INVERSE names a renamed field. */
 typedef struct Redeclared {
   const Pool *before;
   Pool *after;             /* parsed and derived, but in no catalog */
   const char *head;        /* "name USING module", as in its CREATE VIRTUAL TABLE */
-  const char *declaration; /* as typed, and for the altered pool as changed */
+  const char *declaration; /* as typed, with any change */
+  bool is_changed;
 } Redeclared;
 
 typedef struct Redeclaration {
   Catalog *catalog; /* as it was */
   Change change;
   Arena arena;
-  Redeclared *at; /* the altered pool, then its subtypes, parents first */
+  Redeclared *at; /* the altered pool, then its subtypes, parents first, and then any others */
   int count, capacity;
+  int reshaped; /* how many are that pool and its subtypes. The others have no `after` */
 } Redeclaration;
 
 /* Works out and checks what a user's REQUEST does to POOL. The caller clears PLAN in any case. */

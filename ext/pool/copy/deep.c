@@ -4,6 +4,7 @@
 #include "pool/copy/copy.h"
 #include "pool/store/hooks.h"
 #include "pool/store/read.h"
+#include "pool/store/upkeep.h"
 
 /* After LEVEL's on_copy hook: it must have registered a live copy of the original's type. */
 static int check_registered(const Copy *copy, const CopyEntry *entry, const Pool *level) {
@@ -24,6 +25,7 @@ static int check_registered(const Copy *copy, const CopyEntry *entry, const Pool
 static int run_copy_hook(Copy *copy, const Pool *level, Option hook, const Object *object,
                          Ref original) {
   bool was_in_step = copy->in_step;
+  TRY(upkeep_catch_up(copy->store));
   Record record;
   int rc = object_load(copy->store, object, &record);
   copy->in_step = false;

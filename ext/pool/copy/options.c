@@ -17,6 +17,9 @@ static int read_override(const OptionReader *reader, const JsonMember *member, O
   if (override.rule == ON_COPY_KEEP && override.field->kind == FIELD_VALUE) {
     return fail(connection, "%s is neither a REF nor a WEAK field", label);
   }
+  if (override.rule == ON_COPY_KEEP && override.field->inverse_name) {
+    return fail(connection, "%s is an INVERSE, so it cannot be kept; give it in \"set\"", label);
+  }
   for (int i = 0; i < options->count; i++) {
     if (options->at[i].pool != override.pool || options->at[i].field != override.field) continue;
     if (options->at[i].rule == override.rule) return SQLITE_OK;

@@ -119,7 +119,8 @@ static int relink_fields(Relinking *relinking, Ref original) {
   if (original)
     TRY(visit_edges_of(store, original, note_weak_target, &relinking->weak_in_original));
   for (int i = 0; i < type->field_count; i++) {
-    if (type->fields[i]->kind != FIELD_VALUE) TRY(relink_field(relinking, type->fields[i]));
+    const Field *field = type->fields[i];
+    if (field->kind != FIELD_VALUE && !field->inverse_name) TRY(relink_field(relinking, field));
   }
   return markers_explain(store->connection, object_update_as(store, CAUSE_RELINK, &relinking->made,
                                                              &relinking->changes));

@@ -4,6 +4,7 @@
 #include "pool/dynamic/keyed.h"
 #include "pool/store/changes.h"
 #include "pool/store/objects.h"
+#include "pool/store/reparent.h"
 
 int copy_step_set(CopyStep *step, const Pool *type, const Record **set) {
   const Copy *copy = step->copy;
@@ -28,9 +29,14 @@ int copy_set_afterwards(CopyStep *step, const CopyEntry *root) {
     changes_set_cause(copy->store, outer);
     return rc;
   }
-  if (root->state == STATE_WRITTEN && step_has(step, root)) return SQLITE_OK;
-  Object made;
   const Record *set;
+  if (root->state == STATE_WRITTEN && step_has(step, root)) {
+    const Pool *type = entry_type(copy, root);
+    if (!type->has_inverse_fields) return SQLITE_OK;
+    TRY(copy_step_set(step, type, &set));
+    return reparent(copy->store, root->made, set);
+  }
+  Object made;
   TRY(object_require(copy->store, root->made, &made));
   TRY(copy_step_set(step, made.type, &set));
   return object_update_as(copy->store, CAUSE_SET, &made, set);

@@ -42,6 +42,7 @@ static int refuse_unaccepted(Store *store, const Object *target, const Object *s
 static int read_assigned_fields(Store *store, const Object *source, Record *record) {
   for (int i = 0; i < record->type->field_count; i++) {
     const Field *field = record->type->fields[i];
+    if (field->inverse_name) continue; /* the target stays where it is */
     if (field->on_copy == ON_COPY_NULL) {
       record->cells[i].value = value_null();
     } else if (field->on_copy != ON_COPY_DEFAULT && field->on_copy != ON_COPY_SUFFIX) {

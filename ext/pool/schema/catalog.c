@@ -14,6 +14,7 @@ void catalog_release(Catalog *catalog) {
   for (int i = 0; i < catalog->count; i++)
     pool_free(catalog->at[i]);
   sqlite3_free(catalog->at);
+  sqlite3_free(catalog->inverses.at);
   sqlite3_free(catalog);
 }
 

@@ -18,6 +18,7 @@ typedef struct Catalog {
   bool installed; /* the schema has the catalog's tables, though perhaps no pool */
   Pool **at;      /* in the order of their ids, so parents come before their subtypes */
   int count, capacity;
+  FieldList inverses;                     /* every INVERSE field */
   const Pool *roots[REF_LAST_FAMILY + 1]; /* by family number */
 } Catalog;
 

@@ -1,6 +1,7 @@
 #include "pool/schema/catalog_load.h"
 
 #include "base/memory.h"
+#include "pool/schema/ref_fields.h"
 #include "pool/schema/table_check.h"
 
 /*
@@ -104,13 +105,7 @@ static int load_all_pools(Catalog *catalog, const char *schema) {
   sqlite3_finalize(stmt);
   TRY(rc);
   statements_keep_more(catalog->statements, STATEMENTS_OF_A_POOL * catalog->count);
-  for (int i = 0; i < catalog->count; i++) {
-    Declaration *declaration = &catalog->at[i]->declaration;
-    for (int j = 0; j < declaration->fields.count; j++) {
-      Field *field = &declaration->fields.at[j];
-      if (field->target_name) field->target = catalog_find(catalog, field->target_name);
-    }
-  }
+  TRY(ref_fields_resolve(catalog));
   return table_check_all(catalog, schema);
 }
 

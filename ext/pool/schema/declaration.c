@@ -2,8 +2,9 @@
 ** Parses a declaration by recursive descent:
 **
 **   declaration := item {',' item}
-**   item        := name '=' value | [CONSTRAINT name] (UNIQUE '(' names ')' | CHECK '(' ... ')')
+**   item        := name '=' value | [CONSTRAINT name] constraint
 **                | name [type | (REF | WEAK) [pool] ['[]']] {marker}
+**   constraint  := (UNIQUE | INDEX) '(' names ')' | CHECK '(' ... ')'
 **
 ** Expressions are not parsed. They are copied, with balanced parentheses, into the definition of a
 ** shadow table, where SQLite checks and runs them as it does in any schema.
@@ -81,14 +82,6 @@ static int normalize_name(Parser *parser, const char *name, const char **normal_
   return *normal_name ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-static const Field *declared_field(const Declaration *declaration, const char *normal_name) {
-  for (int i = 0; i < declaration->fields.count; i++) {
-    const Field *field = &declaration->fields.at[i];
-    if (sqlite3_stricmp(field->normal_name, normal_name) == 0) return field;
-  }
-  return NULL;
-}
-
 static int parse_option(Parser *parser) {
   const char *start = parser->token.text, *name, *text;
   TRY(parse_name(parser, "an option", &name));
@@ -104,15 +97,14 @@ static int parse_option(Parser *parser) {
   return option_find_choice(parser->connection, option, text, &value->choice);
 }
 
-static int add_key(Parser *parser, UniqueKey **key) {
-  Declaration *declaration = parser->declaration;
-  TRY(ARRAY_RESERVE(&declaration->keys));
-  *key = &declaration->keys.at[declaration->keys.count++];
-  **key = (UniqueKey){0};
+static int add_key(KeyList *keys, IndexKey **key) {
+  TRY(ARRAY_RESERVE(keys));
+  *key = &keys->at[keys->count++];
+  **key = (IndexKey){0};
   return SQLITE_OK;
 }
 
-static int add_key_part(UniqueKey *key, KeyPart part) {
+static int add_key_part(IndexKey *key, KeyPart part) {
   TRY(ARRAY_RESERVE(key));
   key->at[key->count++] = part;
   return SQLITE_OK;
@@ -128,19 +120,25 @@ static int parse_table_constraint(Parser *parser) {
     declaration->checks.at[declaration->checks.count++] = span_since(parser, start);
     return SQLITE_OK;
   }
-  if (!accept(parser, "UNIQUE")) {
+  bool is_index = accept(parser, "INDEX");
+  if (is_index) declaration->format = STORAGE_FORMAT_2;
+  if (!is_index && !accept(parser, "UNIQUE")) {
     return fail(parser->connection, "a pool's own constraints are UNIQUE(...) and CHECK(...); its "
                                     "key is ref, and a REF field is its foreign key");
   }
-  UniqueKey *key;
-  TRY(add_key(parser, &key));
+  IndexKey *key;
+  TRY(add_key(is_index ? &declaration->indexes : &declaration->keys, &key));
   TRY(expect(parser, "("));
   do {
     KeyPart part = {0};
     TRY(parse_name(parser, "a field", &name));
     TRY(normalize_name(parser, name, &part.name));
     if (accept(parser, "COLLATE")) TRY(parse_name(parser, "a collation", &part.collation));
-    if (!accept(parser, "ASC")) accept(parser, "DESC");
+    if (is_index && part.collation) {
+      return fail(parser->connection, "an INDEX has its fields' collations; give %s the COLLATE",
+                  name);
+    }
+    part.descending = !accept(parser, "ASC") && accept(parser, "DESC");
     TRY(add_key_part(key, part));
   } while (accept(parser, ","));
   TRY(expect(parser, ")"));
@@ -159,6 +157,10 @@ static int parse_ref_type(Parser *parser, Field *field) {
   field->kind = accept(parser, "WEAK") ? FIELD_WEAK : FIELD_STRONG;
   accept(parser, "REF");
   if (at_name(parser) && !at_marker(parser)) TRY(parse_name(parser, "a pool", &field->target_name));
+  if (sqlite3_stricmp(field->target_name, "INVERSE") == 0 && at_name(parser) &&
+      !at_marker(parser) && !token_is(parser->token, "INVERSE")) {
+    return fail(parser->connection, "INVERSE follows a pool, as in WEAK node INVERSE children");
+  }
   field->list = parser->token.kind == TOKEN_LIST;
   if (field->list) advance(parser);
   field->type = field->list ? "TEXT" : "INTEGER";
@@ -212,7 +214,7 @@ static int parse_on_copy(Parser *parser, Field *field) {
   if (token_is(parser->token, "CONFLICT")) {
     return fail(parser->connection, "ON CONFLICT has no place here; use OR IGNORE or OR REPLACE");
   }
-  TRY(expect(parser, "COPY"));
+  if (!accept(parser, "COPY")) return expected(parser, "COPY or REMOVE");
   if (field->on_copy != ON_COPY_FOLLOW) return fail(parser->connection, "ON COPY is given twice");
   if (!token_is_one_of(parser->token, rules))
     return expected(parser, "KEEP, NULL, DEFAULT or SUFFIX");
@@ -221,6 +223,25 @@ static int parse_on_copy(Parser *parser, Field *field) {
   if (field->on_copy != ON_COPY_SUFFIX) return SQLITE_OK;
   if (parser->token.kind != TOKEN_QUOTED) return expected(parser, "quoted text after SUFFIX");
   return parse_name(parser, "a suffix", &field->suffix);
+}
+
+static int parse_on_remove(Parser *parser, Field *field) {
+  if (field->kind == FIELD_VALUE) {
+    return fail(parser->connection, "ON REMOVE is for REF and WEAK fields");
+  }
+  if (field->clears_dead) return fail(parser->connection, "ON REMOVE is given twice");
+  field->clears_dead = true;
+  if (accept(parser, field->list ? "DROP" : "NULL")) return SQLITE_OK;
+  return expected(parser, field->list ? "DROP, the ON REMOVE of a list,"
+                                      : "NULL, the ON REMOVE of a single ref,");
+}
+
+static int parse_inverse(Parser *parser, Field *field) {
+  const char *start = parser->token.text, *name;
+  if (field->inverse_name) return fail(parser->connection, "INVERSE is given twice");
+  TRY(parse_name(parser, "a field after INVERSE", &name));
+  field->inverse_span = span_since(parser, start);
+  return normalize_name(parser, name, &field->inverse_name);
 }
 
 /* A marker that SQLite itself enforces on the field's column. */
@@ -240,7 +261,9 @@ static int parse_column_constraint(Parser *parser, Field *field) {
   if (token_is(parser->token, "GENERATED") || token_is(parser->token, "AS")) {
     return fail(parser->connection, "a pool has no generated columns; use a view");
   }
-  if (field->list) return expected(parser, "ON COPY, the only marker that a list takes,");
+  if (field->list) {
+    return expected(parser, "ON COPY, ON REMOVE or INDEXED, the markers that a list takes,");
+  }
   if (accept(parser, "CONSTRAINT")) return parse_name(parser, "the constraint's name", &name);
   if (accept(parser, "CHECK")) return skip_parentheses(parser);
   if (accept(parser, "COLLATE")) return parse_name(parser, "a collation", &field->collation);
@@ -250,18 +273,21 @@ static int parse_column_constraint(Parser *parser, Field *field) {
 }
 
 static int parse_marker(Parser *parser, Field *field) {
-  if (accept(parser, "ON")) return parse_on_copy(parser, field);
+  if (accept(parser, "ON")) {
+    return (accept(parser, "REMOVE") ? parse_on_remove : parse_on_copy)(parser, field);
+  }
+  if (field->target_name && accept(parser, "INVERSE")) return parse_inverse(parser, field);
   if (field->kind == FIELD_VALUE && accept(parser, "HANDLE")) {
     field->handle = true;
     return SQLITE_OK;
   }
-  if (!field->list && accept(parser, "INDEXED")) {
+  if (accept(parser, "INDEXED")) {
     field->indexed = true;
     return SQLITE_OK;
   }
   if (!field->list && accept(parser, "UNIQUE")) {
     UniqueKey *key;
-    TRY(add_key(parser, &key));
+    TRY(add_key(&parser->declaration->keys, &key));
     return add_key_part(key, (KeyPart){.name = field->normal_name});
   }
   const char *start = parser->token.text;
@@ -270,21 +296,6 @@ static int parse_marker(Parser *parser, Field *field) {
   field->constraints =
       arena_format(parser->arena, "%s %.*s", field->constraints, span.size, span.text);
   return arena_status(parser->arena);
-}
-
-static int check_on_copy(Connection *connection, const Field *field) {
-  if (field->on_copy == ON_COPY_KEEP && field->kind == FIELD_VALUE) {
-    return fail(connection, "ON COPY KEEP is for REF and WEAK fields; a value is kept anyway");
-  }
-  if (field->on_copy == ON_COPY_SUFFIX && field->kind != FIELD_VALUE) {
-    return fail(connection, "ON COPY SUFFIX is for text, not for a ref");
-  }
-  bool gets_null =
-      field->on_copy == ON_COPY_NULL || (field->on_copy == ON_COPY_DEFAULT && !field->has_default);
-  if (gets_null && field->not_null) {
-    return fail(connection, "it is NOT NULL, but ON COPY would give every copy NULL");
-  }
-  return SQLITE_OK;
 }
 
 static int parse_field_body(Parser *parser, Field *field) {
@@ -296,7 +307,7 @@ static int parse_field_body(Parser *parser, Field *field) {
     return fail(connection,
                 "ref, original, names that begin with $ and the empty name are reserved");
   }
-  if (declared_field(parser->declaration, field->normal_name)) {
+  if (declaration_field(parser->declaration, field->normal_name)) {
     return fail(connection, "it is declared twice");
   }
   bool is_ref = token_is(parser->token, "REF") || token_is(parser->token, "WEAK");
@@ -305,7 +316,10 @@ static int parse_field_body(Parser *parser, Field *field) {
     if (count == MOST_MARKERS) return fail(connection, "more than %d markers", MOST_MARKERS);
     TRY(parse_marker(parser, field));
   }
-  return check_on_copy(connection, field);
+  if (field->clears_dead || field->inverse_name || (field->list && field->indexed)) {
+    parser->declaration->format = STORAGE_FORMAT_2;
+  }
+  return declaration_check_markers(connection, field);
 }
 
 static int parse_field(Parser *parser) {
@@ -331,7 +345,9 @@ static int parse_field(Parser *parser) {
 bool declaration_begins_constraint(const char *item) {
   static const char *const constraints[] = {"CONSTRAINT", "UNIQUE",  "CHECK",
                                             "PRIMARY",    "FOREIGN", NULL};
-  return token_is_one_of(token_first(item), constraints);
+  Token first = token_first(item);
+  if (token_is(first, "INDEX")) return token_is(token_after(first), "("); /* or it names a field */
+  return token_is_one_of(first, constraints);
 }
 
 static int parse_item(Parser *parser) {
@@ -339,19 +355,6 @@ static int parse_item(Parser *parser) {
   if (token_is(token_after(parser->token), "=")) return parse_option(parser);
   return declaration_begins_constraint(parser->token.text) ? parse_table_constraint(parser)
                                                            : parse_field(parser);
-}
-
-static int resolve_keys(Connection *connection, Declaration *declaration) {
-  for (int i = 0; i < declaration->keys.count; i++) {
-    for (int j = 0; j < declaration->keys.at[i].count; j++) {
-      KeyPart *part = &declaration->keys.at[i].at[j];
-      part->field = declared_field(declaration, part->name);
-      if (part->field && !part->field->list) continue;
-      return fail(connection, "UNIQUE names %s, which is %s", part->name,
-                  part->field ? "a list" : "not a field that this pool declares");
-    }
-  }
-  return SQLITE_OK;
 }
 
 int declaration_parse(Connection *connection, const char *text, Declaration *declaration) {
@@ -365,13 +368,18 @@ int declaration_parse(Connection *connection, const char *text, Declaration *dec
     TRY(parse_item(&parser));
   while (accept(&parser, ","));
   if (parser.token.kind != TOKEN_END) return expected(&parser, "a comma");
-  return resolve_keys(connection, declaration);
+  return declaration_resolve_keys(connection, declaration);
+}
+
+static void key_list_free(KeyList *keys) {
+  for (int i = 0; i < keys->count; i++)
+    sqlite3_free(keys->at[i].at);
+  sqlite3_free(keys->at);
 }
 
 void declaration_clear(Declaration *declaration) {
-  for (int i = 0; i < declaration->keys.count; i++)
-    sqlite3_free(declaration->keys.at[i].at);
-  sqlite3_free(declaration->keys.at);
+  key_list_free(&declaration->keys);
+  key_list_free(&declaration->indexes);
   sqlite3_free(declaration->fields.at);
   sqlite3_free(declaration->checks.at);
   arena_clear(&declaration->arena);

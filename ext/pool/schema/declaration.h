@@ -40,21 +40,29 @@ typedef enum OnCopy {
 } OnCopy;
 
 typedef struct Field {
-  Span span;               /* the whole item */
-  const char *name;        /* as it was spelled */
-  const char *normal_name; /* in NFC, for matching */
-  const char *type;        /* of its column: "" for none, INTEGER for a ref */
-  const char *constraints; /* SQL for its column in the shadow table */
-  const char *collation;   /* or NULL */
-  const char *target_name; /* the pool that a ref field names, or NULL for any */
-  const char *suffix;      /* of ON COPY SUFFIX */
+  Span span;                /* the whole item */
+  const char *name;         /* as it was spelled */
+  const char *normal_name;  /* in NFC, for matching */
+  const char *type;         /* of its column: "" for none, INTEGER for a ref */
+  const char *constraints;  /* SQL for its column in the shadow table */
+  const char *collation;    /* or NULL */
+  const char *target_name;  /* the pool that a ref field names, or NULL for any */
+  const char *suffix;       /* of ON COPY SUFFIX */
+  const char *inverse_name; /* in NFC: the field that INVERSE names; NULL if it is no INVERSE */
+  Span inverse_span;        /* that name, as it was spelled */
   FieldKind kind;
-  OnCopy on_copy;
-  bool list, not_null, has_default, indexed, handle; /* [], NOT NULL, DEFAULT, INDEXED, HANDLE */
+  OnCopy on_copy;                           /* ON_COPY_NULL for an INVERSE */
+  bool list, not_null, has_default, handle; /* [], NOT NULL, DEFAULT, HANDLE */
+  bool clears_dead; /* ON REMOVE DROP for a list, and ON REMOVE NULL for a single ref */
+  bool indexed;     /* INDEXED, which ON REMOVE and INVERSE imply */
 
-  /* pool_derive fills in the rest, apart from `target`, which catalog_load does. */
+  /* ref_fields_resolve fills in these. */
+  bool has_inverse;               /* it is some field's `inverse_of` */
+  const Pool *target;             /* the pool called target_name; NULL if there is none */
+  const struct Field *inverse_of; /* the field of `target` called inverse_name, or NULL */
+
+  /* pool_derive fills in the rest. */
   const Pool *owner;  /* the pool that declares it */
-  const Pool *target; /* the pool called target_name; NULL if there is none */
   const char *column; /* its name, quoted for SQL */
   const char *label;  /* pool.field, for messages */
   int index;          /* in Pool.fields of its owner, and of every subtype */
@@ -63,19 +71,31 @@ typedef struct Field {
   bool keyed;         /* a list whose items have keys or indexes of their own: see dynamic.h */
 } Field;
 
-/* One field of a UNIQUE constraint. */
+typedef struct FieldList {
+  const Field **at;
+  int count, capacity;
+} FieldList;
+
+/* One field of a UNIQUE or an INDEX. */
 typedef struct KeyPart {
   const char *name;      /* in NFC */
   const char *collation; /* or NULL for the field's own */
   const Field *field;
+  bool descending; /* DESC, which only an INDEX acts on */
 } KeyPart;
 
-/* A UNIQUE constraint, written as a field's marker or as an item of its own. */
-typedef struct UniqueKey {
+/* An INDEX, or a UNIQUE constraint, which may be a field's marker or an item of its own. */
+typedef struct IndexKey {
   Span span; /* empty if it is a marker */
   KeyPart *at;
   int count, capacity;
-} UniqueKey;
+} IndexKey;
+typedef IndexKey UniqueKey;
+
+typedef struct KeyList {
+  IndexKey *at;
+  int count, capacity;
+} KeyList;
 
 typedef struct OptionValue {
   Span span;
@@ -90,10 +110,8 @@ typedef struct Declaration {
     Field *at;
     int count, capacity;
   } fields;
-  struct {
-    UniqueKey *at;
-    int count, capacity;
-  } keys;
+  KeyList keys;    /* UNIQUE */
+  KeyList indexes; /* INDEX */
   struct {
     Span *at;
     int count, capacity;
@@ -106,7 +124,18 @@ typedef struct Declaration {
 int declaration_parse(Connection *connection, const char *text, Declaration *declaration);
 void declaration_clear(Declaration *declaration);
 
-/* Whether the item that begins at ITEM is a constraint, and not a field or an option. */
+/* Whether the item that begins at ITEM is a constraint or an INDEX, not a field or an option. */
 bool declaration_begins_constraint(const char *item);
+
+/* The rest are in declaration_check.c. */
+
+/* The field of DECLARATION that has this name in NFC, or NULL. */
+const Field *declaration_field(const Declaration *declaration, const char *normal_name);
+
+/* Refuses markers that contradict FIELD's type or each other, and adds those that they imply. */
+int declaration_check_markers(Connection *connection, Field *field);
+
+/* Finds the fields that each UNIQUE and INDEX names. */
+int declaration_resolve_keys(Connection *connection, Declaration *declaration);
 
 #endif

@@ -23,7 +23,7 @@ bool is_shadow_suffix(const char *suffix) {
 
 static int parse_dynamic(Connection *connection, const char *options, Declaration *declaration) {
   TRY(declaration_parse(connection, options, declaration));
-  if (declaration->fields.count || declaration->checks.count ||
+  if (declaration->fields.count || declaration->checks.count || declaration->indexes.count ||
       declaration->options[OPTION_EXTENDS].text) {
     return fail(connection, "a dynamic pool has no fields, constraints or parent");
   }
@@ -50,6 +50,7 @@ int pool_parse(Connection *connection, const char *schema, const char *name, con
 void pool_free(Pool *pool) {
   if (!pool) return;
   declaration_clear(&pool->declaration);
+  sqlite3_free(pool->cleared_from.at);
   sqlite3_free(pool);
 }
 
@@ -103,6 +104,7 @@ static int derive_fields(Connection *connection, Pool *pool) {
     pool->shown_count += !pool->fields[i]->hidden;
     pool->has_refs |= pool->fields[i]->kind != FIELD_VALUE;
     pool->has_strong_refs |= pool->fields[i]->kind == FIELD_STRONG;
+    pool->has_inverse_fields |= pool->fields[i]->inverse_name != NULL;
   }
   return arena_status(&own->arena);
 }

@@ -51,8 +51,11 @@ struct Pool {
   int field_count;
   int shown_count;                /* the fields that are not hidden, which come first */
   bool has_refs, has_strong_refs; /* inherited ones count */
+  bool has_inverse_fields;        /* likewise */
   int own_lists;                  /* how many list fields it declares */
   bool has_keyed_items;           /* its own list is keyed */
+
+  FieldList cleared_from; /* of a root: the ON REMOVE fields that may refer to its family */
 
   const char *shadow[SHADOW_COUNT]; /* qualified and quoted; NULL where it has none */
   CopyMode copy;                    /* as declared, inherited or implied */
@@ -104,6 +107,12 @@ int pool_field(const Pool *pool, const Value *name, const Field **field);
 /* Whether FIELD may refer to an object of TYPE. */
 static inline bool field_accepts(const Field *field, const Pool *type) {
   return !field->target_name || (field->target && pool_is_a(type, field->target));
+}
+
+/* Whether FIELD may refer to some object of ROOT's family. */
+static inline bool field_reaches_family(const Field *field, const Pool *root) {
+  if (field->kind == FIELD_VALUE) return false;
+  return !field->target_name || (field->target && field->target->root == root);
 }
 
 /*

@@ -7,6 +7,7 @@
 #include "pool/store/internal/links.h"
 #include "pool/store/internal/slots.h"
 #include "pool/store/internal/suffixes.h"
+#include "pool/store/upkeep.h"
 
 int batch_reserve(Store *store, const Pool *root, Ref *refs, int count) {
   assert(store->write_depth > 0 && !root->parent);
@@ -22,6 +23,7 @@ int batch_add(Store *store, Ref ref, const Record *record, i64 holders) {
   for (int i = 0; i < type->field_count; i++)
     TRY(items_put_all(type->fields[i], ref, &record->cells[i].items));
   TRY(counts_init(store, type->root, ref, holders));
+  if (store->catalog->inverses.count > 0) TRY(upkeep_note_record(store, ref, record));
   return CHANGES_REPORT(store, (&(Object){ref, type}), CHANGE_ADD);
 }
 

@@ -15,6 +15,7 @@
 #include "pool/store/internal/item_sql.h"
 #include "pool/store/internal/levels.h"
 #include "pool/store/internal/shadow.h"
+#include "pool/store/upkeep.h"
 
 enum { BUFFER_VALUES = 1024, BUFFER_BYTES = 8192 };
 
@@ -151,7 +152,7 @@ static int map_value(const Cloner *cloner, Ref holder, const MappedField *mapped
   Ref ref = value->integer;
   TRY(cloner->rules->map_ref(cloner->rules, holder, mapped->field, mapped->rule, &ref));
   *value = ref_value(ref);
-  return SQLITE_OK;
+  return mapped->field->has_inverse ? upkeep_note_moved(cloner->store, ref) : SQLITE_OK;
 }
 
 /* This is a loop of its own, not a step of buffer_add_row, so that its cache misses overlap. */
@@ -341,6 +342,8 @@ int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone
   sqlite3_free(cloner);
   TRY(rc);
   TRY(counts_init_clones(store, type->root, clones, count));
+  for (int i = 0; i < count && type->has_inverse_fields; i++)
+    TRY(upkeep_note_moved(store, clones[i].ref));
   for (int i = 0; i < count && changes_are_heard(store, type); i++)
     TRY(changes_report(store, &(StoreChange){&(Object){clones[i].ref, type}, CHANGE_ADD}));
   return SQLITE_OK;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "pool/store/hooks.h"
 #include "pool/store/read.h"
+#include "pool/store/upkeep.h"
 
 typedef struct Finalization {
   Ref ref;
@@ -12,6 +13,7 @@ typedef struct Finalization {
 
 int finalizers_queue(Store *store, const Object *object, const Pool *kept) {
   assert(store->write_depth > 0 && (!kept || pool_is_a(object->type, kept)));
+  TRY(upkeep_catch_up(store));
   Record record;
   int rc = object_load(store, object, &record);
   if (rc == SQLITE_OK) rc = ARRAY_RESERVE(&store->finalizers);
@@ -24,6 +26,7 @@ int finalizers_queue(Store *store, const Object *object, const Pool *kept) {
 }
 
 static int finalize(Store *store, const Finalization *removed) {
+  TRY(upkeep_catch_up(store));
   /* The object is back if the statement that removed it failed, and a hook caught the error. */
   Object object;
   TRY(object_find(store, removed->ref, &object));

@@ -75,9 +75,23 @@ int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found)
   return items_select(field, format, holder, index >= 0 ? index : -(index + 1), item, found);
 }
 
+/* The list's number is a literal, so that SQLite can use its index: see ref_indexes.h. */
+static void write_find_item(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Field *field = owner;
+  sqlite3_str_appendf(sql,
+                      "SELECT position FROM %s WHERE holder = +?1 AND field = %d"
+                      " AND unlikely(item = +?2) ORDER BY position",
+                      items_table(field), field->list_number);
+}
+
 int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found) {
-  return items_select(field, SELECT_ITEM " AND item = +?3 ORDER BY position", holder, ref, item,
-                      found);
+  sqlite3_stmt *stmt;
+  TRY(statement_open_shaped(field->owner->statements, write_find_item, field, "", &stmt));
+  sqlite3_bind_int64(stmt, 1, holder);
+  int rc = sqlite3_bind_int64(stmt, 2, ref);
+  *found = statement_next(pool_connection(field->owner), stmt, &rc);
+  *item = *found ? (Item){sqlite3_column_int64(stmt, 0), ref} : (Item){0};
+  return statement_close(stmt, rc);
 }
 
 int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found) {

@@ -6,6 +6,7 @@
 #include "pool/store/internal/levels.h"
 #include "pool/store/objects.h"
 #include "pool/store/referrers.h"
+#include "pool/store/reparent.h"
 
 static const Pool *common_ancestor(const Pool *a, const Pool *b) {
   while (!pool_is_a(b, a))
@@ -40,6 +41,7 @@ static int refuse_unfit_referrers(Store *store, Ref ref, const Pool *old_type) {
     for (int j = 0; j < declaration->fields.count; j++) {
       const Field *field = &declaration->fields.at[j];
       if (!field_accepts(field, old_type) || field_accepts(field, morphed.type)) continue;
+      if (field->inverse_name) continue; /* the field that it names has gone with its level */
       if (field->kind == FIELD_STRONG && !morphed.held) continue;
       TRY(referrers_in_field(store, field, ref, refuse_referrer,
                              &(UnfitReferrers){store, &morphed}));
@@ -89,5 +91,6 @@ int object_morph(Store *store, const Object *object, const Record *record) {
   Record kept_fields = *record;
   kept_fields.type = kept;
   TRY(object_update(store, &(Object){object->ref, type, object->held}, &kept_fields));
+  if (type->has_inverse_fields) TRY(reparent(store, object->ref, record));
   return refuse_unfit_referrers(store, object->ref, object->type);
 }

@@ -8,6 +8,7 @@
 #include "pool/store/internal/links.h"
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
+#include "pool/store/reparent.h"
 
 int object_default_nulls(Store *store, const Object *object, Record *record) {
   assert(store->write_depth > 0);
@@ -32,7 +33,8 @@ int object_add(Store *store, const Record *record, Ref *ref) {
   for (int i = 0; i < type->level_count; i++) {
     TRY(object_add_level(store, type->levels[i], *ref, record));
   }
-  return CHANGES_REPORT(store, (&(Object){*ref, type}), CHANGE_ADD);
+  TRY(CHANGES_REPORT(store, (&(Object){*ref, type}), CHANGE_ADD));
+  return type->has_inverse_fields ? reparent_new(store, *ref, record) : SQLITE_OK;
 }
 
 static int update_refs(Store *store, Ref ref, const Field *field, const Record *record,
@@ -95,7 +97,7 @@ int object_update(Store *store, const Object *object, const Record *record) {
     }
     TRY(rows_update(level, object->ref, record));
   }
-  return SQLITE_OK;
+  return type->has_inverse_fields ? reparent(store, object->ref, record) : SQLITE_OK;
 }
 
 int object_update_summary(Store *store, const Object *object, const Field *field, Value value) {
@@ -131,8 +133,8 @@ int object_consume(Store *store, const Object *object, const Value *place, const
                    const Cell *content) {
   i64 id;
   TRY(access_open(store, object, place, ACCESS_CONSUMED, &id));
-  return field->kind == FIELD_STRONG ? links_replace(store, field, content, NULL, false, true)
-                                     : SQLITE_OK;
+  if (field->kind != FIELD_STRONG && !field->has_inverse) return SQLITE_OK;
+  return links_replace(store, field, content, NULL, false, true);
 }
 
 int object_remove(Store *store, const Object *object) {

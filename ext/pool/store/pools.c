@@ -1,5 +1,6 @@
 #include "pool/store/pools.h"
 
+#include "pool/schema/catalog_load.h"
 #include "pool/store/access.h"
 #include "pool/store/changes.h"
 #include "pool/store/commit_guard.h"
@@ -7,6 +8,7 @@
 #include "pool/store/internal/slots.h"
 #include "pool/store/lost_tables.h"
 #include "pool/store/objects.h"
+#include "pool/store/ref_indexes.h"
 #include "pool/store/storage_format.h"
 #include "pool/store/write.h"
 
@@ -29,12 +31,29 @@ static int pools_begin_change(Store *store, int own_depth) {
   return SQLITE_OK;
 }
 
+/* The whole catalog is loaded only if some pool may have an INVERSE: see catalog_load_ancestors. */
+static int index_new_pool(Store *store, const Pool *pool) {
+  Ints may_have_inverse;
+  TRY(statement_run(store->statements,
+                    SQL("SELECT 1 FROM \"%w\".copyext_format CROSS JOIN \"%w\".copyext_pools"
+                        " WHERE version > 1 AND instr(upper(declaration), 'INVERSE')",
+                        store->schema, store->schema),
+                    NULL, &may_have_inverse));
+  if (!may_have_inverse.at[0]) return ref_indexes_create(pool);
+  Catalog *catalog;
+  TRY(catalog_load(store->connection, store->schema, &catalog));
+  int rc = ref_indexes_update(catalog);
+  catalog_release(catalog);
+  return rc;
+}
+
 int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char *declaration) {
   TRY(pools_begin_change(store, 0));
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   int rc = shadow_create(ancestors, pool, declaration);
   if (rc == SQLITE_OK) rc = storage_format_raise(store, pool->declaration.format);
+  if (rc == SQLITE_OK) rc = index_new_pool(store, pool);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
 }
@@ -54,6 +73,12 @@ int pools_rename(Store *store, const Pool *pool, const char *name) {
     return fail(store->connection, "it cannot be renamed, since the declaration of %s names it",
                 other->name);
   }
+  for (int i = 0; i < store->catalog->inverses.count; i++) {
+    const Field *inverse = store->catalog->inverses.at[i];
+    if (sqlite3_stricmp(inverse->target_name, name) != 0) continue;
+    return fail(store->connection, "it cannot become %s while %s is an INVERSE of that pool", name,
+                inverse->label);
+  }
   TRY(access_check_none(store, pool));
   return shadow_rename(pool, name);
 }
@@ -67,7 +92,11 @@ int pools_set_declaration(const Pool *pool, const char *declaration) {
 /* Whether POOL's objects must be removed one by one, or can simply go with their tables. */
 static bool removal_has_effects(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
-    if (pool->fields[i]->kind == FIELD_STRONG && pool->fields[i]->target != pool) return true;
+    const Field *field = pool->fields[i];
+    if ((field->kind == FIELD_STRONG || field->has_inverse) && field->target != pool) return true;
+  }
+  for (int i = 0; i < pool->cleared_from.count; i++) {
+    if (pool->cleared_from.at[i]->owner != pool) return true;
   }
   return pool->parent || pool->has_finalizer || pool_option(pool, OPTION_ON_CHANGE);
 }
@@ -108,5 +137,6 @@ int pools_drop(Store *store, const Pool *pool) {
   store->dropping = NULL;
   sqlite3_set_last_insert_rowid(db, last_rowid);
   TRY(rc);
+  if (pool->has_inverse_fields) TRY(ref_indexes_drop_unused(store->catalog, pool));
   return shadow_drop(pool);
 }

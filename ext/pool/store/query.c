@@ -51,12 +51,8 @@ static void write_column(sqlite3_str *sql, const Pool *pool, int column) {
 
 static void write_term(sqlite3_str *sql, const Pool *pool, const PlanTerm *term, int parameter) {
   if (*term->mode == MODE_DROPPED) return;
-  sqlite3_str_appendall(sql, term_is_order(term) ? " ORDER BY " : " AND (");
+  sqlite3_str_appendall(sql, " AND (");
   write_column(sql, pool, term->column);
-  if (term_is_order(term)) {
-    if (term->operation == TERM_DESCENDING) sqlite3_str_appendall(sql, " DESC");
-    return;
-  }
   const PlanOperator *known = plan_operators;
   while (known->letter != term->operation)
     known++;
@@ -87,8 +83,14 @@ static void plan_write_select(sqlite3_str *sql, const void *owner, const char *p
   }
   sqlite3_str_appendall(sql, " WHERE 1");
   PlanTerm term;
-  for (int parameter = 1; plan_next_term(&terms, &term); parameter++) {
-    write_term(sql, pool, &term, parameter);
+  for (int parameter = 1, orders = 0; plan_next_term(&terms, &term); parameter++) {
+    if (!term_is_order(&term)) {
+      write_term(sql, pool, &term, parameter);
+      continue;
+    }
+    sqlite3_str_appendall(sql, orders++ ? ", " : " ORDER BY ");
+    write_column(sql, pool, term.column);
+    if (term.operation == TERM_DESCENDING) sqlite3_str_appendall(sql, " DESC");
   }
 }
 

@@ -12,11 +12,15 @@
 
 #include "pool/schema/pool.h"
 
-enum { PLAN_MOST_TERMS = 12, PLAN_TEXT_SIZE = 20 + 8 * (PLAN_MOST_TERMS + 1) };
+enum {
+  PLAN_MOST_TERMS = 12, /* that are comparisons */
+  PLAN_MOST_ORDERS = 12,
+  PLAN_TEXT_SIZE = 20 + 8 * (PLAN_MOST_TERMS + PLAN_MOST_ORDERS)
+};
 
 /*
 ** The operations besides those of plan_operation_of. Comparisons come first, and term N takes
-** argument N of xFilter. One order may follow.
+** argument N of xFilter. The terms of one order may follow.
 */
 enum {
   TERM_LOOKUP = '@', /* ref = ?, where the argument may be a loan */

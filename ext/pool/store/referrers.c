@@ -1,5 +1,6 @@
 #include "pool/store/referrers.h"
 
+#include "base/memory.h"
 #include "pool/store/access.h"
 #include "pool/store/find.h"
 #include "pool/store/internal/item_sql.h"
@@ -38,6 +39,28 @@ int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor
     if (rc == SQLITE_OK) rc = visitor(context, &edge);
   }
   return statement_close(stmt, rc);
+}
+
+typedef struct ReferrerLoader {
+  Store *store;
+  Referrers *referrers;
+} ReferrerLoader;
+
+static int load_referrer(void *context, const Edge *edge) {
+  const ReferrerLoader *loader = context;
+  Referrers *referrers = loader->referrers;
+  bool consumed;
+  TRY(access_edge_is_consumed(loader->store, edge, &consumed));
+  if (consumed) return SQLITE_OK;
+  TRY(ARRAY_RESERVE(referrers));
+  referrers->at[referrers->count++] = (Referrer){edge->holder->ref, edge->position};
+  return SQLITE_OK;
+}
+
+int referrers_load(Store *store, const Field *field, Ref target, Referrers *referrers) {
+  assert(target);
+  return referrers_in_field(store, field, target, load_referrer,
+                            &(ReferrerLoader){store, referrers});
 }
 
 typedef struct ReferrerSearch {

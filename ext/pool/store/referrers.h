@@ -17,10 +17,18 @@ int referrers_in_field(Store *store, const Field *field, Ref target, EdgeVisitor
 */
 int referrers_visit(Store *store, Ref target, EdgeVisitor *visitor, void *context);
 
-/* Whether FIELD may refer to some object of ROOT's family. */
-static inline bool field_reaches_family(const Field *field, const Pool *root) {
-  if (field->kind == FIELD_VALUE) return false;
-  return !field->target_name || (field->target && field->target->root == root);
-}
+/* Where a field has a ref. */
+typedef struct Referrer {
+  Ref holder;
+  i64 position; /* in a list */
+} Referrer;
+
+typedef struct Referrers {
+  Referrer *at;
+  int count, capacity;
+} Referrers;
+
+/* Appends the places where FIELD refers to TARGET, except those that are consumed. */
+int referrers_load(Store *store, const Field *field, Ref target, Referrers *referrers);
 
 #endif

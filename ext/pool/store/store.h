@@ -121,6 +121,11 @@ struct Store {
     int count, capacity;
     bool running;
   } finalizers; /* see finalizers.h */
+  struct {
+    RefList dead, moved;
+    int dead_done, moved_done; /* how many of each upkeep_catch_up has dealt with */
+    bool may_be_alive;         /* some of `dead` may have come back, or have been issued since */
+  } upkeep;                    /* see upkeep.h */
 
   struct {
     Cause cause;

@@ -5,6 +5,7 @@
 #include "pool/store/holders.h"
 #include "pool/store/hooks.h"
 #include "pool/store/objects.h"
+#include "pool/store/upkeep.h"
 
 /* REF was queued when it lost its last holder, but it may have gained another since. */
 static int free_if_unheld(Store *store, Ref ref) {
@@ -46,6 +47,7 @@ static int finish_outermost_write(Store *store) {
   assert(store->write_depth == 1);
   for (;;) {
     TRY(settle_holders(store));
+    if (upkeep_is_due(store)) TRY(upkeep_finish(store));
     if (!store->changes.unsettled) return SQLITE_OK;
     TRY(changes_settle(store));
     TRY(finalizers_run(store));
@@ -69,7 +71,7 @@ static int run_work_and_queues(const StoreWrite *write) {
   }
   TRY(write->work(write->argument));
   TRY(finalizers_run(store));
-  return store->write_depth == 1 ? finish_outermost_write(store) : SQLITE_OK;
+  return store->write_depth == 1 ? finish_outermost_write(store) : upkeep_catch_up(store);
 }
 
 static int store_write_nested(void *argument) {
@@ -99,6 +101,7 @@ static int store_write_nested(void *argument) {
   if (rc != SQLITE_OK) {
     store->unheld.count = unheld;
     finalizers_cancel(store, finalizers);
+    upkeep_note_failure(store);
   }
   if (store->write_depth == 0) {
     assert(store->finalizers.count == 0 && !store->finalizers.running);

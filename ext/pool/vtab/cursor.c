@@ -159,11 +159,13 @@ static int adapt_plan(PoolCursor *cursor, char *plan, sqlite3_value **argv) {
   }
   cursor->loan = 0;
   cursor->in_slot_order = false;
+  bool has_order = false;
   PlanTerm term;
   for (int i = 0; plan_next_term(&terms, &term); i++) {
     if (term.operation == TERM_LOOKUP) TRY(find_loan(cursor, argv[i]));
     if (term.operation == TERM_LOOKUP || term_is_order(&term)) {
-      cursor->in_slot_order = term.column == 0;
+      if (!has_order) cursor->in_slot_order = term.column == 0;
+      has_order = true;
     } else if (!table->columns[term.column].numeric &&
                sqlite3_value_type(argv[i]) <= SQLITE_FLOAT) {
       *term.mode = MODE_OR_TEXT;

@@ -63,9 +63,10 @@ int pool_table_result(PoolTable *table, int rc) {
 }
 
 static PoolColumn describe_column(Arena *arena, const Field *field) {
-  PoolColumn column = {
-      !field->list, type_is_numeric(field->type), field->indexed ? INDEX_LEADING : INDEX_NONE,
-      arena_format(arena, "%s", collation_of(field)), arena_format(arena, "%s", field->name)};
+  PoolColumn column = {!field->list, type_is_numeric(field->type),
+                       field->indexed && !field->list ? INDEX_LEADING : INDEX_NONE,
+                       arena_format(arena, "%s", collation_of(field)),
+                       arena_format(arena, "%s", field->name)};
   const Declaration *declaration = &field->owner->declaration;
   for (int i = 0; i < declaration->keys.count && column.index != INDEX_UNIQUE; i++) {
     const UniqueKey *key = &declaration->keys.at[i];
@@ -75,6 +76,31 @@ static PoolColumn describe_column(Arena *arena, const Field *field) {
     column.index = key->count == 1 ? INDEX_UNIQUE : INDEX_LEADING;
   }
   return column;
+}
+
+static void describe_index(const IndexKey *key, PoolIndex *index) {
+  for (; index->count < key->count && index->count < PLAN_MOST_ORDERS; index->count++) {
+    index->parts[index->count].column = key->at[index->count].field->index + 1;
+    index->parts[index->count].descending = key->at[index->count].descending;
+  }
+}
+
+static int describe_indexes(PoolTable *table, const Pool *pool) {
+  int count = 0;
+  for (const Pool *level = pool; level; level = level->parent)
+    count += level->declaration.indexes.count;
+  if (count == 0) return SQLITE_OK;
+  table->indexes = arena_zeroed(&table->arena, count, sizeof *table->indexes);
+  if (!table->indexes) return SQLITE_NOMEM;
+  for (const Pool *level = pool; level; level = level->parent) {
+    for (int i = 0; i < level->declaration.indexes.count; i++) {
+      PoolIndex *index = &table->indexes[table->index_count++];
+      describe_index(&level->declaration.indexes.at[i], index);
+      PoolColumn *first = &table->columns[index->parts[0].column];
+      if (first->index == INDEX_NONE) first->index = INDEX_LEADING;
+    }
+  }
+  return SQLITE_OK;
 }
 
 int pool_table_declare(PoolTable *table, const Pool *pool) {
@@ -101,6 +127,7 @@ int pool_table_declare(PoolTable *table, const Pool *pool) {
   if (rc != SQLITE_OK) error_from_sqlite(connection, rc);
   sqlite3_free(sql);
   TRY(rc);
+  TRY(describe_indexes(table, pool));
   sqlite3_vtab_config(connection->db, SQLITE_VTAB_CONSTRAINT_SUPPORT, 1);
   sqlite3_vtab_config(connection->db, SQLITE_VTAB_INNOCUOUS);
   return arena_status(&table->arena);

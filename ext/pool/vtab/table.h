@@ -3,6 +3,7 @@
 #define COPYEXT_POOL_VTAB_TABLE_H
 
 #include "base/arena.h"
+#include "pool/store/query.h"
 #include "pool/store/stores.h"
 
 /* Whether a column is the first of an index on the shadow table, or alone in a UNIQUE one. */
@@ -17,14 +18,25 @@ typedef struct PoolColumn {
   const char *name;
 } PoolColumn;
 
+/* An INDEX(...) of the pool or of an ancestor, as far as a plan can use it. */
+typedef struct PoolIndex {
+  struct {
+    int column;
+    bool descending;
+  } parts[PLAN_MOST_ORDERS];
+  int count;
+} PoolIndex;
+
 typedef struct PoolTable {
   sqlite3_vtab base;
   Connection *connection;
   Store *store;
-  Arena arena; /* holds `name` and `columns` */
+  Arena arena; /* holds `name`, `columns` and `indexes` */
   const char *name;
   PoolColumn *columns;
   int column_count;
+  PoolIndex *indexes;
+  int index_count;
   bool dynamic; /* then only the fields `type` and `value` are columns */
 
   const Pool *pool;       /* a cache for pool_table_pool */

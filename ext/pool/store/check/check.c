@@ -8,6 +8,7 @@
 #include "pool/store/check/check.h"
 
 #include "base/memory.h"
+#include "pool/store/check/derived.h"
 #include "pool/store/check/refs.h"
 #include "pool/store/check/schema.h"
 #include "pool/store/check/values.h"
@@ -139,7 +140,8 @@ static int check_catalog(Checker *checker) {
   } passes[] = {{check_declared, SCOPE_EACH_POOL}, {check_slots, SCOPE_EACH_ROOT},
                 {check_level, SCOPE_EACH_POOL},    {check_items, SCOPE_EACH_POOL},
                 {check_refs, SCOPE_WHOLE_SCHEMA},  {check_holders, SCOPE_EACH_ROOT},
-                {check_dynamic, SCOPE_EACH_ROOT},  {check_accesses_of, SCOPE_EACH_ROOT}};
+                {check_dynamic, SCOPE_EACH_ROOT},  {check_accesses_of, SCOPE_EACH_ROOT},
+                {check_derived, SCOPE_EACH_POOL}};
   const Catalog *catalog = checker->store->catalog;
   for (int pass = 0; pass < COUNT_OF(passes); pass++) {
     CheckScope scope = passes[pass].scope;

@@ -10,6 +10,7 @@
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
 #include "pool/store/internal/suffixes.h"
+#include "pool/store/upkeep.h"
 
 int object_check_addable(Store *store, const Pool *type) {
   if (store->dropping && pool_is_a(type, store->dropping)) {
@@ -35,11 +36,19 @@ int object_link_default(Store *store, Ref ref, const Field *field) {
 }
 
 static int remove_list(Store *store, const Field *field, Ref ref) {
-  if (field->kind == FIELD_WEAK) return items_delete_all(field, ref);
+  if (field->kind == FIELD_WEAK && !field->has_inverse) return items_delete_all(field, ref);
   Cell cell = {0};
   int rc = object_peek_cell(ref, field, &cell);
   if (rc == SQLITE_OK) rc = links_replace(store, field, &cell, NULL, false, true);
   if (rc == SQLITE_OK && cell.items.count > 0) rc = items_delete_all(field, ref);
+  cell_clear(&cell);
+  return rc;
+}
+
+static int detach_weak_ref(Store *store, const Field *field, Ref ref) {
+  Cell cell = {0};
+  int rc = object_peek_cell(ref, field, &cell);
+  if (rc == SQLITE_OK) rc = link_detach(store, field, cell_ref(&cell));
   cell_clear(&cell);
   return rc;
 }
@@ -54,6 +63,8 @@ int object_remove_level(Store *store, const Pool *level, Ref ref) {
       rc = remove_list(store, field, ref);
     } else if (field->kind == FIELD_STRONG) {
       rc = link_detach(store, field, sqlite3_column_int64(targets, column++));
+    } else if (field->has_inverse) {
+      rc = detach_weak_ref(store, field, ref);
     }
   }
   TRY(statement_close(targets, rc));
@@ -67,6 +78,7 @@ int object_discard(Store *store, const Object *object) {
     TRY(object_remove_level(store, level, object->ref));
   }
   TRY(counts_delete(store, object));
+  TRY(upkeep_note_removed(store, object));
   return slots_free(type->root, object->ref);
 }
 
@@ -113,5 +125,5 @@ int object_add_level(Store *store, const Pool *level, Ref ref, const Record *rec
     if (field->kind == FIELD_VALUE || !field->has_default) continue;
     if (!cell_is_given(&record->cells[field->index])) TRY(object_link_default(store, ref, field));
   }
-  return SQLITE_OK;
+  return level->has_inverse_fields ? upkeep_note_moved(store, ref) : SQLITE_OK;
 }

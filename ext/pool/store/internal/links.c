@@ -2,6 +2,7 @@
 
 #include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
+#include "pool/store/upkeep.h"
 
 static int refuse_type(Store *store, const Field *field, Ref ref, const Pool *type) {
   if (!field->target) {
@@ -16,6 +17,7 @@ static int refuse_type(Store *store, const Field *field, Ref ref, const Pool *ty
 int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allows_dead) {
   assert(field->kind != FIELD_VALUE && count >= 0);
   if (!ref) return SQLITE_OK;
+  if (field->has_inverse) TRY(upkeep_note_moved(store, ref));
   Object target;
   TRY(object_find(store, ref, &target));
   if (target.type) {
@@ -23,6 +25,8 @@ int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allow
     if (field->kind == FIELD_WEAK) return SQLITE_OK;
     return counts_change(store, &target, (Holders){count, 0});
   }
+  /* In a running copy, a ref of family 0 is a placeholder, which must stay until it is relinked. */
+  if (field->clears_dead && (ref_family(ref) || !store->copy)) TRY(upkeep_note_dead(store, ref));
   if (allows_dead) return SQLITE_OK;
   /* A dead ref has no type to check, only a family, and not even that once its pool is dropped. */
   const Pool *family = catalog_family(store->catalog, ref);
@@ -36,8 +40,13 @@ int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allow
   return field_explain_target(field, rc);
 }
 
+static inline int detach_many(Store *store, const Field *field, Ref target, i64 count) {
+  if (field->has_inverse) TRY(upkeep_note_moved(store, target));
+  return field->kind == FIELD_STRONG ? counts_add(store, target, -count) : SQLITE_OK;
+}
+
 int link_detach(Store *store, const Field *field, Ref target) {
-  return target && field->kind == FIELD_STRONG ? counts_add(store, target, -1) : SQLITE_OK;
+  return target ? detach_many(store, field, target, 1) : SQLITE_OK;
 }
 
 /* How often one ref is in a list, after a change as against before it. */
@@ -70,8 +79,8 @@ static int replace_list(Store *store, const Field *field, const Cell *before, co
     const LinkChange *entry = ref_map_at(&tally, i);
     if (entry->gained > 0) {
       rc = link_attach(store, field, entry->ref, entry->gained, allows_dead || entry->was_there);
-    } else if (field->kind == FIELD_STRONG) {
-      rc = counts_add(store, entry->ref, entry->gained);
+    } else if (entry->gained < 0) {
+      rc = detach_many(store, field, entry->ref, -entry->gained);
     }
   }
   ref_map_clear(&tally);

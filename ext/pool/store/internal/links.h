@@ -1,5 +1,6 @@
 /*
-** Checks that a ref may go into a field, and keeps its target's holder count. It writes no field.
+** Checks that a ref may go into a field, keeps its target's holder count, and notes the upkeep
+** that it calls for. It writes no field.
 */
 #ifndef COPYEXT_POOL_STORE_INTERNAL_LINKS_H
 #define COPYEXT_POOL_STORE_INTERNAL_LINKS_H

@@ -63,13 +63,24 @@ static void write_row_columns(sqlite3_str *sql, const Pool *pool) {
   sqlite3_str_appendall(sql, "\n)");
 }
 
+static void write_index_columns(sqlite3_str *sql, const IndexKey *key) {
+  for (int i = 0; i < key->count; i++) {
+    sqlite3_str_appendf(sql, "%s%s%s", i == 0 ? "(" : ", ", key->at[i].field->column,
+                        key->at[i].descending ? " DESC" : "");
+  }
+  sqlite3_str_appendall(sql, ")");
+}
+
 /* Text that is the same for two pools only if their rows tables, with their indexes, are. */
 static int describe_rows_table(const Pool *pool, char **description) {
   sqlite3_str *text = sqlite3_str_new(NULL);
   write_row_columns(text, pool);
   for (int i = 0; i < pool->declaration.fields.count; i++) {
-    if (pool->declaration.fields.at[i].indexed) sqlite3_str_appendf(text, " %d", i);
+    const Field *field = &pool->declaration.fields.at[i];
+    if (field->indexed && !field->list) sqlite3_str_appendf(text, " %d", i);
   }
+  for (int i = 0; i < pool->declaration.indexes.count; i++)
+    write_index_columns(text, &pool->declaration.indexes.at[i]);
   return memory_finish_text(text, description);
 }
 
@@ -119,17 +130,34 @@ int shadow_create_unindexed(const Pool *pool, Shadow shadow) {
                            shadow == SHADOW_HOLDERS ? ", holders INTEGER, retains INTEGER" : "");
 }
 
+char *shadow_key_index_name(const Pool *pool, int number) {
+  return sqlite3_mprintf("copyext_index_%lld_key_%d", pool->id, number);
+}
+
+static int create_key_index(const Pool *pool, int number) {
+  char *name = shadow_key_index_name(pool, number), *sql;
+  if (!name) return SQLITE_NOMEM;
+  sqlite3_str *text = sqlite3_str_new(NULL);
+  sqlite3_str_appendf(text, "CREATE INDEX \"%w\".%z ON \"%w_%s\"", pool->schema, name, pool->name,
+                      shadow_suffix(SHADOW_ROWS));
+  write_index_columns(text, &pool->declaration.indexes.at[number]);
+  TRY(memory_finish_text(text, &sql));
+  return statement_execute(pool_connection(pool), "%z", sql);
+}
+
 /* Indexes are named for the pool's id, so that a RENAME leaves no name in another pool's way. */
 int shadow_create_table(const Pool *pool, Shadow shadow) {
   Connection *connection = pool_connection(pool);
   TRY(shadow_create_unindexed(pool, shadow));
   for (int i = 0; shadow == SHADOW_ROWS && i < pool->declaration.fields.count; i++) {
     const Field *field = &pool->declaration.fields.at[i];
-    if (!field->indexed) continue;
+    if (!field->indexed || field->list) continue;
     TRY(statement_execute(connection, "CREATE INDEX \"%w\".copyext_index_%lld_%d ON \"%w_%s\"(%s)",
                           pool->schema, pool->id, i, pool->name, shadow_suffix(shadow),
                           field->column));
   }
+  for (int i = 0; shadow == SHADOW_ROWS && i < pool->declaration.indexes.count; i++)
+    TRY(create_key_index(pool, i));
   if (shadow != SHADOW_ITEMS || !pool->has_keyed_items) return SQLITE_OK;
   return statement_execute(connection,
                            "CREATE UNIQUE INDEX \"%w\".copyext_index_%lld_keys"

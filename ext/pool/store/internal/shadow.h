@@ -22,8 +22,11 @@
 /* Adds POOL, which has been through pool_derive, to the catalog, and makes its tables. */
 int shadow_create(const Catalog *ancestors, Pool *pool, const char *declaration);
 
-/* Makes one table of POOL, with its indexes. */
+/* Makes one table of POOL, with its indexes, except those of ref_indexes.h. */
 int shadow_create_table(const Pool *pool, Shadow shadow);
+
+/* The name of the index for POOL's INDEX(...) of this NUMBER, or NULL. The caller frees it. */
+char *shadow_key_index_name(const Pool *pool, int number);
 
 /* The same without its named indexes, whose names a table that was renamed may still be using. */
 int shadow_create_unindexed(const Pool *pool, Shadow shadow);
