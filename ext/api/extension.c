@@ -10,6 +10,7 @@
 #include "base/stored_code.h"
 #include "copyext.h"
 #include "pool/store/commit_guard.h"
+#include "pool/store/former_values.h"
 #include "pool/store/on_change.h"
 #include "pool/vtab/module.h"
 
@@ -79,6 +80,7 @@ static int extension_new(sqlite3 *db, char **error, Extension **extension) {
   (*extension)->connection = (Connection){db, .references = 1, .destroy = extension_destroy};
   (*extension)->stores.connection = &(*extension)->connection;
   (*extension)->stores.listeners[LISTENER_ON_CHANGE] = &on_change_listener;
+  (*extension)->stores.listeners[LISTENER_FORMER_VALUES] = &former_values_listener;
   return SQLITE_OK;
 }
 

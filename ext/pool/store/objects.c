@@ -3,6 +3,7 @@
 #include "pool/store/access.h"
 #include "pool/store/changes.h"
 #include "pool/store/finalizers.h"
+#include "pool/store/former_values.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/levels.h"
 #include "pool/store/internal/links.h"
@@ -116,6 +117,7 @@ int object_update_as(Store *store, Cause cause, const Object *object, const Reco
 }
 
 int object_omit_unchanged(Store *store, const Object *object, Record *record) {
+  TRY(former_values_omit(store, object->ref, record));
   if (!changes_are_heard(store, object->type)) return SQLITE_OK;
   for (int i = 0; i < record->type->field_count; i++) {
     if (!cell_is_given(&record->cells[i])) continue;

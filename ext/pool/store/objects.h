@@ -20,7 +20,7 @@ int object_update_as(Store *store, Cause cause, const Object *object, const Reco
 
 /*
 ** For an UPDATE in which SQLite marks every column as written. If anybody listens to changes, this
-** takes out of RECORD each field that it would leave as it is.
+** takes out of RECORD each field that it would leave as it is. See also former_values.h.
 */
 int object_omit_unchanged(Store *store, const Object *object, Record *record);
 

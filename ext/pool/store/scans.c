@@ -1,7 +1,10 @@
 #include "pool/store/scans.h"
 
+#include "pool/store/former_values.h"
+
 void scan_begin(Store *store, Scan *scan, int family) {
   assert(family > 0);
+  if (store->former_values) former_values_end(store);
   *scan = (Scan){.next = store->scans, .family = family};
   store->scans = scan;
 }

@@ -43,6 +43,7 @@ typedef enum ListenerId {
   LISTENER_HISTORY,
   LISTENER_INSTANCES,
   LISTENER_ON_CHANGE,
+  LISTENER_FORMER_VALUES,
   LISTENER_COUNT
 } ListenerId;
 
@@ -157,8 +158,9 @@ struct Store {
     bool putting_back;   /* set_aside_put_back is running, and a trigger must not restart it */
   } set_aside;           /* see set_aside.h */
 
-  struct Scan *scans;   /* those under way: see scans.h */
-  CopyMap *copy;        /* the running deep copy, or NULL */
+  struct FormerValues *former_values; /* see former_values.h */
+  struct Scan *scans;                 /* those under way: see scans.h */
+  CopyMap *copy;                      /* the running deep copy, or NULL */
   const Pool *dropping; /* the pool that DROP TABLE is emptying; it takes no new objects */
   bool redeclaring;     /* pool_alter is replacing virtual tables, and their storage must stay */
 };

@@ -1,5 +1,6 @@
 #include "pool/store/stores.h"
 
+#include "pool/store/former_values.h"
 #include "pool/store/hooks.h"
 #include "pool/store/namespaces.h"
 #include "pool/store/set_aside.h"
@@ -7,6 +8,7 @@
 static void store_free(Store *store) {
   hooks_forget_targets(store);
   namespaces_forget(store);
+  former_values_end(store);
   catalog_release(store->catalog);
   statements_free(store->statements);
   sqlite3_free(store->finalizers.at);
