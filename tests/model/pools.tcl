@@ -23,7 +23,8 @@ set field_targets {part counted rival fancy}
 
 # A field's value is a list of refs, or for `n` of numbers: one long unless it is a list field.
 # `issued` has the root pool of every ref ever issued, and `slots` the latest ref of each slot.
-set empty_model {objects {} retains {} consumed {} loans {} issued {} slots {} logged {}}
+set empty_model {objects {} retains {} consumed {} loans {} issued {} slots {} logged {} markers {}}
+source [file dirname [info script]]/markers.tcl
 
 proc refuse {why} { throw REFUSED $why }
 proc part {name} { dict get $::model $name }
@@ -89,6 +90,12 @@ proc need_writable {ref} {
   if {$ref in [dict values [part loans]]} { refuse borrowed }
 }
 
+proc need_no_access {pool} {
+  foreach ref [concat [dict values [part loans]] [lmap a [dict keys [part consumed]] { lindex $a 0 }]] {
+    if {[trait $ref root] eq $pool} { refuse "open access" }
+  }
+}
+
 proc need_open_pool {type} {
   foreach ref [dict values [part loans]] {
     if {[trait $ref root] eq [dict get $::types $type root]} { refuse "pool borrowed" }
@@ -144,6 +151,7 @@ proc as_call {body} {
   upvar 1 spared spared
   set spared {}
   set were_held [holders]
+  set old_parents [parents]
   set result [uplevel 1 $body]
   while 1 {
     set counts [holders]
@@ -162,6 +170,7 @@ proc as_call {body} {
   foreach ref [objects_of keyed] {
     if {[holder_of_key [value_of $ref n] $ref] ne ""} { refuse "duplicate key" }
   }
+  upkeep $old_parents
   return $result
 }
 
