@@ -353,6 +353,61 @@ CREATE TRIGGER hear INSTEAD OF INSERT ON heard WHEN NEW."$change" = 'add' BEGIN 
 SELECT pool_alter('boss', 'SET on_change = heard');
 SELECT deep_copy($dragon);
 
+-- on-remove
+SELECT pool_remove($tank);
+
+-- on-remove-beside-a-loan
+BEGIN;
+SELECT pool_borrow($stage, 'name');
+DELETE FROM actor WHERE layer = 1;
+
+-- refuse-on-remove
+SELECT deep_remove($stage);
+
+-- reparent
+SELECT pool_set($turret, 'whole', $stage, 'team', NULL);
+
+-- reparent-by-update-from
+UPDATE actor SET whole = column2 FROM (VALUES($tank, NULL), ($turret, $stage)) WHERE ref = column1;
+
+-- reparent-into-a-single-ref
+UPDATE team SET leader = NULL;
+INSERT INTO actor(name, whole, team) VALUES('scout', $stage, $reds);
+
+-- refuse-cycle
+SELECT pool_insert($turret, 'parts', $stage);
+
+-- copy-a-tree
+SELECT deep_copy($tank, json_object('set', json_object('whole', $stage)));
+
+-- import-a-tree
+SELECT graph_import(graph_export($reds), json_object('map', json_object('' || $stage, $stage)));
+
+-- create-with-an-inverse
+CREATE VIRTUAL TABLE scout USING pool(extends = actor, seer WEAK team INVERSE seen, rank, INDEX(rank, seer));
+
+-- drop-with-an-inverse
+SELECT pool_alter('team', 'DROP home');
+DROP TABLE actor;
+
+-- drop-what-an-inverse-names
+DROP TABLE team;
+
+-- alter-add-on-remove
+SELECT pool_alter('npc', 'MODIFY target WEAK npc ON REMOVE NULL');
+
+-- alter-add-inverse
+SELECT pool_alter('item', 'ADD owner WEAK npc INVERSE bag');
+
+-- alter-drop-inverse
+SELECT pool_alter('actor', 'DROP team');
+
+-- alter-rename-what-an-inverse-names
+SELECT pool_alter('team', 'RENAME leader TO chief');
+
+-- read-by-index-of-two-fields
+SELECT name, whole FROM actor WHERE layer = 1 ORDER BY name DESC;
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 

@@ -93,6 +93,22 @@ INSERT INTO named VALUES
 SELECT count(assign_keyed_from(config.ref, 'hero', elf.ref))
 FROM named AS config, named AS elf WHERE config.name = 'config' AND elf.name = 'elf';
 
+-- Lists and trees that keep themselves. The INVERSE of `actor` comes before the pool that it names.
+CREATE VIRTUAL TABLE actor USING pool(
+  name TEXT, layer INTEGER, parts REF actor[] ON REMOVE DROP, whole WEAK actor INVERSE parts,
+  aim WEAK actor ON REMOVE NULL, team WEAK team INVERSE leader, INDEX(layer, name)
+);
+CREATE VIRTUAL TABLE team USING pool(
+  leader REF actor, seen WEAK actor[] INDEXED, home WEAK actor ON REMOVE NULL CHECK(home NOTNULL)
+);
+INSERT INTO named VALUES('stage', pool_add('actor', 'name', 'stage', 'layer', 0));
+INSERT INTO named SELECT 'tank', pool_add('actor', 'name', 'tank', 'layer', 1, 'whole', ref)
+  FROM named WHERE name = 'stage';
+INSERT INTO named SELECT 'turret', pool_add('actor', 'name', 'turret', 'layer', 1, 'whole', ref, 'aim', ref)
+  FROM named WHERE name = 'tank';
+INSERT INTO named SELECT 'reds', pool_add('team', 'leader', max(ref), 'seen', json_group_array(ref), 'home', min(ref))
+  FROM actor;
+
 CREATE TABLE project(id INTEGER PRIMARY KEY, name TEXT UNIQUE, lead_card REFERENCES card);
 CREATE TABLE board(id INTEGER PRIMARY KEY, project_id NOT NULL REFERENCES project ON DELETE CASCADE);
 CREATE TABLE card(
