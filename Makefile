@@ -14,7 +14,7 @@ VERSION := $(shell sed -n 's/^.define COPYEXT_VERSION "\(.*\)"/\1/p' ext/copyext
 SOURCES := $(sort $(wildcard ext/*/*.c ext/*/*/*.c ext/*/*/*/*.c))
 HEADERS := $(sort $(wildcard ext/*.h ext/*/*.h ext/*/*/*.h ext/*/*/*/*.h))
 OBJECTS := $(SOURCES:ext/%.c=$(BUILD)/obj/%.o)
-GENERATED := $(BUILD)/gen/catalog_sql.inc
+GENERATED := $(BUILD)/gen/catalog_sql.inc $(BUILD)/gen/history_sql.inc
 EXTENSION := $(BUILD)/copyext.so
 
 # SQLite fixes the signatures of its callbacks, and a struct's later members start at zero.

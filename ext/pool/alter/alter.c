@@ -4,6 +4,8 @@
 #include "base/rollback_guard.h"
 #include "base/savepoint.h"
 #include "pool/alter/redeclare.h"
+#include "pool/store/boundary.h"
+#include "pool/store/changes.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/hooks.h"
 #include "pool/store/pools.h"
@@ -80,6 +82,11 @@ static int alter_under_new_catalog(Alteration *alteration) {
   TRY(redeclaration_create_tables(plan));
   store->redeclaring = false;
   if (plan->change.kind == CHANGE_RENAME_FIELD) TRY(refuse_outdated_hooks(alteration));
+  TRY(changes_before_redeclaring(store));
+  TRY(boundary_check_declared(store->catalog));
+  if (plan->at->before->is_unrecorded != plan->at->after->is_unrecorded) {
+    TRY(boundary_check_stored(store));
+  }
   ChangeKind kind = plan->change.kind;
   TRY(rebuild_storage(
       &(Rebuild){plan->at->before, plan->at->after,

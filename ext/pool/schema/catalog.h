@@ -44,6 +44,12 @@ static inline const Pool *catalog_family(const Catalog *catalog, Ref ref) {
   return root && ref_slot(ref) >= root->first_slot ? root : NULL;
 }
 
+/* Whether REF, dead or alive, is of a pool with `history = no`. */
+static inline bool ref_is_unrecorded(const Catalog *catalog, Ref ref) {
+  const Pool *root = catalog_family(catalog, ref);
+  return root && root->is_unrecorded;
+}
+
 /* A pool in two bytes, for what is kept of each object of a large graph. 0 stands for none. */
 typedef uint16_t PoolNumber;
 

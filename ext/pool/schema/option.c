@@ -2,9 +2,9 @@
 
 #include "base/name.h"
 
-static const char *const option_names[] = {"copy",      "on_copy", "after_copy", "on_remove",
-                                           "on_change", "extends", "final",      "copy_owner",
-                                           "lifetime",  NULL};
+static const char *const option_names[] = {"copy",      "on_copy",  "after_copy", "on_remove",
+                                           "on_change", "extends",  "final",      "copy_owner",
+                                           "history",   "lifetime", NULL};
 
 const char *option_name(Option option) {
   return option_names[option];
@@ -12,13 +12,14 @@ const char *option_name(Option option) {
 
 const char *const *option_choices(Option option) {
   static const char *const copy[] = {"fields", "share", "never", NULL};
-  static const char *const final[] = {"no", "yes", NULL};
+  static const char *const no_or_yes[] = {"no", "yes", NULL};
   static const char *const copy_owner[] = {"self", "parent", NULL};
   static const char *const lifetime[] = {"manual", "counted", "unique", "traced", NULL};
   static const char *const *const choices[OPTION_COUNT] = {[OPTION_COPY] = copy,
-                                                           [OPTION_FINAL] = final,
+                                                           [OPTION_FINAL] = no_or_yes,
                                                            [OPTION_COPY_OWNER] = copy_owner,
-                                                           [OPTION_LIFETIME] = lifetime};
+                                                           [OPTION_LIFETIME] = lifetime,
+                                                           [OPTION_HISTORY] = no_or_yes};
   return choices[option];
 }
 
@@ -41,7 +42,7 @@ int option_find_choice(Connection *connection, Option option, const char *text, 
   static const char *const booleans[] = {"false", "true", "off", "on", "0", "1", NULL};
   const char *const *choices = option_choices(option);
   *choice = choices ? name_index(choices, text, (int)strlen(text)) : 0;
-  if (*choice < 0 && option == OPTION_FINAL) {
+  if (*choice < 0 && (option == OPTION_FINAL || option == OPTION_HISTORY)) {
     *choice = name_index(booleans, text, (int)strlen(text)) % 2;
   }
   return *choice >= 0 ? SQLITE_OK : refuse_choice(connection, option_names[option], text, choices);

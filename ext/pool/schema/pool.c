@@ -149,11 +149,21 @@ static int derive_options(Connection *connection, Pool *pool) {
               option_choices(OPTION_LIFETIME)[parent->lifetime]);
 }
 
+static int derive_history(Connection *connection, Pool *pool) {
+  const OptionValue *history = &pool->declaration.options[OPTION_HISTORY];
+  const Pool *parent = pool->parent;
+  pool->is_unrecorded = history->text ? !history->choice : parent && parent->is_unrecorded;
+  if (!parent || pool->is_unrecorded == parent->is_unrecorded) return SQLITE_OK;
+  return fail(connection, "a subtype has its parent's history option, and that of %s is %s",
+              parent->name, option_choices(OPTION_HISTORY)[!parent->is_unrecorded]);
+}
+
 int pool_derive(Connection *connection, Pool *pool, const Pool *parent) {
   assert(pool->level_count == 0);
   TRY(derive_levels(connection, pool, parent));
   TRY(derive_fields(connection, pool));
   TRY(derive_options(connection, pool));
+  TRY(derive_history(connection, pool));
   const bool has[SHADOW_COUNT] = {true, pool->own_lists > 0, !parent, !parent, pool->dynamic};
   for (Shadow shadow = 0; shadow < SHADOW_COUNT; shadow++) {
     if (!has[shadow]) continue;

@@ -60,6 +60,7 @@ struct Pool {
   const char *shadow[SHADOW_COUNT]; /* qualified and quoted; NULL where it has none */
   CopyMode copy;                    /* as declared, inherited or implied */
   Lifetime lifetime;
+  bool is_unrecorded;                 /* its root says `history = no` */
   bool has_finalizer, has_after_copy; /* at any level */
 };
 

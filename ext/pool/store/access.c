@@ -163,6 +163,11 @@ int access_check_none(Store *store, const Pool *pool) {
                     "overlapping access to");
 }
 
+int access_check_none_open(Store *store, bool only_consumed, const char *problem) {
+  return refuse_any(store, SELECT_ACCESS " WHERE kind <= +?1 ORDER BY id",
+                    only_consumed ? ACCESS_CONSUMED : ACCESS_MUTABLE, problem);
+}
+
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id) {
   static const Intent intents[] = {INTENT_MODIFY, INTENT_SHARE, INTENT_REMOVE};
   assert(store->write_depth > 0 && object->type);
@@ -314,8 +319,7 @@ int access_prepare_commit(Store *store) {
   */
   if (store->set_aside.count > 0) return set_aside_take(store);
   TRY(store_enter(store));
-  int rc = refuse_any(store, SELECT_ACCESS " WHERE kind = +?1 ORDER BY id", ACCESS_CONSUMED,
-                      "missing reinitialization of");
+  int rc = access_check_none_open(store, true, "missing reinitialization of");
   store_leave(store);
   TRY(rc);
   return set_aside_take(store);

@@ -61,6 +61,9 @@ int access_check_family(Store *store, const Pool *root);
 /* Before POOL is renamed or dropped: nothing may be open on an object of its family. */
 int access_check_none(Store *store, const Pool *pool);
 
+/* Fails with "PROBLEM npc.name: ..." if any access is open or, if ONLY_CONSUMED, any but a loan. */
+int access_check_none_open(Store *store, bool only_consumed, const char *problem);
+
 /* Opens an access, if none overlaps it. The user knows a loan as -*ID, which no ref can equal. */
 int access_open(Store *store, const Object *object, const Value *place, AccessKind kind, i64 *id);
 

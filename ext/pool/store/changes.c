@@ -32,6 +32,28 @@ int changes_report_side_rows(Store *store, const SideRows *rows) {
   return object.type ? CHANGES_REPORT(store, &object, CHANGE_SIDE_ROWS, .rows = rows) : SQLITE_OK;
 }
 
+void changes_begin_replay(Store *store) {
+  assert(store->stores->write_depth == 1);
+  store->stores->is_replaying = true;
+  store->changes.cause = CAUSE_REPLAY;
+  store->changes.told |= 1U << LISTENER_HISTORY; /* so that changes_forget is called */
+}
+
+void changes_stop_listening(Store *store, ListenerId listener) {
+  assert(store->catalog_is_stale);
+  for (int family = 0; family <= REF_LAST_FAMILY; family++)
+    store->changes.audience[family] &= (uint8_t) ~(1 << listener);
+}
+
+int changes_before_redeclaring(Store *store) {
+  store->catalog_is_stale = true;
+  for (ListenerId id = 0; id < LISTENER_COUNT; id++) {
+    const Listener *listener = store->stores->listeners[id];
+    if (listener && listener->before_redeclaring) TRY(listener->before_redeclaring(store));
+  }
+  return SQLITE_OK;
+}
+
 /* One listener at a time, so that the later ones find the earlier ones' work done and freed. */
 int changes_settle(Store *store) {
   assert(store->write_depth == 1 && store->changes.unsettled);
@@ -48,4 +70,5 @@ void changes_forget(Store *store) {
     if (store->changes.told >> id & 1 && listener->forget) listener->forget(store);
   }
   store->changes.told = store->changes.unsettled = 0;
+  store->stores->is_replaying = false;
 }

@@ -117,6 +117,15 @@ static inline Cause changes_set_cause(Store *store, Cause cause) {
   return outer;
 }
 
+/* The rest of the outermost write is a replay. Its changes have CAUSE_REPLAY, or are upkeep. */
+void changes_begin_replay(Store *store);
+
+/* LISTENER hears nothing more until the catalog is next loaded. */
+void changes_stop_listening(Store *store, ListenerId listener);
+
+/* For pool_alter and DROP TABLE: calls the listeners' `before_redeclaring`. */
+int changes_before_redeclaring(Store *store);
+
 /* For write.c: call the listeners' `settle` and `forget`. */
 int changes_settle(Store *store);
 void changes_forget(Store *store);

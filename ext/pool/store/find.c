@@ -49,6 +49,16 @@ int object_peek_cell(Ref ref, const Field *field, Cell *cell) {
   return items_load(field, ref, &cell->items);
 }
 
+int object_peek(Ref ref, Record *record) {
+  const Pool *type = record->type;
+  for (int i = 0; i < type->level_count; i++)
+    TRY(rows_load(type->levels[i], ref, record));
+  for (int i = 0; i < type->field_count; i++) {
+    if (type->fields[i]->list) TRY(object_peek_cell(ref, type->fields[i], &record->cells[i]));
+  }
+  return SQLITE_OK;
+}
+
 int object_view_row(const Pool *root, Ref ref, Object *object, RowView *view) {
   assert(!root->parent && !root->has_subtypes);
   bool found, held;

@@ -17,6 +17,9 @@ int object_refuse_missing(Store *store, Ref ref);
 /* Reads FIELD of the object REF into the empty CELL. */
 int object_peek_cell(Ref ref, const Field *field, Cell *cell);
 
+/* Reads every field into the empty RECORD, which has the object's type. */
+int object_peek(Ref ref, Record *record);
+
 /* One object's fields other than lists, numbered from 0, read without being copied. */
 typedef struct RowView {
   sqlite3_stmt *stmt;

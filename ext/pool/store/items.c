@@ -3,13 +3,10 @@
 #include "base/text.h"
 #include "pool/store/internal/item_sql.h"
 
-int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context) {
+/* Visits the rows of STMT, which RC says was opened, and closes it. */
+static int visit_selected(const Field *field, sqlite3_stmt *stmt, int rc, ItemVisitor *visitor,
+                          void *context) {
   Connection *connection = pool_connection(field->owner);
-  sqlite3_stmt *stmt;
-  int rc = items_open(field,
-                      SQL("SELECT position, item, %s FROM %s" OF_LIST " ORDER BY position",
-                          items_spelled_key(field->owner), items_table(field)),
-                      holder, &stmt);
   while (statement_next(connection, stmt, &rc)) {
     Item item = {.position = sqlite3_column_int64(stmt, 0), .ref = sqlite3_column_int64(stmt, 1)};
     if (field->keyed && sqlite3_column_type(stmt, 2) == SQLITE_TEXT) {
@@ -20,6 +17,15 @@ int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *cont
   return statement_close(stmt, rc);
 }
 
+int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context) {
+  sqlite3_stmt *stmt;
+  int rc = items_open(field,
+                      SQL("SELECT position, item, %s FROM %s" OF_LIST " ORDER BY position",
+                          items_spelled_key(field->owner), items_table(field)),
+                      holder, &stmt);
+  return visit_selected(field, stmt, rc, visitor, context);
+}
+
 static int load_item(void *items, const Item *item) {
   Item kept = *item;
   TRY(value_keep(&kept.key));
@@ -28,6 +34,17 @@ static int load_item(void *items, const Item *item) {
 
 int items_load(const Field *field, Ref holder, ItemList *items) {
   return items_visit(field, holder, load_item, items);
+}
+
+int items_load_between(const Field *field, Ref holder, i64 first, i64 last, ItemList *items) {
+  sqlite3_stmt *stmt;
+  TRY(items_open(field,
+                 SQL("SELECT position, item, %s FROM %s" OF_LIST
+                     " AND position BETWEEN +?3 AND +?4 ORDER BY position",
+                     items_spelled_key(field->owner), items_table(field)),
+                 holder, &stmt));
+  sqlite3_bind_int64(stmt, 3, first);
+  return visit_selected(field, stmt, sqlite3_bind_int64(stmt, 4, last), load_item, items);
 }
 
 /* An error message must be valid UTF-8, so this one escapes each byte that is not ASCII. */

@@ -11,6 +11,9 @@ int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *cont
 /* Appends the items of the list to ITEMS, in order. */
 int items_load(const Field *field, Ref holder, ItemList *items);
 
+/* The same for the items at the positions from FIRST to LAST. */
+int items_load_between(const Field *field, Ref holder, i64 first, i64 last, ItemList *items);
+
 /* The position after the last item. */
 int items_end(const Field *field, Ref holder, i64 *position);
 

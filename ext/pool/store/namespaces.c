@@ -127,7 +127,9 @@ int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref) {
   return names_run(pool, "REPLACE INTO %s VALUES(?1, ?2)", name, &ref);
 }
 
-int namespaces_end(Store *store, const Pool *pool, Ref ref) {
+/* *NAME is the last that REF is known to have had, or NULL. */
+static int name_index_find(Store *store, const Pool *pool, Ref ref, NameIndex **found,
+                           const Value **name) {
   assert(pool->shadow[SHADOW_NAMES]);
   NameIndex *index = name_index_of(store, pool);
   if (!index) {
@@ -138,8 +140,26 @@ int namespaces_end(Store *store, const Pool *pool, Ref ref) {
   }
   TRY(name_index_refresh(store, index));
   const NamedRef *entry = ref_map_find(&index->refs, ref);
-  if (!entry) return SQLITE_OK;
+  *found = index;
+  *name = entry ? &index->names.at[entry->name] : NULL;
+  return SQLITE_OK;
+}
+
+int namespaces_name_of(Store *store, const Pool *pool, Ref ref, Value *name) {
+  NameIndex *index;
+  const Value *known;
+  Ref named = 0;
+  TRY(name_index_find(store, pool, ref, &index, &known));
+  if (known) TRY(namespaces_find(pool, known, &named));
+  *name = known && named == ref ? value_borrow(known) : (Value){0};
+  return value_keep(name);
+}
+
+int namespaces_end(Store *store, const Pool *pool, Ref ref) {
+  NameIndex *index;
+  const Value *name;
+  TRY(name_index_find(store, pool, ref, &index, &name));
+  if (!name) return SQLITE_OK;
   index->ended++;
-  return names_run(pool, "DELETE FROM %s WHERE name = ?1 AND ref = ?2",
-                   &index->names.at[entry->name], &ref);
+  return names_run(pool, "DELETE FROM %s WHERE name = ?1 AND ref = ?2", name, &ref);
 }

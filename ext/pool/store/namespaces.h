@@ -16,6 +16,9 @@ int namespaces_find(const Pool *pool, const Value *name, Ref *ref);
 
 int namespaces_put(Store *store, const Pool *pool, const Value *name, Ref ref);
 
+/* NAME is left absent if REF is no namespace. The caller clears it. */
+int namespaces_name_of(Store *store, const Pool *pool, Ref ref, Value *name);
+
 /* Deletes the row of REF, which is retained no more, if it has one. */
 int namespaces_end(Store *store, const Pool *pool, Ref ref);
 

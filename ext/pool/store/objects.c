@@ -46,8 +46,11 @@ static int update_refs(Store *store, Ref ref, const Field *field, const Record *
   if (rc == SQLITE_OK) {
     rc = links_replace(store, field, &before, after, was_consumed, record->allows_dead);
   }
-  if (rc == SQLITE_OK && before.items.count > 0) rc = items_delete_all(field, ref);
-  if (rc == SQLITE_OK) rc = items_put_all(field, ref, &after->items);
+  /* The history takes a list that gets the same items for unchanged, positions and all. */
+  if (rc == SQLITE_OK && field->list && !cells_stored_alike(&before, after, field)) {
+    if (before.items.count > 0) rc = items_delete_all(field, ref);
+    if (rc == SQLITE_OK) rc = items_put_all(field, ref, &after->items);
+  }
   cell_clear(&before);
   return rc;
 }

@@ -11,7 +11,6 @@ typedef struct Touched {
   Record former;    /* of that type, or zeroed: the fields that have been saved */
   bool is_queued;   /* if not, the other members mean nothing */
   bool differs;     /* a list or the type has changed, which `former` need not show */
-  bool is_replay;
 } Touched;
 
 static int on_change_subscribe(Store *store) {
@@ -27,8 +26,7 @@ static int touch(Store *store, const StoreChange *change, Touched **touched) {
   TRY(REF_MAP_ADD(&store->on_change.touched, ref, touched, NULL));
   if ((*touched)->is_queued) return SQLITE_OK;
   TRY(ref_list_add(&store->on_change.queue, ref));
-  **touched = (Touched){ref, change->object->type, .is_queued = true,
-                        .is_replay = change->cause == CAUSE_REPLAY};
+  **touched = (Touched){ref, change->object->type, .is_queued = true};
   return SQLITE_OK;
 }
 
@@ -56,7 +54,7 @@ static int note_list_written(Store *store, Touched *touched, const Field *field,
   if (touched->differs) return SQLITE_OK;
   Cell stored = {0};
   int rc = object_peek_cell(touched->ref, field, &stored);
-  touched->differs = !cells_identical(&stored, cell);
+  touched->differs = !cells_stored_alike(&stored, cell, field);
   cell_clear(&stored);
   return rc;
 }
@@ -124,7 +122,8 @@ static bool has_level(const Pool *type, const Pool *level) {
 /* A morph is a removal for the levels that it takes away, and an add for those that it gives. */
 static int run_change_hooks(Store *store, Touched *touched, const Record *present) {
   if (touched->type && !touched->former.cells) TRY(record_init(&touched->former, touched->type));
-  HookRow row = {touched->ref, .former = &touched->former, .is_replay = touched->is_replay};
+  HookRow row = {touched->ref, .former = &touched->former,
+                 .is_replay = store->stores->is_replaying};
   for (const Pool *level = touched->type; level; level = level->parent) {
     if (has_level(present->type, level) || !pool_option(level, OPTION_ON_CHANGE)) continue;
     row.record = &touched->former;

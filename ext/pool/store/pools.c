@@ -2,6 +2,7 @@
 
 #include "pool/schema/catalog_load.h"
 #include "pool/store/access.h"
+#include "pool/store/boundary.h"
 #include "pool/store/changes.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/internal/shadow.h"
@@ -31,18 +32,23 @@ static int pools_begin_change(Store *store, int own_depth) {
   return SQLITE_OK;
 }
 
-/* The whole catalog is loaded only if some pool may have an INVERSE: see catalog_load_ancestors. */
-static int index_new_pool(Store *store, const Pool *pool) {
-  Ints may_have_inverse;
+/*
+** Fits a new pool in with the others. The whole catalog is loaded only if some pool may have an
+** INVERSE or `history = no`: see catalog_load_ancestors.
+*/
+static int relate_new_pool(Store *store, const Pool *pool) {
+  Ints may_relate;
   TRY(statement_run(store->statements,
                     SQL("SELECT 1 FROM \"%w\".copyext_format CROSS JOIN \"%w\".copyext_pools"
-                        " WHERE version > 1 AND instr(upper(declaration), 'INVERSE')",
+                        " WHERE version > 1 AND (instr(upper(declaration), 'INVERSE')"
+                        " OR instr(upper(declaration), 'HISTORY'))",
                         store->schema, store->schema),
-                    NULL, &may_have_inverse));
-  if (!may_have_inverse.at[0]) return ref_indexes_create(pool);
+                    NULL, &may_relate));
+  if (!may_relate.at[0]) return ref_indexes_create(pool);
   Catalog *catalog;
   TRY(catalog_load(store->connection, store->schema, &catalog));
-  int rc = ref_indexes_update(catalog);
+  int rc = boundary_check_declared(catalog);
+  if (rc == SQLITE_OK) rc = ref_indexes_update(catalog);
   catalog_release(catalog);
   return rc;
 }
@@ -53,7 +59,7 @@ int pools_create(Store *store, const Catalog *ancestors, Pool *pool, const char 
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   int rc = shadow_create(ancestors, pool, declaration);
   if (rc == SQLITE_OK) rc = storage_format_raise(store, pool->declaration.format);
-  if (rc == SQLITE_OK) rc = index_new_pool(store, pool);
+  if (rc == SQLITE_OK) rc = relate_new_pool(store, pool);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
 }
@@ -133,7 +139,8 @@ int pools_drop(Store *store, const Pool *pool) {
   sqlite3 *db = store->connection->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
   store->dropping = pool;
-  int rc = empty_pool(store, pool);
+  int rc = changes_before_redeclaring(store);
+  if (rc == SQLITE_OK) rc = empty_pool(store, pool);
   store->dropping = NULL;
   sqlite3_set_last_insert_rowid(db, last_rowid);
   TRY(rc);

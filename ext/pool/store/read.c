@@ -50,14 +50,7 @@ int object_read_named(Store *store, Ref ref, const Value *name, Value *value) {
 }
 
 int object_load(Store *store, const Object *object, Record *record) {
-  const Pool *type = object->type;
-  TRY(record_init(record, type));
+  TRY(record_init(record, object->type));
   TRY(access_check(store, object, NULL, INTENT_READ));
-  for (int i = 0; i < type->level_count; i++)
-    TRY(rows_load(type->levels[i], object->ref, record));
-  for (int i = 0; i < type->field_count; i++) {
-    if (type->fields[i]->list)
-      TRY(object_peek_cell(object->ref, type->fields[i], &record->cells[i]));
-  }
-  return SQLITE_OK;
+  return object_peek(object->ref, record);
 }

@@ -30,6 +30,14 @@ bool cells_identical(const Cell *a, const Cell *b) {
   return value_identical(&a->value, &b->value);
 }
 
+bool cells_stored_alike(const Cell *a, const Cell *b, const Field *field) {
+  if (!cells_identical(a, b)) return false;
+  for (int i = 0; field->keyed && i < a->items.count; i++) {
+    if (a->items.at[i].position != b->items.at[i].position) return false;
+  }
+  return true;
+}
+
 void cell_clear(Cell *cell) {
   value_clear(&cell->value);
   item_list_clear(&cell->items);

@@ -80,6 +80,9 @@ void cell_set_ref_at(Cell *cell, const Field *field, int index, Ref ref);
 /* The same value, or the same refs and keys in the same order. Positions are not compared. */
 bool cells_identical(const Cell *a, const Cell *b);
 
+/* Whether writing one over the other changes nothing. In a keyed FIELD, positions count too. */
+bool cells_stored_alike(const Cell *a, const Cell *b, const Field *field);
+
 /* Leaves CELL absent. */
 void cell_clear(Cell *cell);
 

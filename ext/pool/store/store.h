@@ -36,6 +36,10 @@ typedef struct Listener {
   /* May be NULL. The outermost write has ended, well or badly: free what was kept for it. */
   void (*forget)(Store *store);
   const struct SideTable *const *side_tables; /* ends with NULL; or is NULL */
+  /* May be NULL. A pool is being altered or dropped, which no report describes. */
+  int (*before_redeclaring)(Store *store);
+  /* May be NULL. For copyext_check: fails with the first fault in what the listener stores. */
+  int (*check)(Store *store);
 } Listener;
 
 /* The listeners, in the order in which they hear of a change. */
@@ -69,6 +73,7 @@ typedef struct Stores {
   int hook_depth;      /* how many hooks are running, in all stores */
   i64 accesses_opened; /* ever, and so the id of the latest access */
   const Listener *listeners[LISTENER_COUNT];
+  bool is_replaying; /* the outermost write is an undo or a redo */
 } Stores;
 
 /* A live object, or, with a NULL type, a ref that finds nothing. */
@@ -138,6 +143,8 @@ struct Store {
     RefList queue; /* the objects of the next round */
     int rounds;    /* how many have begun in this outermost write */
   } on_change;     /* see on_change.h */
+
+  bool has_history; /* see history/log.h */
 
   /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */
   struct HookTarget *hook_targets; /* see hooks.h */

@@ -83,6 +83,10 @@ static int store_write_nested(void *argument) {
   if (stores->write_depth > HOOK_MOST_DEPTH + 1) {
     return fail(store->connection, "calls nest more than %d deep", HOOK_MOST_DEPTH);
   }
+  if (stores->is_replaying) {
+    return fail(store->connection, "no pool can be written during an undo or a redo; let the hook "
+                                   "skip its writes when \"$replay\" is 1");
+  }
   Store *outer = stores->writing;
   int unheld = store->unheld.count, finalizers = store->finalizers.count;
   int loans_in_use = store->loans_in_use.count;

@@ -408,6 +408,56 @@ SELECT pool_alter('team', 'RENAME leader TO chief');
 -- read-by-index-of-two-fields
 SELECT name, whole FROM actor WHERE layer = 1 ORDER BY name DESC;
 
+-- history-on
+SELECT pool_step('first');
+
+-- history-next-step
+SELECT pool_step('first'), pool_set($elf, 'name', 'fay');
+SELECT pool_step('second');
+
+-- history-record-removal
+SELECT pool_step('edit'), pool_remove($globals), pool_undo();
+SELECT pool_remove($config);
+
+-- history-record-update
+SELECT pool_step('edit');
+UPDATE node SET name = printf('%.300c', 'x'), children = json_array($loose, $leg, $arm) WHERE ref = $root;
+
+-- history-record-copy
+SELECT pool_step('edit');
+SELECT deep_copy($dragon);
+
+-- undo
+SELECT pool_step('edit'), pool_remove($globals), pool_remove($cube), pool_remove($tail), pool_morph($orc, 'boss'),
+       pool_set($elf, 'name', 'fay'), pool_take($root, 'children', $arm), delete_keyed($config, 'deep'),
+       deep_copy($dragon);
+SELECT pool_undo();
+
+-- redo
+SELECT pool_step('edit'), pool_remove($globals), pool_morph($dragon, 'npc'), pool_insert($elf, 'bag', $axe, 0),
+       assign_keyed($config, 'new', json('[1, 2]')), pool_undo();
+SELECT pool_redo();
+
+-- refuse-undo-of-a-finalizer
+SELECT pool_step('edit'), pool_remove($port), pool_remove($orc);
+SELECT pool_undo();
+
+-- forget
+SELECT pool_step('one'), pool_remove($orc), pool_step('two'), pool_add('item'), pool_undo();
+SELECT pool_forget(1);
+
+-- history-off
+SELECT pool_step('one'), pool_remove($orc), pool_step('two'), pool_add('item'), pool_undo();
+SELECT pool_forget(0);
+
+-- history-forgotten-by-alter
+SELECT pool_step('one'), pool_remove($orc);
+SELECT pool_alter('socket', 'SET history = yes');
+
+-- read-history
+SELECT pool_step('one'), pool_remove($orc), pool_step('two'), pool_add('item'), pool_undo();
+SELECT *, copyext_check() FROM pool_history;
+
 -- read-object
 SELECT pool_get($dragon), pool_get($cube), pool_at($root, 'watchers'), pool_get($elf, 'santé');
 

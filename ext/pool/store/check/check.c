@@ -154,7 +154,14 @@ static int check_catalog(Checker *checker) {
       TRY(check_report_error(checker, passes[pass].run(checker, pool)));
     }
   }
-  return checker->only ? SQLITE_OK : check_catalog_tables(checker);
+  if (checker->only) return SQLITE_OK;
+  TRY(check_catalog_tables(checker));
+  for (ListenerId id = 0; id < LISTENER_COUNT; id++) {
+    const Listener *listener = checker->store->stores->listeners[id];
+    if (listener && listener->check)
+      TRY(check_report_error(checker, listener->check(checker->store)));
+  }
+  return SQLITE_OK;
 }
 
 static int check_store(Checker *checker, const char *name) {

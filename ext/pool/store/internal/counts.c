@@ -37,9 +37,12 @@ static int counts_write(Store *store, const Pool *root, Ref ref, Holders holders
                        INTS(ref, holders.count, holders.retains), NULL);
 }
 
+int counts_restore(Store *store, const Pool *root, Ref ref, Holders holders) {
+  return needs_own_row(holders) ? counts_write(store, root, ref, holders) : SQLITE_OK;
+}
+
 int counts_init(Store *store, const Pool *root, Ref ref, i64 holders) {
-  return needs_own_row((Holders){holders}) ? counts_write(store, root, ref, (Holders){holders})
-                                           : SQLITE_OK;
+  return counts_restore(store, root, ref, (Holders){holders});
 }
 
 /* Feeds (ref, holders) for each clone that needs a row in P_poolholders. */

@@ -19,6 +19,7 @@ int counts_add(Store *store, Ref ref, i64 change);
 /* Record the counts of objects whose rows were just inserted, with "$held" set to match. */
 int counts_init(Store *store, const Pool *root, Ref ref, i64 holders);
 int counts_init_clones(Store *store, const Pool *root, const Clone *clones, int count);
+int counts_restore(Store *store, const Pool *root, Ref ref, Holders holders);
 
 /* Drops what is recorded for an object that is being removed. */
 int counts_delete(Store *store, const Object *object);

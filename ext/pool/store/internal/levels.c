@@ -79,7 +79,8 @@ int object_discard(Store *store, const Object *object) {
   }
   TRY(counts_delete(store, object));
   TRY(upkeep_note_removed(store, object));
-  return slots_free(type->root, object->ref);
+  bool may_come_back = changes_are_heard_by(store, type, LISTENER_HISTORY);
+  return (may_come_back ? slots_keep : slots_free)(type->root, object->ref);
 }
 
 int object_delete(Store *store, const Object *object) {

@@ -1,5 +1,6 @@
 #include "pool/store/internal/links.h"
 
+#include "pool/store/boundary.h"
 #include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/upkeep.h"
@@ -23,6 +24,7 @@ int link_attach(Store *store, const Field *field, Ref ref, i64 count, bool allow
   if (target.type) {
     if (!field_accepts(field, target.type)) return refuse_type(store, field, ref, target.type);
     if (field->kind == FIELD_WEAK) return SQLITE_OK;
+    TRY(boundary_check(field, target.type));
     return counts_change(store, &target, (Holders){count, 0});
   }
   /* In a running copy, a ref of family 0 is a placeholder, which must stay until it is relinked. */

@@ -70,6 +70,24 @@ int slots_free(const Pool *root, Ref ref) {
                        INTS(ref_make(ref_slot(ref), root->family, ref_generation(ref) + 1)), NULL);
 }
 
+int slots_keep(const Pool *root, Ref ref) {
+  return slots_raise_watermark(root, ref_slot(ref));
+}
+
+int slots_is_kept(const Pool *root, Ref ref, bool *is_kept) {
+  Ints row;
+  TRY(statement_run(
+      root->statements,
+      SQL("SELECT NOT EXISTS(SELECT 1 FROM %s WHERE ref BETWEEN ?1 AND ?2)"
+          " AND NOT EXISTS(SELECT 1 FROM %s WHERE ref BETWEEN ?1 AND ?2)"
+          " AND ?3 <= watermark FROM \"%w\".copyext_families WHERE id = ?4",
+          root->shadow[SHADOW_ROWS], root->shadow[SHADOW_FREE], root->schema),
+      INTS(ref - ref_generation(ref), ref | REF_LAST_GENERATION, ref_slot(ref), root->family),
+      &row));
+  *is_kept = row.at[0] != 0;
+  return SQLITE_OK;
+}
+
 int slots_retire_all(const Pool *root) {
   Ints row;
   TRY(statement_run(root->statements,

@@ -17,6 +17,10 @@ int slots_take(Store *store, const Pool *root, Ref *refs, int count);
 
 int slots_free(const Pool *root, Ref ref);
 
+/* In place of slots_free: "keeps" the slot, which is as if retired until slots_free is called. */
+int slots_keep(const Pool *root, Ref ref);
+int slots_is_kept(const Pool *root, Ref ref, bool *is_kept);
+
 /* Retires every slot that ROOT, which is about to be dropped, has used. */
 int slots_retire_all(const Pool *root);
 
