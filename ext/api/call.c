@@ -25,11 +25,13 @@ static int call_work(void *argument) {
 
 static int call_write(Call *call) {
   Store *store = call->store;
-  if (call->context && store->write_depth == 0 &&
-      atomic_is_done_by_caller(call->connection, call->context, store->atomic_target)) {
-    return store_write_in_place(store, call_work, call);
-  }
-  return store_write(store, call_work, call);
+  bool is_undone = call->context && store->write_depth == 0 &&
+                   atomic_is_done_by_caller(call->connection, call->context, store->atomic_target);
+  bool done = false;
+  if (call->function->run_simply && simple_moment(store))
+    TRY(call->function->run_simply(call, (SimpleCaller){.undoes = is_undone}, &done));
+  if (done) return SQLITE_OK;
+  return (is_undone ? store_write_in_place : store_write)(store, call_work, call);
 }
 
 static int call_in_store(Call *call) {

@@ -8,6 +8,7 @@
 
 #include "api/extension.h"
 #include "base/table_function.h"
+#include "pool/store/simple.h"
 
 /* One call of a function. */
 typedef struct Call {
@@ -41,6 +42,8 @@ typedef struct Function {
   int (*run)(Call *call);
   /* NULL for a scalar function. Otherwise its result columns, then its arguments as HIDDEN ones. */
   const char *columns;
+  /* May be NULL. At a simple_moment, it is tried first. It sets *DONE if `run` is not needed. */
+  int (*run_simply)(Call *call, SimpleCaller caller, bool *done);
 } Function;
 
 /* Each topic has a table of its own, which ends with a zeroed entry. */

@@ -4,11 +4,29 @@
 #include "pool/dynamic/any_object.h"
 #include "pool/store/objects.h"
 
+static int read_pool_to_add_to(Call *call, const Pool **pool) {
+  TRY(catalog_pool(call->store->catalog, &call->argv[0], pool));
+  return call->argc > 2 && call->argc % 2 == 0 ? call_refuse_usage(call) : SQLITE_OK;
+}
+
+static int sql_pool_add_simply(Call *call, SimpleCaller caller, bool *done) {
+  const Pool *pool;
+  TRY(read_pool_to_add_to(call, &pool));
+  TRY(simple_adds(call->store, pool, done));
+  if (!*done) return SQLITE_OK;
+  Record record;
+  Ref ref = 0;
+  int rc = record_from_arguments(&record, pool, &call->argv[1], call->argc - 1);
+  if (rc == SQLITE_OK) rc = simple_add(call->store, caller, &record, &ref);
+  record_clear(&record);
+  call->result = ref_value(ref);
+  return rc;
+}
+
 static int sql_pool_add(Call *call) {
   const Pool *pool;
   Ref ref;
-  TRY(catalog_pool(call->store->catalog, &call->argv[0], &pool));
-  if (call->argc > 2 && call->argc % 2 == 0) return call_refuse_usage(call);
+  TRY(read_pool_to_add_to(call, &pool));
   TRY(any_add(call->store, pool, &call->argv[1], call->argc - 1, &ref));
   call->result = ref_value(ref);
   return SQLITE_OK;
@@ -59,19 +77,43 @@ static int read_new_item(Call *call, Ref *item) {
   return field ? field_explain_target(field, rc) : rc;
 }
 
+/* Reads pool_insert's last argument into NUMBER. *INDEX points at that, or is NULL for the end. */
+static int read_insert_index(Call *call, i64 *number, const i64 **index) {
+  *index = value_is_null(&call->argv[3]) ? NULL : number;
+  if (!*index || value_whole_number(&call->argv[3], number)) return SQLITE_OK;
+  ValueLabel label;
+  return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
+}
+
+static int sql_pool_insert_simply(Call *call, SimpleCaller caller, bool *done) {
+  Object holder;
+  const Field *list = NULL;
+  TRY(call_ref(call, 0, &holder.ref));
+  const Pool *root = catalog_family(call->store->catalog, holder.ref);
+  if (!root || root->own_lists == 0 || call->argv[1].type != SQLITE_TEXT) return SQLITE_OK;
+  TRY(pool_find_field(root, &call->argv[1], &list));
+  if (list) TRY(simple_inserts(call->store, list, done));
+  if (!*done) return SQLITE_OK;
+  Ref item;
+  i64 number;
+  const i64 *index;
+  TRY(object_require(call->store, holder.ref, &holder));
+  TRY(read_new_item(call, &item));
+  TRY(read_insert_index(call, &number, &index));
+  call->result = ref_value(holder.ref);
+  return simple_insert(call->store, caller, &holder, list, item, index);
+}
+
 static int sql_pool_insert(Call *call) {
   Path list;
   Ref item;
-  i64 index;
+  i64 number;
+  const i64 *index;
   TRY(find_list(call, &list));
   TRY(read_new_item(call, &item));
+  TRY(read_insert_index(call, &number, &index));
   call->result = ref_value(list.root);
-  bool appends = value_is_null(&call->argv[3]);
-  if (!appends && !value_whole_number(&call->argv[3], &index)) {
-    ValueLabel label;
-    return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
-  }
-  return any_list_insert(call->store, &list, item, appends ? NULL : &index);
+  return any_list_insert(call->store, &list, item, index);
 }
 
 static int sql_pool_take(Call *call) {
@@ -82,6 +124,18 @@ static int sql_pool_take(Call *call) {
   TRY(call_ref(call, 2, &item));
   TRY(any_list_take(call->store, &list, item, &found));
   if (found) call->result = ref_value(item);
+  return SQLITE_OK;
+}
+
+static int sql_pool_remove_simply(Call *call, SimpleCaller caller, bool *done) {
+  Ref ref;
+  bool removed;
+  TRY(call_ref(call, 0, &ref));
+  const Pool *root = catalog_family(call->store->catalog, ref);
+  if (root) TRY(simple_removals(call->store, root, done));
+  if (!*done) return SQLITE_OK;
+  TRY(simple_remove(call->store, caller, root, ref, &removed));
+  call->result = value_integer(removed);
   return SQLITE_OK;
 }
 
@@ -129,13 +183,15 @@ static int sql_ref_pool(Call *call) {
 }
 
 const Function object_functions[] = {
-    {"pool_add", "pool [, field, value]...", 1, ANY_NUMBER, WRITES, sql_pool_add},
+    {"pool_add", "pool [, field, value]...", 1, ANY_NUMBER, WRITES, sql_pool_add,
+     .run_simply = sql_pool_add_simply},
     {"pool_get", "ref [, field]", 1, 2, READS | INNOCUOUS, sql_pool_get},
     {"pool_at", "ref [, field]", 1, 2, READS | INNOCUOUS, sql_pool_at},
     {"pool_set", "ref, field, value [, field, value]...", 3, ANY_NUMBER, WRITES, sql_pool_set},
-    {"pool_insert", "ref, field, item [, index]", 3, 4, WRITES, sql_pool_insert},
+    {"pool_insert", "ref, field, item [, index]", 3, 4, WRITES, sql_pool_insert,
+     .run_simply = sql_pool_insert_simply},
     {"pool_take", "ref, field, item", 3, 3, WRITES, sql_pool_take},
-    {"pool_remove", "ref", 1, 1, WRITES, sql_pool_remove},
+    {"pool_remove", "ref", 1, 1, WRITES, sql_pool_remove, .run_simply = sql_pool_remove_simply},
     {"pool_alive", "ref", 1, 1, READS | INNOCUOUS, sql_pool_alive},
     {"pool_type", "ref", 1, 1, READS | INNOCUOUS, sql_pool_type},
     {"ref_slot", "ref", 1, 1, INNOCUOUS | DETERMINISTIC, sql_ref_slot},

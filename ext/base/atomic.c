@@ -46,6 +46,32 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
   return rc;
 }
 
+/*
+** ROLLBACK needs memory to be prepared, and an open BEGIN. The last resort needs neither: SQLite
+** rolls back when a statement that might write, such as WRITER, is interrupted. WRITER must have no
+** statement journal, or after a failed allocation SQLite would undo only that.
+*/
+static void roll_back_transaction(sqlite3 *db, sqlite3_stmt *writer) {
+  if (sqlite3_txn_state(db, NULL) != SQLITE_TXN_WRITE) return;
+  if (sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL) == SQLITE_OK) return;
+  sqlite3_interrupt(db);
+  sqlite3_step(writer);
+  sqlite3_reset(writer);
+}
+
+int atomic_run_unjournaled(Statements *cache, const char *target, Work *work, void *argument) {
+  sqlite3 *db = statements_connection(cache)->db;
+  sqlite3_stmt *writer;
+  TRY(statement_open(cache, SQL("INSERT OR IGNORE INTO %s SELECT NULL WHERE 0", target), &writer));
+  i64 last_rowid = sqlite3_last_insert_rowid(db), changes = sqlite3_total_changes64(db);
+  int rc = work(argument);
+  sqlite3_set_last_insert_rowid(db, last_rowid);
+  if (rc == SQLITE_OK || sqlite3_total_changes64(db) == changes) return rc;
+  roll_back_transaction(db, writer);
+  /* OR IGNORE would swallow SQLITE_CONSTRAINT, and go on without its transaction. */
+  return (rc & 0xff) == SQLITE_CONSTRAINT ? SQLITE_ABORT_ROLLBACK : rc;
+}
+
 /* Whether SQL is `INSERT INTO copyext_run ... SELECT`. */
 static bool is_run_of_select(const char *sql) {
   Token token = token_first(sql);

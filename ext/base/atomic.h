@@ -24,6 +24,14 @@ typedef int Work(void *argument);
 int atomic_run(Statements *cache, const char *target, Work *work, void *argument);
 
 /*
+** The same without a journal, inside a write transaction. If WORK fails before it has changed a
+** row, there is nothing to undo. If it fails later, the whole transaction is rolled back, so this
+** is only for work that has met all its refusals by then. CACHE must be newer than the last change
+** of schema.
+*/
+int atomic_run_unjournaled(Statements *cache, const char *target, Work *work, void *argument);
+
+/*
 ** Whether the statement that called the SQL function of CONTEXT will itself undo a failed write to
 ** TARGET's database. If not, the function must use atomic_run.
 **

@@ -23,11 +23,7 @@ int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *
   assert(count == 1 || count % 2 == 0);
   if (pool->dynamic) return add_dynamic(store, pool, given, count, ref);
   Record record;
-  int rc = record_init(&record, pool);
-  if (rc == SQLITE_OK) {
-    rc = count == 1 ? record_set_json(&record, given, "a lone argument after the pool")
-                    : record_set_pairs(&record, given, count);
-  }
+  int rc = record_from_arguments(&record, pool, given, count);
   if (rc == SQLITE_OK) rc = object_add(store, &record, ref);
   record_clear(&record);
   return rc;

@@ -172,11 +172,7 @@ int access_open(Store *store, const Object *object, const Value *place, AccessKi
   static const Intent intents[] = {INTENT_MODIFY, INTENT_SHARE, INTENT_REMOVE};
   assert(store->write_depth > 0 && object->type);
   TRY(access_check(store, object, place, intents[kind]));
-  /* A write to the pool's table, even of no rows, makes SQLite call its xSync at COMMIT. */
-  TRY(statement_run(object->type->statements,
-                    SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", object->type->schema,
-                        object->type->name),
-                    NULL, NULL));
+  TRY(store_join_transaction(object->type));
   store->may_have_accesses = store->had_accesses = true;
   /* Ids are never reused on a connection, so an ended loan cannot be mistaken for a later one. */
   *id = ++store->stores->accesses_opened;

@@ -83,6 +83,7 @@ static inline bool changes_are_heard_by(const Store *store, const Pool *type, Li
 
 /* LISTENER hears of POOL's family from now until the catalog is next loaded. */
 static inline void changes_listen(Store *store, const Pool *pool, ListenerId listener) {
+  if (!changes_are_heard(store, pool)) store->simple = (SimpleVerdicts){0};
   store->changes.audience[pool->family] |= (uint8_t)(1 << listener);
 }
 

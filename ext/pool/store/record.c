@@ -177,6 +177,12 @@ int record_set_json(Record *record, const Value *object, const char *what) {
                     record);
 }
 
+int record_from_arguments(Record *record, const Pool *type, const Value *given, int count) {
+  TRY(record_init(record, type));
+  return count == 1 ? record_set_json(record, given, "a lone argument after the pool")
+                    : record_set_pairs(record, given, count);
+}
+
 int record_get(const Record *record, const Field *field, Value *value) {
   return cell_get(&record->cells[field->index], field, value);
 }

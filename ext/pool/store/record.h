@@ -52,6 +52,9 @@ int record_set_pairs(Record *record, const Value *pairs, int count);
 /* The same for each member of a JSON object, whose values are copied. WHAT names it in errors. */
 int record_set_json(Record *record, const Value *object, const char *what);
 
+/* Makes RECORD from pool_add's arguments after the pool. The caller clears it in any case. */
+int record_from_arguments(Record *record, const Pool *type, const Value *given, int count);
+
 /* FIELD as SQL shows it: a view, or for a list a JSON array. The caller clears VALUE. */
 int record_get(const Record *record, const Field *field, Value *value);
 

@@ -23,6 +23,9 @@ int store_refresh(Store *store) {
   if (!store->catalog_is_stale) return SQLITE_OK;
   Catalog *catalog;
   TRY(catalog_load(store->connection, store->schema, &catalog));
+  slot_buffer_forget(&store->slots);
+  store->slots.is_watched = false; /* the table that joined may have been dropped */
+  store->simple = (SimpleVerdicts){0};
   catalog_release(store->catalog);
   store->catalog = catalog;
   store->catalog_loads++;
@@ -34,9 +37,23 @@ int store_refresh(Store *store) {
 int store_enter(Store *store) {
   if (store->depth == 0) TRY(connection_enter(store->connection));
   if (store->depth++ > 0) return SQLITE_OK;
-  int rc = store_refresh(store);
+  int rc = slot_buffer_pay(&store->slots);
+  if (rc == SQLITE_OK) rc = store_refresh(store);
   if (rc != SQLITE_OK) store_leave(store);
   return rc;
+}
+
+void store_resume(Store *store) {
+  assert(store->depth == 0 && store->slots.root);
+  store->connection->depth++;
+  store->depth++;
+}
+
+int store_join_transaction(const Pool *pool) {
+  return statement_run(
+      pool->statements,
+      SQL("INSERT INTO \"%w\".\"%w\"(ref) SELECT NULL WHERE 0", pool->schema, pool->name), NULL,
+      NULL);
 }
 
 void store_leave(Store *store) {

@@ -18,6 +18,7 @@
 
 #include "base/ref_map.h"
 #include "pool/schema/catalog.h"
+#include "pool/store/slot_buffer.h"
 
 typedef struct Store Store;
 
@@ -102,6 +103,12 @@ typedef struct Clone {
   i64 holders; /* the count that it starts with */
 } Clone;
 
+/* What simple_rule.c has judged since the catalog was read: of all families, and of each. */
+typedef struct SimpleVerdicts {
+  uint8_t schemas;
+  uint8_t tables[REF_LAST_FAMILY + 1], adds[REF_LAST_FAMILY + 1], removals[REF_LAST_FAMILY + 1];
+} SimpleVerdicts;
+
 struct Store {
   Stores *stores;
   Store *next;
@@ -151,6 +158,8 @@ struct Store {
   unsigned hook_targets_load;
   struct NameIndex *name_indexes; /* see namespaces.h */
   unsigned name_indexes_load;
+  SimpleVerdicts simple;
+  SlotBuffer slots;
 
   bool may_have_accesses; /* an access or a loan may be open: see access.h */
   bool had_accesses;      /* an access or a loan was opened in this transaction */
@@ -175,6 +184,15 @@ struct Store {
 /* Begins a call, and brings the catalog up to date. Call store_leave only if this succeeds. */
 int store_enter(Store *store);
 void store_leave(Store *store);
+
+/*
+** store_enter for the next row of a statement, in a streak (slot_buffer.h). Nothing was written
+** since the last row, so the catalog is as it was, and what the buffer owes can wait.
+*/
+void store_resume(Store *store);
+
+/* Writes no rows to POOL's virtual table, so that SQLite tells it how the transaction goes on. */
+int store_join_transaction(const Pool *pool);
 
 /* Reads the catalog again if the schema has changed, and holds a snapshot of the database. */
 int store_refresh(Store *store);

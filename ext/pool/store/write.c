@@ -126,6 +126,12 @@ int store_write_in_place(Store *store, Work *work, void *argument) {
   return rc;
 }
 
+int store_write_unjournaled(Store *store, Work *work, void *argument) {
+  store_release_snapshot(store);
+  return atomic_run_unjournaled(store->catalog->statements, store->atomic_target,
+                                store_write_nested, &(StoreWrite){store, work, argument});
+}
+
 int store_write(Store *store, Work *work, void *argument) {
   /*
   ** With no pool there may be no `atomic_target` table, and WORK has nothing that it could write.

@@ -17,4 +17,7 @@ int store_write(Store *store, Work *work, void *argument);
 /* The same for work inside a statement whose own failure undoes it, such as DROP TABLE. */
 int store_write_in_place(Store *store, Work *work, void *argument);
 
+/* The same for work that simple_rule.h allows to go without a statement journal. */
+int store_write_unjournaled(Store *store, Work *work, void *argument);
+
 #endif

@@ -127,27 +127,44 @@ static int pool_rename(sqlite3_vtab *vtab, const char *name) {
 static int pool_begin(sqlite3_vtab *vtab) {
   PoolTable *table = (PoolTable *)vtab;
   table->began_in_autocommit = sqlite3_get_autocommit(table->connection->db);
+  table->is_in_transaction = true;
   return SQLITE_OK;
 }
 
 /* With this method, SQLite also calls xRollbackTo for savepoints from before xBegin. */
 static int pool_savepoint(sqlite3_vtab *vtab, int savepoint) {
   PoolTable *table = (PoolTable *)vtab;
-  return pool_table_result(table, access_begin_savepoint(table->store, savepoint));
+  int rc = slot_buffer_begin_savepoint(&table->store->slots, savepoint);
+  if (rc == SQLITE_OK) rc = access_begin_savepoint(table->store, savepoint);
+  return pool_table_result(table, rc);
+}
+
+static int pool_release(sqlite3_vtab *vtab, int savepoint) {
+  PoolTable *table = (PoolTable *)vtab;
+  return pool_table_result(table, slot_buffer_release(&table->store->slots, savepoint));
 }
 
 static int pool_rollback_to(sqlite3_vtab *vtab, int savepoint) {
-  access_note_rollback(((PoolTable *)vtab)->store, savepoint);
+  PoolTable *table = (PoolTable *)vtab;
+  table->last_rowid_argument = NULL;
+  slot_buffer_roll_back_to(&table->store->slots, savepoint);
+  access_note_rollback(table->store, savepoint);
   return SQLITE_OK;
 }
 
 static int pool_sync(sqlite3_vtab *vtab) {
   PoolTable *table = (PoolTable *)vtab;
-  return error_to_vtab(table->connection, access_prepare_commit(table->store), NULL, vtab);
+  int rc = slot_buffer_pay(&table->store->slots);
+  if (rc == SQLITE_OK) rc = access_prepare_commit(table->store);
+  return error_to_vtab(table->connection, rc, NULL, vtab);
 }
 
 static int pool_end_transaction(sqlite3_vtab *vtab) {
-  access_end_transaction(((PoolTable *)vtab)->store);
+  PoolTable *table = (PoolTable *)vtab;
+  table->is_in_transaction = false;
+  table->last_rowid_argument = NULL;
+  slot_buffer_end_transaction(&table->store->slots);
+  access_end_transaction(table->store);
   return SQLITE_OK;
 }
 
@@ -207,6 +224,7 @@ int pool_table_register(Stores *stores) {
                                               .xCommit = pool_end_transaction,
                                               .xRollback = pool_end_transaction,
                                               .xSavepoint = pool_savepoint,
+                                              .xRelease = pool_release,
                                               .xRollbackTo = pool_rollback_to},
                                              .INTEGRITY_METHOD = pool_integrity};
   TRY(add_pool_module(stores, TYPED_POOL_MODULE, &module.base));

@@ -43,9 +43,11 @@ typedef struct PoolTable {
   unsigned catalog_loads; /* Store.catalog_loads when `pool` was found */
   bool was_outdated;      /* pool_table_pool has returned SQLITE_SCHEMA, as it does once */
 
-  /* These two are for statement_undoes_row. */
-  const sqlite3_value *last_rowid_argument; /* of xUpdate; NULL if a scan has begun since */
+  /* With these, update.c finds out that a statement changes many rows, and has a journal. */
+  const sqlite3_value *last_rowid_argument; /* of xUpdate; NULL after a scan or a rollback */
+  i64 changes_after_row;                    /* sqlite3_total_changes64 when that xUpdate ended */
   bool began_in_autocommit;                 /* at the last xBegin */
+  bool is_in_transaction; /* since xBegin. A function may roll back in the middle of a statement */
 } PoolTable;
 
 /* For xCreate and xConnect: tells SQLite the columns of POOL, and notes them in TABLE. */

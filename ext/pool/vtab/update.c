@@ -2,6 +2,7 @@
 #include "pool/dynamic/columns.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
+#include "pool/store/simple.h"
 #include "pool/store/write.h"
 #include "pool/vtab/table.h"
 
@@ -99,34 +100,97 @@ static int change_row(void *argument) {
 }
 
 /*
-** Whether the statement will itself undo all its rows if this one fails, so that the row needs no
+** Whether this row is of the same statement as the last, which so changes many rows. The address
+** ROWID identifies the statement, but a statement of one row may be run many times. If that is an
+** UPDATE or a DELETE, it scans just before each xUpdate. If it is an INSERT, its end adds to the
+** total of changes.
+*/
+static bool statement_goes_on(const PoolTable *table, sqlite3_value *rowid) {
+  return rowid == table->last_rowid_argument &&
+         (sqlite3_value_type(rowid) != SQLITE_NULL ||
+          table->changes_after_row == sqlite3_total_changes64(table->connection->db));
+}
+
+/*
+** Whether a statement of many rows will itself undo them all if one fails, so that a row needs no
 ** atomic_run. When journals are in memory, each atomic_run would walk all that has been journaled.
 **
-** An UPDATE or DELETE of one row has no statement journal, and scans just before its xUpdate. The
-** address ROWID identifies the statement. If the same address comes again with no scan in between,
-** the statement changes many rows, and so has a journal.
-**
-** A statement that began in autocommit mode has none. If it fails, SQLite rolls back the
+** A statement that began in autocommit mode has no journal. If it fails, SQLite rolls back the
 ** transaction instead, but not if a hook has run BEGIN by then, as Python's sqlite3 module may.
 */
-static bool statement_undoes_row(const PoolTable *table, sqlite3_value *rowid, int on_conflict) {
-  return rowid == table->last_rowid_argument && !table->began_in_autocommit &&
-         sqlite3_value_type(rowid) != SQLITE_NULL && on_conflict != SQLITE_IGNORE &&
+static bool statement_undoes_rows(const PoolTable *table, int on_conflict) {
+  return table->is_in_transaction && !table->began_in_autocommit && on_conflict != SQLITE_IGNORE &&
          on_conflict != SQLITE_FAIL;
+}
+
+static int insert_simply(RowChange *change, SimpleCaller caller, const Pool *pool) {
+  Record record;
+  TRY(check_ref_unwritten(change, true));
+  int rc = record_init(&record, pool);
+  if (rc == SQLITE_OK) rc = read_columns(change, true, &record);
+  if (rc == SQLITE_OK) rc = simple_add(change->table->store, caller, &record, &change->ref);
+  record_clear(&record);
+  return rc;
+}
+
+/* Makes the change if it is an INSERT or a DELETE that may be simple. */
+static int try_simply(RowChange *change, SimpleCaller caller, bool *is_simple) {
+  Store *store = change->table->store;
+  sqlite3_value *rowid = change->argv[CHANGE_OLD_ROWID];
+  bool is_delete = change->argc == 1, removed;
+  const Pool *pool;
+  if (!is_delete && sqlite3_value_type(rowid) != SQLITE_NULL) return SQLITE_OK;
+  if (!simple_moment(store)) return SQLITE_OK;
+  TRY(pool_table_pool(change->table, &pool));
+  if (!is_delete) {
+    TRY(simple_adds(store, pool, is_simple));
+    return *is_simple ? insert_simply(change, caller, pool) : SQLITE_OK;
+  }
+  /* The rowid may be a loan, or in a damaged file anything. */
+  change->ref = sqlite3_value_int64(rowid);
+  if (!ref_is_valid(change->ref) || catalog_family(store->catalog, change->ref) != pool)
+    return SQLITE_OK;
+  TRY(simple_removals(store, pool, is_simple));
+  return *is_simple ? simple_remove(store, caller, pool, change->ref, &removed) : SQLITE_OK;
+}
+
+static int make_change(RowChange *change, SimpleCaller caller) {
+  Store *store = change->table->store;
+  bool is_simple = false;
+  TRY(try_simply(change, caller, &is_simple));
+  if (is_simple) return SQLITE_OK;
+  TRY(slot_buffer_pay(&store->slots));
+  return (caller.undoes ? store_write_in_place : store_write)(store, change_row, change);
+}
+
+/* Whether the last row was a simple write, and nothing has happened since. */
+static bool streak_goes_on_in(const PoolTable *table) {
+  const Store *store = table->store;
+  return table->is_in_transaction && store->depth == 0 && store->stores->write_depth == 0 &&
+         table->catalog_loads == store->catalog_loads &&
+         slot_buffer_continues(&store->slots, table->connection->db, table->pool);
 }
 
 int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) {
   PoolTable *table = (PoolTable *)vtab;
   Store *store = table->store;
-  int on_conflict = sqlite3_vtab_on_conflict(store->connection->db);
+  sqlite3 *db = table->connection->db;
+  int on_conflict = sqlite3_vtab_on_conflict(db);
   RowChange change = {table, argc, argv, .replaces = on_conflict == SQLITE_REPLACE};
-  int rc = store_enter(store);
-  if (rc != SQLITE_OK) return pool_table_result(table, rc);
-  rc = statement_undoes_row(table, argv[CHANGE_OLD_ROWID], on_conflict)
-           ? store_write_in_place(store, change_row, &change)
-           : store_write(store, change_row, &change);
+  bool goes_on = statement_goes_on(table, argv[CHANGE_OLD_ROWID]);
+  SimpleCaller caller = {.undoes = goes_on && statement_undoes_rows(table, on_conflict),
+                         .may_owe = goes_on && streak_goes_on_in(table)};
+  if (caller.may_owe) {
+    store_resume(store);
+  } else {
+    int rc = store_enter(store);
+    if (rc != SQLITE_OK) return pool_table_result(table, rc);
+  }
+  store->slots.is_watched |= table->is_in_transaction;
+  int rc = make_change(&change, caller);
   store_leave(store);
   table->last_rowid_argument = rc == SQLITE_OK ? argv[CHANGE_OLD_ROWID] : NULL;
+  table->changes_after_row = sqlite3_total_changes64(db);
   *rowid = change.ref;
   return pool_table_result(table, rc);
 }

@@ -12,12 +12,15 @@ typedef sqlite3_int64 i64;
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* INSTRUCTIONS needs callgrind to run the program, and to write to SCRATCH/bench.callgrind. */
+typedef enum Clock { WALL_TIME, PROCESSOR_TIME, INSTRUCTIONS } Clock;
+
 typedef struct Settings {
   const char *extension, *sources, *scratch;
   const char *measure, *shape, *storage, *peer; /* NULL for all */
   int sizes[2], size_count;
   int runs; /* 0 for as many as suit the size */
-  bool cpu; /* processor time in place of the clock's */
+  Clock clock;
 } Settings;
 
 extern Settings settings;
@@ -29,7 +32,8 @@ static inline int largest_size(void) {
 /* support.c */
 _Noreturn void die(const char *format, ...);
 bool is_chosen(const char *choice, const char *name);
-double now(void);
+double now(void); /* in the clock's unit */
+const char *clock_unit(void);
 void keep_least(double *least, double value);
 
 /* A ratio and how it stands to its target, as a cell of a table. */
@@ -99,6 +103,7 @@ void measure_copy(void);
 void measure_small_copy(void);
 void measure_memory(void);
 void measure_calls(void);
+void measure_writes(void);
 void measure_bystanders(void);
 void measure_file_size(void);
 

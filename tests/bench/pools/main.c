@@ -9,16 +9,20 @@ Settings settings = {.sizes = {100000, 1000000}, .size_count = 2};
 static const struct {
   const char *name;
   void (*run)(void);
-} measures[] = {
-    {"copy", measure_copy},   {"small", measure_small_copy},      {"memory", measure_memory},
-    {"calls", measure_calls}, {"bystanders", measure_bystanders}, {"file", measure_file_size}};
+} measures[] = {{"copy", measure_copy},     {"small", measure_small_copy},
+                {"memory", measure_memory}, {"calls", measure_calls},
+                {"writes", measure_writes}, {"bystanders", measure_bystanders},
+                {"file", measure_file_size}};
+
+static const char *const clock_names[] = {"wall-clock time", "processor time",
+                                          "instruction counts"};
 
 static const char usage[] = "usage: bench-pools EXTENSION SOURCES SCRATCH [OPTION VALUE]...\n"
-                            "  --measure  copy|small|memory|calls|bystanders|file\n"
+                            "  --measure  copy|small|memory|calls|writes|bystanders|file\n"
                             "  --shape    tree|chain|lists|graph|churned|scene\n"
                             "  --storage  memory|wal\n"
                             "  --peer     deep_copy|sql|floor|python|node\n"
-                            "  --clock    wall|cpu\n"
+                            "  --clock    wall|cpu|instructions\n"
                             "  --size     objects, from 1000 to 10000000\n"
                             "  --runs     how many to take the best of, from 1 to 1000";
 
@@ -51,7 +55,10 @@ static void read_option(const char *option, const char *value) {
   } else if (strcmp(option, "--peer") == 0) {
     settings.peer = read_choice(option, value);
   } else if (strcmp(option, "--clock") == 0) {
-    settings.cpu = strcmp(read_choice(option, value), "cpu") == 0;
+    bool is_wall = strcmp(read_choice(option, value), "wall") == 0;
+    settings.clock = is_wall                     ? WALL_TIME
+                     : strcmp(value, "cpu") == 0 ? PROCESSOR_TIME
+                                                 : INSTRUCTIONS;
   } else if (strcmp(option, "--size") == 0) {
     settings.sizes[0] = read_number(option, value, 1000, 10000000);
     settings.size_count = 1;
@@ -70,8 +77,7 @@ int main(int argc, char **argv) {
   for (int i = 4; i < argc; i += 2)
     read_option(argv[i], argv[i + 1]);
   setvbuf(stdout, NULL, _IOLBF, 0);
-  printf("Pools on SQLite %s, by %s time.\n", sqlite3_libversion(),
-         settings.cpu ? "processor" : "wall-clock");
+  printf("Pools on SQLite %s, by %s.\n", sqlite3_libversion(), clock_names[settings.clock]);
   for (int i = 0; i < COUNT_OF(measures); i++) {
     if (is_chosen(settings.measure, measures[i].name)) measures[i].run();
   }

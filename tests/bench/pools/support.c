@@ -9,6 +9,13 @@
 
 #include "bench.h"
 
+#if __has_include(<valgrind/callgrind.h>)
+#include <valgrind/callgrind.h>
+#else
+#define CALLGRIND_DUMP_STATS (void)0
+#define CALLGRIND_ZERO_STATS (void)0
+#endif
+
 static int missed;
 
 void die(const char *format, ...) {
@@ -23,9 +30,33 @@ bool is_chosen(const char *choice, const char *name) {
   return !choice || strcmp(choice, name) == 0;
 }
 
+/* Has callgrind write what it has counted since the last call, and adds that up. */
+static double instructions_so_far(void) {
+  static double total;
+  static int dumps;
+  char path[4096], line[256];
+  CALLGRIND_DUMP_STATS;
+  snprintf(path, sizeof path, "%s/bench.callgrind.%d", settings.scratch, ++dumps);
+  FILE *dump = fopen(path, "r");
+  if (!dump) die("there is no %s; count instructions with `make bench-counts`", path);
+  while (fgets(line, sizeof line, dump) && strncmp(line, "summary:", strlen("summary:")) != 0)
+    continue;
+  total += strtod(line + strlen("summary:"), NULL);
+  fclose(dump);
+  remove(path);
+  CALLGRIND_ZERO_STATS;
+  return total;
+}
+
+const char *clock_unit(void) {
+  return settings.clock == INSTRUCTIONS ? "instructions" : "ns";
+}
+
 double now(void) {
+  if (settings.clock == INSTRUCTIONS) return instructions_so_far();
   struct timespec time;
-  clock_gettime(settings.cpu ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+  clock_gettime(settings.clock == PROCESSOR_TIME ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC,
+                &time);
   return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 

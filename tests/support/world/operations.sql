@@ -35,6 +35,32 @@ SELECT pool_set($orc, 'name', 'thief', 'weapon', $sword);
 -- refuse-check
 SELECT pool_add('node', 'name', 'new', 'children', json_array($arm), 'weight', -1);
 
+-- simple-add
+BEGIN;
+INSERT INTO copyext_run SELECT pool_add('cell', 'value', name, 'next', $tail) FROM named LIMIT 4;
+
+-- simple-add-into-free-slot
+BEGIN;
+SELECT pool_remove($litter);
+SELECT pool_add('cell', 'next', $head, 'back', $tail);
+
+-- simple-remove
+BEGIN;
+SELECT pool_remove($tail);
+
+-- simple-insert-item
+BEGIN;
+SELECT pool_insert($root, 'children', $loose);
+
+-- simple-insert-select
+INSERT INTO cell(value) SELECT 0 FROM node, named LIMIT 40;
+DELETE FROM cell WHERE value = 0;
+INSERT INTO cell(value) SELECT named.name FROM named, node LIMIT 45;
+
+-- simple-delete
+INSERT INTO cell(value, next) SELECT 0, iif(named.name = 'arm', $tail, NULL) FROM named, node LIMIT 45;
+DELETE FROM cell WHERE value = 0;
+
 -- insert
 INSERT INTO node(name, mesh, children) VALUES('new', $cube, json_array($hand));
 

@@ -130,3 +130,14 @@ int counts_add(Store *store, Ref ref, i64 change) {
   TRY(object_find(store, ref, &object));
   return object.type ? counts_change(store, &object, (Holders){change, 0}) : SQLITE_OK;
 }
+
+int counts_add_shared(Store *store, Ref ref, i64 change) {
+  const Pool *root = catalog_family(store->catalog, ref);
+  if (!root || root->lifetime == LIFE_UNIQUE || changes_are_heard(store, root))
+    return counts_add(store, ref, change);
+  TRY(statement_run(root->statements,
+                    SQL("UPDATE %s SET holders = holders + ?2 WHERE ref = ?1 AND holders + ?2 > 1",
+                        root->shadow[SHADOW_HOLDERS]),
+                    INTS(ref, change), NULL));
+  return sqlite3_changes(store->connection->db) > 0 ? SQLITE_OK : counts_add(store, ref, change);
+}

@@ -16,6 +16,9 @@ int counts_change(Store *store, Object *object, Holders change);
 /* The same by ref, for strong refs that come or go. A ref that finds nothing is passed over. */
 int counts_add(Store *store, Ref ref, i64 change);
 
+/* As counts_add. It takes one statement if REF has several holders, and one more if it has not. */
+int counts_add_shared(Store *store, Ref ref, i64 change);
+
 /* Record the counts of objects whose rows were just inserted, with "$held" set to match. */
 int counts_init(Store *store, const Pool *root, Ref ref, i64 holders);
 int counts_init_clones(Store *store, const Pool *root, const Clone *clones, int count);

@@ -238,6 +238,62 @@ int rows_delete(const Pool *level, Ref ref) {
                        NULL);
 }
 
+static bool is_single_strong(const Field *field) {
+  return field->kind == FIELD_STRONG && !field->list;
+}
+
+/* A callback reads the row on its way out: RETURNING would open a statement journal. */
+static void write_delete_lone(sqlite3_str *sql, const void *owner, const char *shape) {
+  const Pool *root = owner;
+  sqlite3_str_appendf(sql, "DELETE FROM %s AS r WHERE ref = ?1 AND", root->shadow[SHADOW_ROWS]);
+  if (root->has_subtypes) sqlite3_str_appendall(sql, " r.\"$type\" = 0 AND");
+  if (root->own_lists > 0) {
+    sqlite3_str_appendf(sql, " NOT EXISTS(SELECT 1 FROM %s WHERE holder = ?1) AND",
+                        root->shadow[SHADOW_ITEMS]);
+  }
+  int read = 0;
+  for (int i = 0; i < root->field_count; i++) {
+    if (is_single_strong(root->fields[i]) && read++ >= DELETED_MOST_TARGETS)
+      sqlite3_str_appendf(sql, " r.%s ISNULL AND", root->fields[i]->column);
+  }
+  sqlite3_str_appendall(sql, " copyext_call(?2, r.\"$held\"");
+  for (int i = read = 0; i < root->field_count; i++) {
+    if (is_single_strong(root->fields[i]) && read++ < DELETED_MOST_TARGETS)
+      sqlite3_str_appendf(sql, ", r.%s", root->fields[i]->column);
+  }
+  sqlite3_str_appendall(sql, ")");
+}
+
+typedef struct DeletedRowReader {
+  Callback callback;
+  DeletedRow *row;
+} DeletedRowReader;
+
+static void read_deleted(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
+  DeletedRow *row = CONTAINER_OF(self, DeletedRowReader, callback)->row;
+  assert(argc <= 1 + DELETED_MOST_TARGETS);
+  row->held = sqlite3_value_int64(argv[0]) != 0;
+  row->target_count = 0;
+  for (int i = 1; i < argc; i++) {
+    Ref target = sqlite3_value_int64(argv[i]);
+    if (target) row->targets[row->target_count++] = target;
+  }
+  sqlite3_result_int(context, 1);
+}
+
+int rows_delete_lone(const Pool *root, Ref ref, DeletedRow *row, bool *deleted) {
+  Connection *connection = pool_connection(root);
+  DeletedRowReader reader = {{read_deleted}, row};
+  sqlite3_stmt *stmt;
+  TRY(statement_open_shaped(root->statements, write_delete_lone, root, "", &stmt));
+  sqlite3_bind_int64(stmt, 1, ref);
+  callback_bind(stmt, 2, &reader.callback);
+  int rc = statement_finish(connection, stmt);
+  *deleted = rc == SQLITE_OK && sqlite3_changes(connection->db) > 0;
+  sqlite3_reset(stmt);
+  return rc;
+}
+
 static int keep_column(sqlite3_stmt *stmt, int column, Value *value) {
   TRY(value_view_column(stmt, column, value));
   return value_keep(value);
@@ -291,10 +347,6 @@ int rows_read(const Field *field, Ref ref, Value *value) {
   }
   sqlite3_reset(stmt);
   return rc;
-}
-
-static bool is_single_strong(const Field *field) {
-  return field->kind == FIELD_STRONG && !field->list;
 }
 
 static void write_select_strong(sqlite3_str *sql, const void *owner, const char *shape) {

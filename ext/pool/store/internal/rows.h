@@ -15,6 +15,20 @@ int rows_update(const Pool *level, Ref ref, const Record *record);
 int rows_update_field(const Field *field, Ref ref, const Value *value);
 int rows_delete(const Pool *level, Ref ref);
 
+/* What a row said of holders: whether the object had any, and which objects it held. */
+enum { DELETED_MOST_TARGETS = 6 };
+typedef struct DeletedRow {
+  bool held;
+  Ref targets[DELETED_MOST_TARGETS];
+  int target_count;
+} DeletedRow;
+
+/*
+** Reads and deletes REF's row in one statement, if the object is "lone": it is of no subtype, has
+** no list item, and has no strong ref past its first DELETED_MOST_TARGETS fields of that kind.
+*/
+int rows_delete_lone(const Pool *root, Ref ref, DeletedRow *row, bool *deleted);
+
 /*
 ** RECORD is an update of REF. Where it gives NULL to a field of LEVEL that is NOT NULL and has a
 ** DEFAULT, it gets that DEFAULT instead. Nothing is written.

@@ -21,6 +21,16 @@ int slots_free(const Pool *root, Ref ref);
 int slots_keep(const Pool *root, Ref ref);
 int slots_is_kept(const Pool *root, Ref ref, bool *is_kept);
 
+/*
+** The same in the steps of a simple write, through Store.slots: see slot_buffer.h. slots_peek gives
+** the ref that slots_take would, and takes nothing. Once the object's row is in, slots_take_peeked
+** takes it. A removal makes what was peeked out of date.
+*/
+int slots_peek(Store *store, const Pool *root, Ref *ref);
+int slots_take_peeked(Store *store, const Pool *root, bool may_owe);
+void slots_forget_peeked(Store *store);
+int slots_free_later(Store *store, const Pool *root, Ref ref);
+
 /* Retires every slot that ROOT, which is about to be dropped, has used. */
 int slots_retire_all(const Pool *root);
 
