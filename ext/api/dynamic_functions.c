@@ -100,7 +100,10 @@ static int add_element_row(void *rows, const Value *key, const Dynamic *element,
 static int sql_pool_each(Call *call) {
   Ref container;
   TRY(call_ref(call, 0, &container));
-  return elements_visit(call->store, container, add_element_row, call->rows);
+  if (value_is_null(&call->argv[1])) {
+    return elements_visit(call->store, container, add_element_row, call->rows);
+  }
+  return elements_visit_named(call->store, container, &call->argv[1], add_element_row, call->rows);
 }
 
 const Function dynamic_functions[] = {
@@ -111,6 +114,6 @@ const Function dynamic_functions[] = {
     {"delete_keyed", "container, key...", 2, ANY_NUMBER, WRITES, sql_delete_keyed},
     {"pool_namespace", "pool, name", 2, 2, READS, sql_pool_namespace},
     {"pool_scope", "pool [, outer]", 1, 2, WRITES, sql_pool_scope},
-    {"pool_each", "container", 1, 1, READS | INNOCUOUS, sql_pool_each,
-     "key, ref INTEGER, type TEXT, value, container HIDDEN"},
+    {"pool_each", "container [, field]", 1, 2, READS | INNOCUOUS, sql_pool_each,
+     "key, ref INTEGER, type TEXT, value, container HIDDEN, \"$field\" HIDDEN"},
     {0}};

@@ -8,6 +8,7 @@
 #include "pool/dynamic/invariants.h"
 #include "pool/graph/dot.h"
 #include "pool/graph/export.h"
+#include "pool/graph/field_summary.h"
 #include "pool/graph/reach.h"
 #include "pool/graph/summary.h"
 #include "pool/store/access.h"
@@ -128,6 +129,19 @@ static int sql_pool_list(Call *call) {
   return summarize_pools(call->store, add_pool_row, call->rows);
 }
 
+static int sql_pool_fields(Call *call) {
+  const Catalog *catalog = call->store->catalog;
+  if (call->argc > 0) {
+    const Pool *pool;
+    if (value_is_null(&call->argv[0])) return SQLITE_OK;
+    TRY(catalog_pool(catalog, &call->argv[0], &pool));
+    return summarize_fields(pool, call->rows);
+  }
+  for (int i = 0; i < catalog->count; i++)
+    TRY(summarize_fields(catalog->at[i], call->rows));
+  return SQLITE_OK;
+}
+
 /* Not marked READS, since a catalog too damaged to enter is a finding like any other. */
 static int sql_copyext_check(Call *call) {
   char *findings;
@@ -150,5 +164,7 @@ const Function graph_functions[] = {
      "name TEXT, module TEXT, extends TEXT, final INTEGER, copy TEXT, copy_owner TEXT,"
      " lifetime TEXT, on_copy TEXT, after_copy TEXT, on_remove TEXT, live INTEGER, free INTEGER,"
      " copyable INTEGER, obstacle TEXT"},
+    {"pool_fields", "[pool]", 0, 1, READS | INNOCUOUS, sql_pool_fields,
+     FIELD_SUMMARY_COLUMNS ", \"$pool\" HIDDEN"},
     {"copyext_check", "", 0, 0, INNOCUOUS, sql_copyext_check},
     {0}};

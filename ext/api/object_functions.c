@@ -2,6 +2,7 @@
 #include "api/call.h"
 #include "pool/dynamic/any_list.h"
 #include "pool/dynamic/any_object.h"
+#include "pool/own/transfer.h"
 #include "pool/store/objects.h"
 
 static int read_pool_to_add_to(Call *call, const Pool **pool) {
@@ -35,7 +36,7 @@ static int sql_pool_add(Call *call) {
 static int sql_pool_set(Call *call) {
   Object object;
   TRY(call_object(call, 0, &object));
-  if (call->argc % 2 == 0) return call_refuse_usage(call);
+  if (call->argc > 2 && call->argc % 2 == 0) return call_refuse_usage(call);
   call->result = ref_value(object.ref);
   return any_set(call->store, &object, &call->argv[1], call->argc - 1);
 }
@@ -58,11 +59,11 @@ static int sql_pool_at(Call *call) {
   return call->result.type == VALUE_ABSENT ? object_refuse_missing(call->store, ref) : SQLITE_OK;
 }
 
-/* The list that the first two arguments name. */
-static int find_list(Call *call, Path *path) {
+/* The list that argument FIRST and the next one name. */
+static int find_list(Call *call, int first, Path *path) {
   Object holder;
-  TRY(call_object(call, 0, &holder));
-  *path = any_list_path(&holder, &call->argv[1]);
+  TRY(call_object(call, first, &holder));
+  *path = any_list_path(&holder, &call->argv[first + 1]);
   return SQLITE_OK;
 }
 
@@ -78,11 +79,11 @@ static int read_new_item(Call *call, Ref *item) {
 }
 
 /* Reads pool_insert's last argument into NUMBER. *INDEX points at that, or is NULL for the end. */
-static int read_insert_index(Call *call, i64 *number, const i64 **index) {
-  *index = value_is_null(&call->argv[3]) ? NULL : number;
-  if (!*index || value_whole_number(&call->argv[3], number)) return SQLITE_OK;
+static int read_list_index(Call *call, int argument, i64 *number, const i64 **index) {
+  *index = value_is_null(&call->argv[argument]) ? NULL : number;
+  if (!*index || value_whole_number(&call->argv[argument], number)) return SQLITE_OK;
   ValueLabel label;
-  return fail(call->connection, "%s is not an index", value_label(&call->argv[3], &label));
+  return fail(call->connection, "%s is not an index", value_label(&call->argv[argument], &label));
 }
 
 static int sql_pool_insert_simply(Call *call, SimpleCaller caller, bool *done) {
@@ -99,7 +100,7 @@ static int sql_pool_insert_simply(Call *call, SimpleCaller caller, bool *done) {
   const i64 *index;
   TRY(object_require(call->store, holder.ref, &holder));
   TRY(read_new_item(call, &item));
-  TRY(read_insert_index(call, &number, &index));
+  TRY(read_list_index(call, 3, &number, &index));
   call->result = ref_value(holder.ref);
   return simple_insert(call->store, caller, &holder, list, item, index);
 }
@@ -109,9 +110,9 @@ static int sql_pool_insert(Call *call) {
   Ref item;
   i64 number;
   const i64 *index;
-  TRY(find_list(call, &list));
+  TRY(find_list(call, 0, &list));
   TRY(read_new_item(call, &item));
-  TRY(read_insert_index(call, &number, &index));
+  TRY(read_list_index(call, 3, &number, &index));
   call->result = ref_value(list.root);
   return any_list_insert(call->store, &list, item, index);
 }
@@ -120,11 +121,25 @@ static int sql_pool_take(Call *call) {
   Path list;
   Ref item;
   bool found;
-  TRY(find_list(call, &list));
+  TRY(find_list(call, 0, &list));
   TRY(call_ref(call, 2, &item));
   TRY(any_list_take(call->store, &list, item, &found));
   if (found) call->result = ref_value(item);
   return SQLITE_OK;
+}
+
+static int sql_pool_transfer(Call *call) {
+  Path from, to;
+  Ref item;
+  i64 number;
+  const i64 *index;
+  TRY(call_ref(call, 0, &item));
+  if (!item) return object_refuse_missing(call->store, item);
+  TRY(find_list(call, 1, &from));
+  TRY(find_list(call, 3, &to));
+  TRY(read_list_index(call, 5, &number, &index));
+  call->result = ref_value(item);
+  return transfer_item(call->store, item, &from, &to, index);
 }
 
 static int sql_pool_remove_simply(Call *call, SimpleCaller caller, bool *done) {
@@ -187,10 +202,12 @@ const Function object_functions[] = {
      .run_simply = sql_pool_add_simply},
     {"pool_get", "ref [, field]", 1, 2, READS | INNOCUOUS, sql_pool_get},
     {"pool_at", "ref [, field]", 1, 2, READS | INNOCUOUS, sql_pool_at},
-    {"pool_set", "ref, field, value [, field, value]...", 3, ANY_NUMBER, WRITES, sql_pool_set},
+    {"pool_set", "ref, field, value [, field, value]...", 2, ANY_NUMBER, WRITES, sql_pool_set},
     {"pool_insert", "ref, field, item [, index]", 3, 4, WRITES, sql_pool_insert,
      .run_simply = sql_pool_insert_simply},
     {"pool_take", "ref, field, item", 3, 3, WRITES, sql_pool_take},
+    {"pool_transfer", "item, from, from_field, to, to_field [, index]", 5, 6, WRITES,
+     sql_pool_transfer},
     {"pool_remove", "ref", 1, 1, WRITES, sql_pool_remove, .run_simply = sql_pool_remove_simply},
     {"pool_alive", "ref", 1, 1, READS | INNOCUOUS, sql_pool_alive},
     {"pool_type", "ref", 1, 1, READS | INNOCUOUS, sql_pool_type},

@@ -1,8 +1,8 @@
 /* Functions on who holds an object, and on who may use it. */
 #include "api/call.h"
 #include "pool/dynamic/path.h"
+#include "pool/own/move.h"
 #include "pool/own/reclaim.h"
-#include "pool/own/transfer.h"
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
 #include "pool/store/read.h"
@@ -56,7 +56,7 @@ static int require_place(Call *call, Place *place) {
 static int sql_pool_move(Call *call) {
   Place place;
   int rc = find_place(call, &place);
-  if (rc == SQLITE_OK) rc = transfer_move(call->store, &place, &call->result);
+  if (rc == SQLITE_OK) rc = move_out(call->store, &place, &call->argv[2], &call->result);
   place_clear(&place);
   return rc;
 }
@@ -64,7 +64,7 @@ static int sql_pool_move(Call *call) {
 static int sql_pool_consume(Call *call) {
   Place place;
   int rc = require_place(call, &place);
-  if (rc == SQLITE_OK) rc = transfer_consume(call->store, &place, &call->result);
+  if (rc == SQLITE_OK) rc = move_consume(call->store, &place, &call->result);
   place_clear(&place);
   return rc;
 }
@@ -119,7 +119,7 @@ const Function own_functions[] = {
     {"pool_release", "ref", 1, 1, WRITES, sql_pool_release},
     {"pool_holders", "ref", 1, 1, READS | INNOCUOUS, sql_pool_holders},
     {"pool_collect", "", 0, 0, WRITES, sql_pool_collect},
-    {"pool_move", "ref, field", 2, 2, WRITES, sql_pool_move},
+    {"pool_move", "ref, field [, options]", 2, 3, WRITES, sql_pool_move},
     {"pool_consume", "ref, field", 2, 2, WRITES | NEEDS_TRANSACTION, sql_pool_consume},
     {"pool_borrow", "ref [, field]", 1, 2, WRITES | NEEDS_TRANSACTION, sql_pool_borrow},
     {"pool_borrow_mut", "ref [, field]", 1, 2, WRITES | NEEDS_TRANSACTION, sql_pool_borrow_mut},

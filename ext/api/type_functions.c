@@ -10,7 +10,7 @@ static int sql_shallow_copy(Call *call) {
   Object original;
   Ref made;
   TRY(call_object(call, 0, &original));
-  TRY(shallow_copy(call->store, &original, &made));
+  TRY(shallow_copy(call->store, &original, &call->argv[1], &made));
   call->result = ref_value(made);
   return SQLITE_OK;
 }
@@ -76,7 +76,7 @@ static int sql_pool_alter(Call *call) {
 }
 
 const Function type_functions[] = {
-    {"shallow_copy", "ref", 1, 1, WRITES, sql_shallow_copy},
+    {"shallow_copy", "ref [, options]", 1, 2, WRITES, sql_shallow_copy},
     {"copy_into", "target, source", 2, 2, WRITES, sql_copy_into},
     {"copy_accepts", "target, source", 2, 2, READS | INNOCUOUS, sql_copy_accepts},
     {"pool_morph", "ref, type [, field, value]...", 2, ANY_NUMBER, WRITES, sql_pool_morph},

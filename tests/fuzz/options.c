@@ -8,7 +8,11 @@ static const char *const uses[] = {"SELECT deep_copy($root, $input)",
                                    "SELECT pool_add('node', $input)",
                                    "SELECT pool_set($root, 'children', $input)",
                                    "SELECT assign_keyed($config, 'deep', json($input))",
-                                   "SELECT deep_copy($head, $input)"};
+                                   "SELECT deep_copy($head, $input)",
+                                   "SELECT pool_set($root, $input)",
+                                   "SELECT pool_set($config, $input)",
+                                   "SELECT shallow_copy($arm, $input)",
+                                   "SELECT pool_move($elf, 'bag', $input)"};
 
 void fuzz_one(sqlite3 *db, const char *input) {
   const char *use = uses[(unsigned char)input[0] % (sizeof uses / sizeof *uses)];

@@ -1,6 +1,8 @@
 #include "pool/copy/shallow.h"
 
+#include "base/json_keys.h"
 #include "pool/copy/markers.h"
+#include "pool/dynamic/keyed.h"
 #include "pool/store/objects.h"
 
 static int check_copied_by_fields(Store *store, const Object *object) {
@@ -11,15 +13,51 @@ static int check_copied_by_fields(Store *store, const Object *object) {
               type->copy == COPY_BY_HOOK ? "use deep_copy" : "copy = fields would allow it");
 }
 
-int shallow_copy(Store *store, const Object *original, Ref *made) {
-  TRY(check_copied_by_fields(store, original));
-  Record record;
+/* Reads the option "set". Unlike the original's strong refs, those that it gives must be alive. */
+static int read_shallow_set(Store *store, const Value *json, Record *set) {
+  TRY(record_set_json(set, json, "\"set\""));
+  for (int i = 0; i < set->type->field_count; i++) {
+    const Field *field = set->type->fields[i];
+    for (int j = 0; field->kind == FIELD_STRONG && j < cell_ref_count(&set->cells[i], field); j++) {
+      Object target = {cell_ref_at(&set->cells[i], field, j)};
+      int rc = target.ref ? object_require(store, target.ref, &target) : SQLITE_OK;
+      if (rc == SQLITE_ERROR) {
+        error_prefix(store->connection, rc, "%s needs a live object", field->label);
+      }
+      TRY(rc);
+    }
+  }
+  return SQLITE_OK;
+}
+
+/* SET_JSON is the option "set", or NULL. */
+static int add_shallow_copy(Store *store, const Object *original, const Value *set_json,
+                            Ref *made) {
+  Record record, set = {0};
   int rc = object_load(store, original, &record);
   record.allows_dead = true;
-  if (rc == SQLITE_OK) rc = markers_apply(&record, NULL, NULL);
+  if (rc == SQLITE_OK && set_json) rc = record_init(&set, original->type);
+  if (rc == SQLITE_OK && set_json) rc = read_shallow_set(store, set_json, &set);
+  if (rc == SQLITE_OK) rc = markers_apply(&record, NULL, set_json ? &set : NULL);
   if (rc == SQLITE_OK) rc = object_add(store, &record, made);
   record_clear(&record);
+  record_clear(&set);
   return markers_explain(store->connection, rc);
+}
+
+int shallow_copy(Store *store, const Object *original, const Value *options, Ref *made) {
+  static const JsonKey keys[] = {{"set", KEY_TAKES_OBJECT}, {0}};
+  TRY(check_copied_by_fields(store, original));
+  if (value_is_null(options)) return add_shallow_copy(store, original, NULL, made);
+  JsonMember object = json_object_argument(options);
+  JsonKeyValues given = {keys};
+  int rc = json_keys_read(store->connection, &object, "options", &given);
+  const Value *set = value_is_null(&given.at[0].value) ? NULL : &given.at[0].value;
+  bool sets_keys = set && original->type->dynamic;
+  if (rc == SQLITE_OK) rc = add_shallow_copy(store, original, sets_keys ? NULL : set, made);
+  if (rc == SQLITE_OK && sets_keys) rc = keyed_set_members(store, *made, set);
+  json_keys_clear(&given);
+  return rc;
 }
 
 bool shallow_accepts(const Pool *target, const Pool *source) {

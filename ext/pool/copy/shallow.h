@@ -4,8 +4,8 @@
 
 #include "pool/store/store.h"
 
-/* Adds a copy of ORIGINAL. The markers ON COPY NULL, DEFAULT and SUFFIX apply. */
-int shallow_copy(Store *store, const Object *original, Ref *made);
+/* Adds a copy of ORIGINAL. ON COPY NULL, DEFAULT and SUFFIX apply, and so does the option "set". */
+int shallow_copy(Store *store, const Object *original, const Value *options, Ref *made);
 
 /*
 ** Assigns SOURCE to TARGET. Only the fields of their `copy_owner` pool are written, and of those,

@@ -29,12 +29,19 @@ int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *
   return rc;
 }
 
-int any_set(Store *store, const Object *object, const Value *pairs, int count) {
-  assert(count % 2 == 0);
-  if (object->type->dynamic) return assign_pairs(store, object->ref, pairs, count);
+int any_set(Store *store, const Object *object, const Value *given, int count) {
+  static const char lone[] = "a lone argument after the ref";
+  assert(count == 1 || count % 2 == 0);
+  if (object->type->dynamic) {
+    return count == 1 ? keyed_assign_members(store, object->ref, given, lone)
+                      : assign_pairs(store, object->ref, given, count);
+  }
   Record record;
   int rc = record_init(&record, object->type);
-  if (rc == SQLITE_OK) rc = record_set_pairs(&record, pairs, count);
+  if (rc == SQLITE_OK) {
+    rc = count == 1 ? record_set_json(&record, given, lone)
+                    : record_set_pairs(&record, given, count);
+  }
   if (rc == SQLITE_OK) rc = object_update(store, object, &record);
   record_clear(&record);
   return rc;

@@ -10,8 +10,8 @@
 */
 int any_add(Store *store, const Pool *pool, const Value *given, int count, Ref *ref);
 
-/* PAIRS has COUNT values: a field, its value, the next field... */
-int any_set(Store *store, const Object *object, const Value *pairs, int count);
+/* The COUNT values of GIVEN are pairs of field and value, or else one JSON object of them. */
+int any_set(Store *store, const Object *object, const Value *given, int count);
 
 /* Reads the field NAME or, if that is NULL, all of them. VALUE is absent if REF finds nothing. */
 int any_get(Store *store, Ref ref, const Value *name, Value *value);

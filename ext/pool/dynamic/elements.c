@@ -1,6 +1,8 @@
 #include "pool/dynamic/elements.h"
 
+#include "pool/dynamic/path.h"
 #include "pool/store/access.h"
+#include "pool/store/find.h"
 #include "pool/store/items.h"
 
 typedef struct ElementLister {
@@ -58,10 +60,40 @@ int elements_visit(Store *store, Ref ref, ElementVisitor *visitor, void *context
   const Pool *pool = container.object.type;
   if (!kind_is_container(container.kind)) {
     return fail(store->connection, "%s %lld is neither an array nor a hash: %s%s", pool->name, ref,
-                pool->dynamic ? "its type is " : "its pool is typed",
+                pool->dynamic ? "its type is " : "its pool is typed, so name one of its lists too",
                 pool->dynamic ? dynamic_kind_name(container.kind) : "");
   }
   ElementLister lister = {store, &container, visitor, context};
   TRY(items_visit(dynamic_elements(pool), ref, list_item, &lister));
   return list_holes_before(&lister, container.length);
+}
+
+static int list_typed_item(void *context, const Item *item) {
+  ElementLister *lister = context;
+  Value key = value_integer(lister->next_index++);
+  return list_element(lister, &key, item->ref);
+}
+
+static int list_place(const Place *place, ElementLister *lister) {
+  Store *store = lister->store;
+  if (place->kind == PLACE_NOWHERE) return SQLITE_OK;
+  if (place->field->kind == FIELD_VALUE) {
+    return fail(store->connection, "%s is a plain value, not a list", place->field->label);
+  }
+  TRY(place_check(store, place, INTENT_READ));
+  return place_holds_one_ref(place)
+             ? elements_visit(store, place->ref, lister->visitor, lister->context)
+             : items_visit(place->field, place->holder.ref, list_typed_item, lister);
+}
+
+int elements_visit_named(Store *store, Ref holder, const Value *name, ElementVisitor *visitor,
+                         void *context) {
+  Place place;
+  Object found;
+  TRY(object_find(store, holder, &found));
+  if (!found.type) return SQLITE_OK;
+  int rc = path_resolve(store, &(Path){holder, name, 1}, 0, &place);
+  if (rc == SQLITE_OK) rc = list_place(&place, &(ElementLister){store, NULL, visitor, context});
+  place_clear(&place);
+  return rc;
 }

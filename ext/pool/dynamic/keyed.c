@@ -144,15 +144,34 @@ typedef struct MemberSetter {
   Dynamic container;
 } MemberSetter;
 
+/* JSON spells an array's index as text. */
+static Value key_of_member(const MemberSetter *setter, const JsonMember *member) {
+  i64 index;
+  bool is_index = setter->container.kind == KIND_ARRAY && value_whole_number(&member->key, &index);
+  return is_index ? value_integer(index) : value_borrow(&member->key);
+}
+
+static int assign_member(void *context, const JsonMember *member) {
+  const MemberSetter *setter = context;
+  Value key = key_of_member(setter, member);
+  Content content;
+  Ref assigned;
+  content_from_member(member, &content);
+  return assign_content(setter->store, &(Path){setter->container.object.ref, &key, 1}, &content,
+                        &member->value, 0, &assigned);
+}
+
+int keyed_assign_members(Store *store, Ref container, const Value *members, const char *what) {
+  MemberSetter setter = {store};
+  TRY(dynamic_peek(store, container, &setter.container, NULL));
+  return json_visit(store->connection, members, JSON_OBJECT, what, assign_member, &setter);
+}
+
 /* Binds the key to a new value. The old one is not overwritten: the original may share it. */
 static int set_member(void *context, const JsonMember *member) {
   const MemberSetter *setter = context;
   Store *store = setter->store;
-  Value key = value_borrow(&member->key);
-  i64 index;
-  if (setter->container.kind == KIND_ARRAY && value_whole_number(&key, &index)) {
-    key = value_integer(index);
-  }
+  Value key = key_of_member(setter, member);
   Content content;
   Place place;
   Ref made;

@@ -21,6 +21,9 @@ int keyed_lookup(Store *store, const Path *path, Ref *ref);
 /* Reads PATH, which may have no keys, as pool_get does. VALUE is absent if its root is dead. */
 int keyed_get(Store *store, const Path *path, Value *value);
 
+/* keyed_assign for each key of the JSON object MEMBERS, which WHAT names in an error. */
+int keyed_assign_members(Store *store, Ref container, const Value *members, const char *what);
+
 /* Gives each key of the JSON object MEMBERS a new value, as deep_copy's "set" does. */
 int keyed_set_members(Store *store, Ref container, const Value *members);
 

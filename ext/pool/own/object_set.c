@@ -5,6 +5,7 @@
 #include "pool/store/access.h"
 #include "pool/store/holders.h"
 #include "pool/store/objects.h"
+#include "pool/store/referrers.h"
 
 typedef enum MemberState {
   MEMBER_MET,      /* the walk has met it; it is no member unless it is counted later */
@@ -134,6 +135,52 @@ Object object_set_first_held(const ObjectSet *set) {
     if (is_held_outside(entry)) return (Object){entry->ref, set_entry_type(set, entry), true};
   }
   return (Object){0};
+}
+
+typedef struct OutsiderSearch {
+  const ObjectSet *set;
+  EdgeVisitor *visitor;
+  void *context;
+} OutsiderSearch;
+
+static bool is_counted_member(const ObjectSet *set, Ref ref) {
+  const SetEntry *entry = ref_map_find(&set->walk.met, ref);
+  return entry && entry->state == MEMBER_COUNTED;
+}
+
+static int visit_if_from_outside(void *context, const Edge *edge) {
+  const OutsiderSearch *search = context;
+  bool enters = is_counted_member(search->set, edge->target) &&
+                !is_counted_member(search->set, edge->holder->ref);
+  return enters ? search->visitor(search->context, edge) : SQLITE_OK;
+}
+
+/* An indexed FIELD costs a lookup for each member, and any other is read once. */
+static int search_weak_field(OutsiderSearch *search, const Field *field) {
+  const ObjectSet *set = search->set;
+  Store *store = set->walk.edges.store;
+  for (int i = 0; i < set->walk.met.count; i++) {
+    const SetEntry *entry = set_entry(set, i);
+    if (entry->state != MEMBER_COUNTED ||
+        !field_reaches_family(field, set_entry_type(set, entry)->root))
+      continue;
+    if (!field->indexed) return referrers_in_field(store, field, 0, visit_if_from_outside, search);
+    TRY(referrers_in_field(store, field, entry->ref, visit_if_from_outside, search));
+  }
+  return SQLITE_OK;
+}
+
+int object_set_visit_weak_outsiders(const ObjectSet *set, EdgeVisitor *visitor, void *context) {
+  const Catalog *catalog = set->walk.edges.store->catalog;
+  OutsiderSearch search = {set, visitor, context};
+  for (int i = 0; i < catalog->count; i++) {
+    const Declaration *declaration = &catalog->at[i]->declaration;
+    for (int j = 0; j < declaration->fields.count; j++) {
+      const Field *field = &declaration->fields.at[j];
+      if (field->kind == FIELD_WEAK && !field->inverse_name) TRY(search_weak_field(&search, field));
+    }
+  }
+  return SQLITE_OK;
 }
 
 static int mark_survivor(ObjectSet *set, SetEntry *entry) {

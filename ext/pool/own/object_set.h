@@ -35,6 +35,12 @@ int object_set_count_holders(ObjectSet *set);
 /* The first member that is held from outside. It has no type if there is none. */
 Object object_set_first_held(const ObjectSet *set);
 
+/*
+** After object_set_count_holders: visits each weak ref to a member from an object that is none. An
+** INVERSE is left out, since it only repeats a ref that the member has.
+*/
+int object_set_visit_weak_outsiders(const ObjectSet *set, EdgeVisitor *visitor, void *context);
+
 /* Treats REF, if it is a member, as held from outside whatever its count says. */
 void object_set_protect(ObjectSet *set, Ref ref);
 

@@ -1,16 +1,13 @@
-/* pool_move and pool_consume: both give the caller the value in a field or under a key. */
+/* pool_transfer: takes an item from one place and puts it in another, inside one store_write. */
 #ifndef COPYEXT_POOL_OWN_TRANSFER_H
 #define COPYEXT_POOL_OWN_TRANSFER_H
 
-#include "pool/dynamic/place.h"
+#include "pool/dynamic/path.h"
 
 /*
-** Empties PLACE, which must take strong refs, and returns what it held. It is an error if anything
-** else holds a part of the graph that those refs reach.
+** FROM and TO are from any_list_path. Each names a list, a dynamic array, or a place for one ref.
+** INDEX is as for list_insert, and counts in TO once ITEM has left FROM.
 */
-int transfer_move(Store *store, const Place *place, Value *moved);
-
-/* Returns the value in PLACE, which is then consumed: unreadable until it is written again. */
-int transfer_consume(Store *store, const Place *place, Value *consumed);
+int transfer_item(Store *store, Ref item, const Path *from, const Path *to, const i64 *index);
 
 #endif

@@ -271,7 +271,10 @@ static int parse_column_constraint(Parser *parser, Field *field) {
   if (accept(parser, "COLLATE")) return parse_name(parser, "a collation", &field->collation);
   if (!accept(parser, "DEFAULT")) return expected(parser, "a constraint, ON COPY or a comma");
   field->has_default = true;
-  return parse_default(parser);
+  const char *start = parser->token.text;
+  TRY(parse_default(parser));
+  field->default_span = span_since(parser, start);
+  return SQLITE_OK;
 }
 
 static int parse_marker(Parser *parser, Field *field) {
@@ -314,9 +317,11 @@ static int parse_field_body(Parser *parser, Field *field) {
   }
   bool is_ref = token_is(parser->token, "REF") || token_is(parser->token, "WEAK");
   TRY(is_ref ? parse_ref_type(parser, field) : parse_value_type(parser, field));
+  const char *markers = parser->token.text;
   for (int count = 0; !at_item_end(parser); count++) {
     if (count == MOST_MARKERS) return fail(connection, "more than %d markers", MOST_MARKERS);
     TRY(parse_marker(parser, field));
+    field->markers_span = span_since(parser, markers);
   }
   if (field->clears_dead || field->inverse_name || (field->list && field->indexed)) {
     parser->declaration->format = STORAGE_FORMAT_2;

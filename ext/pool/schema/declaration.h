@@ -50,6 +50,8 @@ typedef struct Field {
   const char *suffix;       /* of ON COPY SUFFIX */
   const char *inverse_name; /* in NFC: the field that INVERSE names; NULL if it is no INVERSE */
   Span inverse_span;        /* that name, as it was spelled */
+  Span default_span;        /* the value after DEFAULT, or empty */
+  Span markers_span;        /* all that follows the type, or empty */
   FieldKind kind;
   OnCopy on_copy;                           /* ON_COPY_NULL for an INVERSE */
   bool list, not_null, has_default, handle; /* [], NOT NULL, DEFAULT, HANDLE */

@@ -14,6 +14,37 @@ SELECT pool_add('boss', json_object('name', 'lich', 'SANTé', 9, 'minions', json
 -- set
 SELECT pool_set($root, 'name', printf('%.900c', 'x'), 'children', json_array($loose, $leg));
 
+-- set-json
+SELECT pool_set($root, json_object('weight', 2, 'children', json_array($loose)));
+
+-- set-json-keys
+SELECT pool_set($config, '{"on": false, "new": [1]}');
+
+-- transfer-item
+SELECT pool_transfer($arm, $root, 'children', $loose, 'children', 0);
+
+-- transfer-from-a-field
+SELECT pool_transfer($sword, $elf, 'weapon', $config, 'prize');
+
+-- refuse-transfer
+SELECT pool_transfer($ring, $elf, 'bag', $elf, 'weapon');
+
+-- move-strictly
+SELECT pool_move($elf, 'bag', '{"weak": "refuse"}');
+
+-- refuse-strict-move
+SELECT pool_set($elf, 'target', $orc);
+SELECT pool_move($dragon, 'minions', '{"weak": "refuse"}');
+
+-- shallow-copy-with-set
+SELECT shallow_copy($arm, json_object('set', json_object('name', 'twin', 'children', json_array($leg))));
+
+-- read-fields
+SELECT * FROM pool_fields;
+
+-- read-each-item
+SELECT * FROM pool_each($root, 'watchers');
+
 -- insert-item
 SELECT pool_insert($root, 'children', $loose, 1);
 
