@@ -1,11 +1,12 @@
 -- Loads a glTF 2.0 scene graph into the pools scene, node, skin and mesh, which it creates if need
--- be. First put the file's JSON in a temporary table:
+-- be. First put the file, a .gltf or a .glb, in a temporary table:
 --
 --   CREATE TEMP TABLE gltf AS SELECT readfile('model.gltf') AS document;
 --   .read sql/gltf.sql
 --
 -- Afterwards temp.gltf_object has the ref of each thing in the file, by its kind and number, and
 -- temp.gltf_root has the file's default scene. Geometry, materials and animations are not loaded.
+-- Pools that exist already are used as they are.
 -- Stop at the first error (.bail on) and roll back, and a bad file leaves nothing behind.
 
 SAVEPOINT gltf;
@@ -14,8 +15,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS mesh USING pool(name TEXT, primitives TEXT, c
 CREATE VIRTUAL TABLE IF NOT EXISTS skin USING pool(
   name     TEXT,
   -- A copy moves with the copied joints. If they were not copied, it moves with the original ones.
+  -- A mesh's vertices name joints by their numbers, so a removed joint keeps its place in the list.
   joints   WEAK node[] ON COPY KEEP,
-  skeleton WEAK node ON COPY KEEP
+  skeleton WEAK node ON COPY KEEP ON REMOVE NULL
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS node USING pool(
   name        TEXT INDEXED,
@@ -23,25 +25,46 @@ CREATE VIRTUAL TABLE IF NOT EXISTS node USING pool(
   rotation    TEXT,
   scale       TEXT,
   matrix      TEXT,
-  mesh        REF mesh,
-  skin        REF skin,
-  children    REF node[],
-  parent      WEAK node
+  mesh        REF mesh ON REMOVE NULL,
+  skin        REF skin ON REMOVE NULL,
+  children    REF node[] ON REMOVE DROP,
+  parent      WEAK node INVERSE children
 );
-CREATE VIRTUAL TABLE IF NOT EXISTS scene USING pool(name TEXT, nodes REF node[]);
+CREATE VIRTUAL TABLE IF NOT EXISTS scene USING pool(name TEXT, nodes REF node[] ON REMOVE DROP);
 
 DROP TABLE IF EXISTS temp.gltf_root;
 DROP TABLE IF EXISTS temp.gltf_object;
 
+-- A .glb starts with 'glTF', its version and its size. Then come the size of its first chunk, the
+-- word 'JSON' and that chunk. Each number is four bytes, the lowest first.
+CREATE TEMP TABLE gltf_binary(
+  version BLOB CONSTRAINT "the .glb is of version 2" CHECK (version = x'02000000'),
+  kind    BLOB CONSTRAINT "the .glb starts with its JSON" CHECK (kind = x'4a534f4e'),
+  size    INTEGER,
+  chunk   BLOB CONSTRAINT "the .glb is not cut short" CHECK (length(chunk) = size)
+);
+WITH file(bytes) AS (SELECT CAST(document AS BLOB) FROM temp.gltf),
+     digit(position, shift) AS (VALUES (1, 4), (2, 0), (3, 12), (4, 8), (5, 20), (6, 16), (7, 28), (8, 24)),
+     first_chunk(size) AS (
+       SELECT sum((instr('0123456789ABCDEF', substr(hex(substr(bytes, 13, 4)), position, 1)) - 1) << shift)
+       FROM file, digit)
+INSERT INTO gltf_binary
+SELECT substr(bytes, 5, 4), substr(bytes, 17, 4), size, substr(bytes, 21, size)
+FROM file, first_chunk WHERE substr(bytes, 1, 4) = x'676c5446';
+
 CREATE TEMP TABLE gltf_json(
   document TEXT
     CONSTRAINT "the glTF file can be read" CHECK (document NOTNULL)
-    CONSTRAINT "the file is JSON, a .gltf and not a .glb" CHECK (json_valid(document))
+    CONSTRAINT "the file is JSON, or a .glb" CHECK (json_valid(document))
     CONSTRAINT "the file is glTF 2.0" CHECK (coalesce(document ->> '$.asset.version', '') GLOB '2.*')
+    CONSTRAINT "the file's minVersion is 2.0, the version that this script reads"
+      CHECK (CAST(coalesce(document ->> '$.asset.minVersion', '2.0') AS TEXT) IN ('2.0', '2'))
     CONSTRAINT "the file has a scene" CHECK (document -> '$.scenes[0]' NOTNULL)
 );
--- The specification lets a reader ignore a byte order mark.
-INSERT INTO gltf_json SELECT ltrim(CAST(document AS TEXT), char(0xfeff)) FROM temp.gltf;
+-- The specification lets a reader ignore a byte order mark. substr() drops any NULs that pad a chunk.
+INSERT INTO gltf_json
+SELECT ltrim(substr(CAST(coalesce((SELECT chunk FROM gltf_binary), document) AS TEXT), 1), char(0xfeff))
+FROM temp.gltf;
 
 -- First every object, with its values.
 CREATE TEMP TABLE gltf_object(kind TEXT, number INTEGER, json TEXT, ref INTEGER,
@@ -79,10 +102,12 @@ FROM link JOIN gltf_object AS holder ON holder.kind = link.holder_kind,
 WHERE item.type <> 'null'
 ORDER BY holder.ref, link.field, item.key;
 
--- An aggregate makes sure that a writing function runs for every row.
+-- An aggregate makes sure that a writing function runs for every row. `parent` is written only in a
+-- pool that was declared without INVERSE.
 CREATE TEMP TABLE gltf_written AS
 SELECT count(iif(position ISNULL, pool_set(holder, field, target), pool_insert(holder, field, target))),
-       count(iif(field = 'children', pool_set(target, 'parent', holder), NULL))
+       count(iif(field = 'children' AND (SELECT inverse ISNULL FROM pool_fields('node') WHERE field = 'parent'),
+                 pool_set(target, 'parent', holder), NULL))
 FROM gltf_link;
 
 CREATE TEMP TABLE gltf_root(ref INTEGER CONSTRAINT "the default scene exists" CHECK (ref NOTNULL));
@@ -94,5 +119,6 @@ FROM gltf_json;
 DROP TABLE temp.gltf_written;
 DROP TABLE temp.gltf_link;
 DROP TABLE temp.gltf_json;
+DROP TABLE temp.gltf_binary;
 
 RELEASE gltf;
