@@ -46,7 +46,8 @@ typedef struct PoolTable {
   /* With these, update.c finds out that a statement changes many rows, and has a journal. */
   const sqlite3_value *last_rowid_argument; /* of xUpdate; NULL after a scan or a rollback */
   i64 changes_after_row;                    /* sqlite3_total_changes64 when that xUpdate ended */
-  bool began_in_autocommit;                 /* at the last xBegin */
+  enum { JOURNAL_UNKNOWN, JOURNAL_OPEN, JOURNAL_NONE } update_journal; /* of that statement */
+  bool began_in_autocommit;                                            /* at the last xBegin */
   bool is_in_transaction; /* since xBegin. A function may roll back in the middle of a statement */
 } PoolTable;
 

@@ -1,4 +1,5 @@
 /* xUpdate: INSERT, UPDATE and DELETE on a pool, by the same store calls as the SQL functions. */
+#include "base/token.h"
 #include "pool/dynamic/columns.h"
 #include "pool/store/access.h"
 #include "pool/store/objects.h"
@@ -123,6 +124,31 @@ static bool statement_undoes_rows(const PoolTable *table, int on_conflict) {
          on_conflict != SQLITE_FAIL;
 }
 
+static bool sql_is_update_from(const char *sql) {
+  bool is_update = false;
+  int depth = 0;
+  for (Token token = token_first(sql); token.kind != TOKEN_END; token = token_after(token)) {
+    depth += token_depth_change(token);
+    is_update |= depth == 0 && token_is(token, "UPDATE");
+    if (is_update && depth == 0 && token_is(token, "FROM")) return true;
+  }
+  return false;
+}
+
+/*
+** Whether an UPDATE of many rows has a journal. SQLite gives none to UPDATE ... FROM, and only the
+** statement's text tells the two apart. In a trigger, either has that of the outer statement.
+*/
+static bool update_has_journal(PoolTable *table) {
+  sqlite3 *db = table->connection->db;
+  if (table->update_journal != JOURNAL_UNKNOWN) return table->update_journal == JOURNAL_OPEN;
+  table->update_journal = JOURNAL_OPEN;
+  for (sqlite3_stmt *stmt = NULL; (stmt = statement_next_running(db, stmt));) {
+    if (sql_is_update_from(statement_sql(stmt))) table->update_journal = JOURNAL_NONE;
+  }
+  return table->update_journal == JOURNAL_OPEN;
+}
+
 static int insert_simply(RowChange *change, SimpleCaller caller, const Pool *pool) {
   Record record;
   TRY(check_ref_unwritten(change, true));
@@ -180,6 +206,10 @@ int pool_update(sqlite3_vtab *vtab, int argc, sqlite3_value **argv, i64 *rowid) 
   bool goes_on = statement_goes_on(table, argv[CHANGE_OLD_ROWID]);
   SimpleCaller caller = {.undoes = goes_on && statement_undoes_rows(table, on_conflict),
                          .may_owe = goes_on && streak_goes_on_in(table)};
+  if (!goes_on) table->update_journal = JOURNAL_UNKNOWN;
+  if (caller.undoes && argc > 1 && sqlite3_value_type(argv[CHANGE_OLD_ROWID]) != SQLITE_NULL) {
+    caller.undoes = update_has_journal(table);
+  }
   if (caller.may_owe) {
     store_resume(store);
   } else {
