@@ -27,6 +27,12 @@ static int check_format(Connection *connection, const char *schema) {
               schema, version, STORAGE_FORMAT_NEWEST);
 }
 
+int catalog_check_format(Connection *connection, const char *schema) {
+  bool installed;
+  TRY(catalog_has_plain_table(connection, schema, "copyext_format", &installed));
+  return installed ? check_format(connection, schema) : SQLITE_OK;
+}
+
 static int join_family(Catalog *catalog, Pool *pool, i64 family) {
   bool fits = pool->parent ? family == pool->parent->family
                            : family >= 1 && family <= REF_LAST_FAMILY && !catalog->roots[family];

@@ -4,6 +4,9 @@
 
 #include "pool/schema/catalog.h"
 
+/* Fails if SCHEMA has a catalog whose storage format is not one that this copyext knows. */
+int catalog_check_format(Connection *connection, const char *schema);
+
 /* Loads every pool of SCHEMA, on which the caller holds a transaction open. */
 int catalog_load(Connection *connection, const char *schema, Catalog **loaded);
 

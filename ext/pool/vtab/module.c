@@ -33,6 +33,17 @@ static int connect_parsed(PoolTable *table, Pool *pool) {
   return rc;
 }
 
+/* A stored declaration has been refused. If the file's format is the cause, the error says so. */
+static int blame_newer_format(Store *store) {
+  Connection *connection = store->connection;
+  char *message = error_take(connection, SQLITE_ERROR, NULL);
+  if (!message) return SQLITE_NOMEM;
+  int rc = catalog_check_format(connection, store->schema);
+  if (rc == SQLITE_OK) rc = fail(connection, "%s", message);
+  sqlite3_free(message);
+  return rc;
+}
+
 enum { ARGUMENT_MODULE, ARGUMENT_SCHEMA, ARGUMENT_TABLE, ARGUMENT_DECLARATION };
 
 static int connect_table(PoolTable *table, Stores *stores, int argc, const char *const *argv,
@@ -53,6 +64,7 @@ static int connect_table(PoolTable *table, Stores *stores, int argc, const char 
     rc = creating && !table->store->redeclaring ? create_parsed(table, pool, declaration)
                                                 : connect_parsed(table, pool);
   }
+  if (rc == SQLITE_ERROR && !creating) rc = blame_newer_format(table->store);
   pool_free(pool);
   sqlite3_free(declaration);
   return rc;
