@@ -4,6 +4,7 @@
 #include "base/json_write.h"
 #include "base/memory.h"
 #include "pool/copy/import.h"
+#include "pool/diff/diff.h"
 #include "pool/dynamic/edge_label.h"
 #include "pool/dynamic/invariants.h"
 #include "pool/graph/dot.h"
@@ -65,6 +66,28 @@ static int sql_graph_import(Call *call) {
   return rc;
 }
 
+/* Whether ARGUMENT may be a JSON object, and so is neither a ref nor an array of them. */
+static bool has_brace(const Value *argument) {
+  return value_has_bytes(argument) && memchr(argument->bytes, '{', (size_t)argument->size);
+}
+
+static int read_diff_source(Call *call, int index, DiffSource *source) {
+  const Value *argument = &call->argv[index];
+  if (!has_brace(argument)) return call_roots(call, index, &source->roots, &source->is_array);
+  source->document = argument;
+  return SQLITE_OK;
+}
+
+static int sql_graph_diff(Call *call) {
+  DiffSource sources[2] = {0};
+  int rc = read_diff_source(call, 0, &sources[0]);
+  if (rc == SQLITE_OK) rc = read_diff_source(call, 1, &sources[1]);
+  if (rc == SQLITE_OK) rc = graph_diff(call->store, sources, &call->argv[2], call->rows);
+  ref_list_clear(&sources[0].roots);
+  ref_list_clear(&sources[1].roots);
+  return rc;
+}
+
 /* The argument of graph_dot, when it is a JSON object such as {"before": ref, "after": ref}. */
 typedef struct TitledRoots {
   Store *store;
@@ -88,10 +111,9 @@ static int sql_graph_dot(Call *call) {
   if (value_is_null(argument)) return SQLITE_OK;
   TitledRoots titled = {call->store};
   bool is_array;
-  int rc = value_has_bytes(argument) && memchr(argument->bytes, '{', (size_t)argument->size)
-               ? json_visit(call->connection, argument, JSON_OBJECT, "the titled roots",
-                            read_titled_root, &titled)
-               : call_roots(call, 0, &titled.roots, &is_array);
+  int rc = has_brace(argument) ? json_visit(call->connection, argument, JSON_OBJECT,
+                                            "the titled roots", read_titled_root, &titled)
+                               : call_roots(call, 0, &titled.roots, &is_array);
   if (rc == SQLITE_OK) rc = dot_draw(call->store, &titled.roots, titled.at, &call->result);
   for (int i = 0; i < titled.count; i++)
     value_clear(&titled.at[i]);
@@ -159,6 +181,8 @@ const Function graph_functions[] = {
      "holder INTEGER, pool TEXT, field, weak INTEGER, target HIDDEN"},
     {"graph_export", "root [, options]", 1, 2, READS | INNOCUOUS, sql_graph_export},
     {"graph_import", "json [, options]", 1, 2, WRITES, sql_graph_import},
+    {"graph_diff", "before, after [, options]", 2, 3, READS | INNOCUOUS, sql_graph_diff,
+     "path TEXT, change TEXT, old, new, before HIDDEN, after HIDDEN, options HIDDEN"},
     {"graph_dot", "root", 1, 1, READS | INNOCUOUS, sql_graph_dot},
     {"pool_list", "", 0, 0, READS | INNOCUOUS, sql_pool_list,
      "name TEXT, module TEXT, extends TEXT, final INTEGER, copy TEXT, copy_owner TEXT,"

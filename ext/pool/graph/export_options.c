@@ -16,7 +16,7 @@ bool choices_have(const Choices *choices, const Pool *type, const Field *field) 
   return false;
 }
 
-static int read_nulled_choice(void *context, const JsonMember *member) {
+int export_read_nulled(void *context, const JsonMember *member) {
   ExportOptions *options = context;
   Choice choice;
   TRY(catalog_field(options->catalog, &member->value, &choice.pool, &choice.field));
@@ -24,7 +24,7 @@ static int read_nulled_choice(void *context, const JsonMember *member) {
 }
 
 /* A pool's name may have a dot in it, so the text is first tried as that. */
-static int read_outside_choice(void *context, const JsonMember *member) {
+int export_read_outside(void *context, const JsonMember *member) {
   ExportOptions *options = context;
   Connection *connection = options->catalog->connection;
   const Value *name = &member->value;
@@ -43,7 +43,7 @@ static int read_outside_choice(void *context, const JsonMember *member) {
 
 int export_options_parse(const Catalog *catalog, const Value *json, ExportOptions *options) {
   static const JsonKey keys[] = {
-      {"null", .each = read_nulled_choice}, {"outside", .each = read_outside_choice}, {0}};
+      {"null", .each = export_read_nulled}, {"outside", .each = export_read_outside}, {0}};
   *options = (ExportOptions){catalog};
   if (value_is_null(json)) return SQLITE_OK;
   JsonMember object = json_object_argument(json);

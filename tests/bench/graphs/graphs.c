@@ -1,5 +1,6 @@
 /*
-** graph_import beside deep_copy. Usage: bench-graphs EXTENSION SOURCES SCRATCH SIZE
+** graph_import and graph_diff beside deep_copy.
+** Usage: bench-graphs EXTENSION SOURCES SCRATCH SIZE
 **
 ** It measures processor time and memory or, when callgrind runs it, instructions. Callgrind must
 ** write its dumps to SCRATCH/graphs.callgrind.
@@ -23,22 +24,27 @@ typedef struct Graph {
   const char *name;
   const Shape *shape; /* or NULL, and then: */
   const char *build;  /* makes a graph of ?1 objects, and selects its root */
+  const char *edit;   /* changes the graph of root ?1, and selects how many rows a diff then has */
 } Graph;
 
 #define COUNTING "WITH RECURSIVE up(n) AS (VALUES(2) UNION ALL SELECT n + 1 FROM up WHERE n < ?1)"
 
 static const Graph graphs[] = {
-    {"tree", &shapes[0]},
+    {"tree", &shapes[0], NULL, "UPDATE node SET value = 0 WHERE value % 10 = 0; SELECT changes()"},
     {"lists", &shapes[2]},
     {"graph", &shapes[3]},
-    {"small objects", NULL,
+    {"chain of small objects", NULL,
      "CREATE VIRTUAL TABLE link USING pool(n INTEGER, next REF link); BEGIN;"
      "WITH RECURSIVE made(n, ref) AS (VALUES(0, NULL) UNION ALL SELECT n + 1,"
      " pool_add('link', 'n', n, 'next', ref) FROM made WHERE n < ?1) SELECT max(ref) FROM made;"
-     "COMMIT"},
+     "COMMIT",
+     "UPDATE link SET n = -1 WHERE n % 10 = 0; SELECT changes()"},
     {"dynamic array", NULL,
      "CREATE VIRTUAL TABLE var USING dynamic_pool;" COUNTING
-     "SELECT pool_add('var', json(json_group_array(n))) FROM up"}};
+     "SELECT pool_add('var', json(json_group_array(n))) FROM up",
+     "WITH e AS MATERIALIZED (SELECT key, ref FROM pool_each(?1) WHERE key % 10 = 0)"
+     " SELECT count(bind_keyed(?1, key, lookup_keyed(?1, key + 1)) AND bind_keyed(?1, key + 1, "
+     "ref)) FROM e"}};
 
 /* A graph in memory, and its document. */
 typedef struct Sample {
@@ -141,16 +147,41 @@ static void print_import_row(const Graph *graph, const Sample *sample) {
   printf("\n");
 }
 
-int main(int argc, char **argv) {
-  int size = argc == 5 ? (int)strtol(argv[4], NULL, 10) : 0;
-  if (size < 1000) die("usage: bench-graphs EXTENSION SOURCES SCRATCH SIZE, of at least 1000");
-  settings.extension = argv[1];
-  settings.sources = argv[2];
-  settings.scratch = argv[3];
-  settings.runs = RUNNING_ON_VALGRIND || size > 100000 ? 1 : 3;
-  setvbuf(stdout, NULL, _IOLBF, 0);
+/* The cost of a diff for each object. EXPECTED is its number of rows. */
+static double measure_diff(const Sample *sample, int size, const char *sql, i64 expected) {
+  double best = 0;
+  for (int i = 0; i < settings.runs; i++) {
+    Cost cost = measure(sample->db, sample, sql);
+    if (cost.result != expected) die("%s gave %lld, and not %lld", sql, cost.result, expected);
+    keep_least(&best, cost.work);
+  }
+  return best / size;
+}
+
+enum { WITH_COPY, WITH_DOCUMENT, AFTER_EDITS, DIFF_KINDS };
+
+/* Fills COSTS. The last diff comes after the graph's `edit` has changed it throughout. */
+static void measure_diffs(const Graph *graph, const Sample *sample, int size, double *costs) {
+  static const char since_save[] =
+      "SELECT count(*) FROM graph_diff(?2, ?1, '{\"same_database\": true}')";
+  costs[WITH_DOCUMENT] = measure_diff(sample, size, since_save, 0);
+  run(sample->db,
+      "BEGIN; CREATE TEMP TABLE twin AS SELECT 0 AS ref; UPDATE twin SET ref = deep_copy(?1)",
+      sample->root);
+  costs[WITH_COPY] =
+      measure_diff(sample, size, "SELECT count(*) FROM twin, graph_diff(?1, ref)", 0);
+  run(sample->db, "ROLLBACK", 0);
+  i64 edits = run(sample->db, graph->edit, sample->root);
+  costs[AFTER_EDITS] = measure_diff(sample, size, since_save, edits);
+}
+
+static const char *unit(void) {
+  return RUNNING_ON_VALGRIND ? "instructions" : "ns of processor time";
+}
+
+static void print_imports(int size) {
   printf("\nImport of %d objects on SQLite %s, in %s an object:\n\n", size, sqlite3_libversion(),
-         RUNNING_ON_VALGRIND ? "instructions" : "ns of processor time");
+         unit());
   printf("| Graph | Bytes of JSON | deep_copy | graph_import | Import / copy |%s\n",
          RUNNING_ON_VALGRIND ? "\n|---|--:|--:|--:|---|"
                              : " Memory / document |\n|---|--:|--:|--:|---|---|");
@@ -159,6 +190,39 @@ int main(int argc, char **argv) {
     print_import_row(&graphs[i], &sample);
     sample_clear(&sample);
   }
+}
+
+/* Linear means that an object costs the same in a graph of a tenth the size. */
+static void print_diffs(int size) {
+  static const char *const kinds[DIFF_KINDS] = {"a copy", "its save", "its save, after edits"};
+  printf("\nDiff of %d objects, in %s an object:\n\n", size, unit());
+  printf("| Graph | Against | graph_diff | Against a tenth the size |\n|---|---|--:|---|\n");
+  for (const Graph *graph = graphs; graph < graphs + COUNT_OF(graphs); graph++) {
+    double costs[2][DIFF_KINDS];
+    for (int large = 0; graph->edit && large < 2; large++) {
+      Sample sample = sample_build(graph, large ? size : size / 10);
+      measure_diffs(graph, &sample, large ? size : size / 10, costs[large]);
+      sample_clear(&sample);
+    }
+    for (int kind = 0; graph->edit && kind < DIFF_KINDS; kind++) {
+      printf("| %s | %s | %.0f |", graph->name, kinds[kind], costs[1][kind]);
+      print_at_most(costs[1][kind] / costs[0][kind], 1.3);
+      printf("\n");
+    }
+  }
+}
+
+int main(int argc, char **argv) {
+  enum { LARGEST_DIFF = 100000 };
+  int size = argc == 5 ? (int)strtol(argv[4], NULL, 10) : 0;
+  if (size < 1000) die("usage: bench-graphs EXTENSION SOURCES SCRATCH SIZE, of at least 1000");
+  settings.extension = argv[1];
+  settings.sources = argv[2];
+  settings.scratch = argv[3];
+  settings.runs = RUNNING_ON_VALGRIND || size > 100000 ? 1 : 3;
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  print_imports(size);
+  print_diffs(size < LARGEST_DIFF ? size : LARGEST_DIFF);
   printf("\nTargets missed: %d\n", misses());
   return 0;
 }

@@ -347,6 +347,15 @@ SELECT graph_import(replace(graph_export($head), '"back"', '"lost"'));
 -- read-export
 SELECT graph_export($head), graph_export($config);
 
+-- read-diff
+SELECT * FROM graph_diff(json_array($arm, $leg, $config), json_array($leg, $word, $arm));
+
+-- read-diff-of-documents
+SELECT * FROM graph_diff(graph_export($elf), replace(graph_export($dragon), 'orc', 'ogre'));
+
+-- read-diff-since-a-save
+SELECT * FROM graph_diff(replace(graph_export($config), 'deep', 'wide'), $config, '{"same_database": true}');
+
 -- read-dot
 SELECT graph_dot(json_array($root, $config));
 
