@@ -2,7 +2,6 @@
 
 #include "pool/dynamic/keyed.h"
 #include "pool/store/holders.h"
-#include "pool/store/items.h"
 #include "pool/store/lists.h"
 #include "pool/store/read.h"
 
@@ -67,7 +66,7 @@ int any_list_take(Store *store, const Path *path, Ref ref, bool *found) {
   const Object *array = &list.array.object;
   Item item;
   TRY(access_check(store, array, NULL, INTENT_MODIFY));
-  TRY(items_find(dynamic_elements(array->type), array->ref, ref, &item, found));
+  TRY(list_find_item(store, array, dynamic_elements(array->type), ref, &item, found));
   if (!*found) return SQLITE_OK;
   Value key = value_integer(item.position);
   TRY(keyed_delete(store, &(Path){array->ref, &key, 1}, found));

@@ -74,7 +74,8 @@ static int read_element_part(void *context, const JsonMember *member) {
 static int read_item(void *context, const JsonMember *member) {
   ItemsReader *reader = context;
   Connection *connection = reader->stream->connection;
-  reader->item = (Item){.position = reader->items->count};
+  int index = reader->items->count;
+  reader->item = (Item){.position = reader->is_keyed ? index : position_of_index(index)};
   reader->parts = 0;
   int rc;
   if (reader->is_keyed) {

@@ -111,6 +111,17 @@ int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found)
   return statement_close(stmt, rc);
 }
 
+int items_find_among_first(const Field *field, Ref holder, Ref ref, int count, Item *item,
+                           bool *found) {
+  Ints row;
+  TRY(items_run(field,
+                "SELECT * FROM (" SELECT_ITEM " ORDER BY position LIMIT +?4) WHERE item = ?3", holder,
+                ref, count, &row));
+  *found = row.at[0];
+  *item = (Item){.position = row.at[1], .ref = row.at[2]};
+  return SQLITE_OK;
+}
+
 int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found) {
   return items_select(field, SELECT_ITEM " AND position = ?3", holder, position, item, found);
 }

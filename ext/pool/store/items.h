@@ -25,6 +25,10 @@ int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found)
 /* The first item that refers to REF. */
 int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found);
 
+/* The same, among the first COUNT items. */
+int items_find_among_first(const Field *field, Ref holder, Ref ref, int count, Item *item,
+                           bool *found);
+
 /* The item at POSITION, or in a dynamic hash under the normalized KEY, in one seek. */
 int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found);
 int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, bool *found);

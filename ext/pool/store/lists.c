@@ -2,9 +2,11 @@
 
 #include "pool/store/access.h"
 #include "pool/store/changes.h"
+#include "pool/store/find.h"
 #include "pool/store/holders.h"
 #include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/links.h"
+#include "pool/store/internal/positions.h"
 #include "pool/store/items.h"
 
 static int list_check(Store *store, const Object *holder, const Field *field) {
@@ -24,18 +26,37 @@ int list_find_index(Store *store, const Object *holder, const Field *field, i64 
               field->label, holder->ref, count);
 }
 
+/* Whether the last item refers to REF, and the holder count shows that no earlier one does. */
+static int find_only_at_end(Store *store, const Object *holder, const Field *field, Ref ref,
+                            Item *item, bool *found) {
+  Object target = {0};
+  Holders holders = {0};
+  TRY(items_at(field, holder->ref, -1, item, found));
+  if (*found && item->ref == ref) TRY(object_find(store, ref, &target));
+  if (target.type) TRY(holders_read(&target, &holders));
+  *found = holders.count - holders.retains == 1;
+  return SQLITE_OK;
+}
+
+int list_find_item(Store *store, const Object *holder, const Field *field, Ref ref, Item *item,
+                   bool *found) {
+  enum { NEAR_THE_START = 32 };
+  *found = false;
+  if (field->kind == FIELD_STRONG && !field->indexed) {
+    TRY(items_find_among_first(field, holder->ref, ref, NEAR_THE_START, item, found));
+    if (!*found) TRY(find_only_at_end(store, holder, field, ref, item, found));
+  }
+  return *found ? SQLITE_OK : items_find(field, holder->ref, ref, item, found);
+}
+
 int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index) {
   Item item = {.ref = ref}, next;
   bool has_next = false;
   TRY(list_check(store, holder, field));
   if (index) TRY(list_find_index(store, holder, field, *index, &next, &has_next));
   TRY(link_attach(store, field, ref, 1, false));
-  if (has_next) {
-    TRY(CHANGES_REPORT(store, holder, CHANGE_POSITIONS, .field = field, .first = next.position,
-                       .last = INT64_MAX));
-  }
-  TRY(has_next ? items_make_room(field, holder->ref, next.position, &item.position)
-               : items_end(field, holder->ref, &item.position));
+  TRY(has_next ? positions_before(store, holder, field, next.position, &item.position)
+               : positions_at_end(field, holder->ref, &item.position));
   TRY(CHANGES_REPORT(store, holder, CHANGE_INSERT, .field = field, .item = &item));
   return items_put(field, holder->ref, &item);
 }
@@ -43,7 +64,7 @@ int list_insert(Store *store, const Object *holder, const Field *field, Ref ref,
 int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found) {
   Item item;
   TRY(list_check(store, holder, field));
-  TRY(items_find(field, holder->ref, ref, &item, found));
+  TRY(list_find_item(store, holder, field, ref, &item, found));
   if (!*found) return SQLITE_OK;
   TRY(CHANGES_REPORT(store, holder, CHANGE_TAKE, .field = field, .item = &item));
   TRY(items_delete(field, holder->ref, item.position));

@@ -15,6 +15,10 @@
 int list_find_index(Store *store, const Object *holder, const Field *field, i64 index, Item *item,
                     bool *found);
 
+/* As items_find, and as quick at the end of a strong list as at its start. Check accesses first. */
+int list_find_item(Store *store, const Object *holder, const Field *field, Ref ref, Item *item,
+                   bool *found);
+
 /* REF becomes number *INDEX, or the last if INDEX is NULL. At -1 it goes before the last item. */
 int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index);
 

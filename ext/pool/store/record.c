@@ -105,7 +105,7 @@ typedef struct ListReader {
 
 static int read_list_item(void *context, const JsonMember *member) {
   ListReader *reader = context;
-  Item item = {.position = reader->items->count};
+  Item item = {.position = position_of_index(reader->items->count)};
   TRY(ref_from_value(reader->connection, &member->value, &item.ref));
   return item_list_add(reader->items, item);
 }

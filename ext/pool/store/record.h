@@ -16,6 +16,18 @@ typedef struct Item {
   Value key;    /* as spelled; absent except in a dynamic hash */
 } Item;
 
+/*
+** A typed list is written with gaps between its positions, for items to be inserted in. Its first
+** few have none, since small numbers take less space and few items are quickly moved.
+*/
+enum { POSITIONS_WITHOUT_GAPS = 16, POSITION_GAP = 1 << 20 };
+#define POSITION_LIMIT ((i64)1 << 61)
+
+static inline i64 position_of_index(i64 index) {
+  i64 gaps = index - (POSITIONS_WITHOUT_GAPS - 1);
+  return gaps > 0 ? index + gaps * (POSITION_GAP - 1) : index;
+}
+
 typedef struct ItemList {
   Item *at;
   int count, capacity;

@@ -125,10 +125,7 @@ int restore_items(Store *store, const Object *holder, const ItemRange *present,
   }
   TRY(relink_unrecorded(store, field, &before, false));
   TRY(relink_unrecorded(store, field, &after, true));
-  if (present->list.count > 0) {
-    TRY(items_run(field, "DELETE FROM %s" OF_LIST " AND position BETWEEN ?3 AND ?4", holder->ref,
-                  saved->first, saved->last, NULL));
-  }
+  if (present->list.count > 0) TRY(items_delete_between(field, holder->ref, saved->first, saved->last));
   return items_put_all(field, holder->ref, &saved->list);
 }
 

@@ -38,6 +38,11 @@ int items_delete(const Field *field, Ref holder, i64 position) {
   return items_run(field, "DELETE FROM %s" OF_LIST " AND position = ?3", holder, position, 0, NULL);
 }
 
+int items_delete_between(const Field *field, Ref holder, i64 first, i64 last) {
+  return items_run(field, "DELETE FROM %s" OF_LIST " AND position BETWEEN ?3 AND ?4", holder, first,
+                   last, NULL);
+}
+
 int items_delete_all(const Field *field, Ref holder) {
   return items_run(field, "DELETE FROM %s" OF_LIST, holder, 0, 0, NULL);
 }
@@ -52,14 +57,4 @@ int items_shift(const Field *field, Ref holder, i64 first, i64 distance) {
                 holder, first, distance, NULL));
   return items_run(field, "UPDATE %s SET field = ?2 WHERE holder = ?1 AND field = -1", holder, 0, 0,
                    NULL);
-}
-
-/* Positions may be negative, so there is always a gap before the first item. */
-int items_make_room(const Field *field, Ref holder, i64 next, i64 *position) {
-  Ints row;
-  TRY(items_run(field, "SELECT count(*), ?3 - 1 FROM %s" OF_LIST " AND position = ?3 - 1", holder,
-                next, 0, &row));
-  bool is_taken = row.at[0] != 0;
-  *position = is_taken ? next : row.at[1];
-  return is_taken ? items_shift(field, holder, next, 1) : SQLITE_OK;
 }

@@ -14,14 +14,10 @@ int items_put_all(const Field *field, Ref holder, const ItemList *items);
 int items_replace(const Field *field, Ref holder, const Item *item);
 
 int items_delete(const Field *field, Ref holder, i64 position);
+int items_delete_between(const Field *field, Ref holder, i64 first, i64 last);
 int items_delete_all(const Field *field, Ref holder);
 
 /* Adds DISTANCE to every position from FIRST on. */
 int items_shift(const Field *field, Ref holder, i64 first, i64 distance);
-
-/*
-** Gives a free *POSITION just before the item at NEXT. If need be, shifts that item and the rest.
-*/
-int items_make_room(const Field *field, Ref holder, i64 next, i64 *position);
 
 #endif
