@@ -93,7 +93,7 @@ static int parse_option(Parser *parser) {
   if (parser->token.kind == TOKEN_LITERAL) parser->token.kind = TOKEN_WORD; /* final = 1 */
   TRY(parse_name(parser, "the option's value", &text));
   *value = (OptionValue){span_since(parser, start), text, 0};
-  if (option == OPTION_ON_CHANGE || option == OPTION_HISTORY) {
+  if (option == OPTION_ON_CHANGE || option == OPTION_HISTORY || option == OPTION_ARRAYS) {
     parser->declaration->format = STORAGE_FORMAT_2;
   }
   return option_find_choice(parser->connection, option, text, &value->choice);

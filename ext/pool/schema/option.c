@@ -2,9 +2,9 @@
 
 #include "base/name.h"
 
-static const char *const option_names[] = {"copy",      "on_copy",  "after_copy", "on_remove",
-                                           "on_change", "extends",  "final",      "copy_owner",
-                                           "history",   "lifetime", NULL};
+static const char *const option_names[] = {"copy",      "on_copy", "after_copy", "on_remove",
+                                           "on_change", "extends", "final",      "copy_owner",
+                                           "history",   "arrays",  "lifetime",   NULL};
 
 const char *option_name(Option option) {
   return option_names[option];
@@ -15,11 +15,10 @@ const char *const *option_choices(Option option) {
   static const char *const no_or_yes[] = {"no", "yes", NULL};
   static const char *const copy_owner[] = {"self", "parent", NULL};
   static const char *const lifetime[] = {"manual", "counted", "unique", "traced", NULL};
-  static const char *const *const choices[OPTION_COUNT] = {[OPTION_COPY] = copy,
-                                                           [OPTION_FINAL] = no_or_yes,
-                                                           [OPTION_COPY_OWNER] = copy_owner,
-                                                           [OPTION_LIFETIME] = lifetime,
-                                                           [OPTION_HISTORY] = no_or_yes};
+  static const char *const arrays[] = {"vector", "deque", NULL};
+  static const char *const *const choices[OPTION_COUNT] = {
+      [OPTION_COPY] = copy,         [OPTION_FINAL] = no_or_yes,   [OPTION_COPY_OWNER] = copy_owner,
+      [OPTION_LIFETIME] = lifetime, [OPTION_HISTORY] = no_or_yes, [OPTION_ARRAYS] = arrays};
   return choices[option];
 }
 

@@ -131,6 +131,10 @@ static int derive_options(Connection *connection, Pool *pool) {
     return fail(connection, "copy = %s and on_copy contradict each other; give one",
                 options[OPTION_COPY].text);
   }
+  if (options[OPTION_ARRAYS].text && !pool->dynamic) {
+    return fail(connection, "arrays is an option of dynamic_pool; a list is quick at both ends");
+  }
+  pool->has_deques = options[OPTION_ARRAYS].choice;
   pool->copy = derive_copy_mode(pool);
   pool->has_finalizer = pool_giving(pool, OPTION_ON_REMOVE) != NULL;
   pool->has_after_copy = pool_giving(pool, OPTION_AFTER_COPY) != NULL;

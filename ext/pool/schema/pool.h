@@ -53,6 +53,7 @@ struct Pool {
   bool has_refs, has_strong_refs; /* inherited ones count */
   bool has_inverse_fields;        /* likewise */
   int own_lists;                  /* how many list fields it declares */
+  bool has_deques;                /* `arrays = deque`: see store/internal/item_sql.h */
   bool has_keyed_items;           /* its own list is keyed */
 
   FieldList cleared_from; /* of a root: the ON REMOVE fields that may refer to its family */

@@ -256,13 +256,12 @@ static void write_insert_rows(sqlite3_str *sql, const void *owner, const char *s
 
 static void write_read_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
-  sqlite3_str_appendf(
-      sql,
-      "SELECT 1 FROM " FEED_TABLE " AS f CROSS JOIN %s"
-      " WHERE " FEED_RANGE(
-          "holder") " AND copyext_call(?2, holder, field, position, item%s) ORDER BY f.a",
-      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS],
-      items_key_columns(level));
+  sqlite3_str_appendf(sql,
+                      "SELECT 1 FROM " FEED_TABLE " AS f CROSS JOIN %s AS i"
+                      " WHERE " FEED_RANGE("holder") " AND copyext_call(?2, holder, field, ",
+                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS]);
+  items_write_position(sql, level);
+  sqlite3_str_appendf(sql, ", item%s) ORDER BY f.a", items_key_columns(level));
 }
 
 static void write_insert_items(sqlite3_str *sql, const void *owner, const char *shape) {

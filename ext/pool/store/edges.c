@@ -110,12 +110,13 @@ static void write_seek_row(sqlite3_str *sql, const void *owner, const char *shap
 static void write_seek_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   bool targets_only = shape[SHAPE_TARGETS_ONLY] == '1';
-  sqlite3_str_appendf(sql,
-                      "SELECT %s FROM " FEED_TABLE " AS f LEFT JOIN %s ON " FEED_RANGE(
-                          "holder") " WHERE copyext_call(?2, holder, field, %s, item) ORDER BY f.a",
-                      targets_only ? "NULL" : items_spelled_key(level),
-                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS],
-                      targets_only ? "0" : "position");
+  sqlite3_str_appendf(
+      sql, "SELECT %s FROM " FEED_TABLE " AS f LEFT JOIN %s AS i ON " FEED_RANGE("holder"),
+      targets_only ? "NULL" : items_spelled_key(level), builtin_suffix(pool_connection(level)),
+      level->shadow[SHADOW_ITEMS]);
+  sqlite3_str_appendf(sql, " WHERE copyext_call(?2, holder, field, %s", targets_only ? "0" : "");
+  if (!targets_only) items_write_position(sql, level);
+  sqlite3_str_appendall(sql, ", item) ORDER BY f.a");
 }
 
 static bool reads_keys(const EdgeReader *reader, const Pool *level) {

@@ -4,11 +4,12 @@
 #include "pool/store/internal/item_sql.h"
 
 /* Visits the rows of STMT, which RC says was opened, and closes it. */
-static int visit_selected(const Field *field, sqlite3_stmt *stmt, int rc, ItemVisitor *visitor,
-                          void *context) {
+static int visit_selected(const Field *field, sqlite3_stmt *stmt, int rc, i64 offset,
+                          ItemVisitor *visitor, void *context) {
   Connection *connection = pool_connection(field->owner);
   while (statement_next(connection, stmt, &rc)) {
-    Item item = {.position = sqlite3_column_int64(stmt, 0), .ref = sqlite3_column_int64(stmt, 1)};
+    Item item = {position_plus(sqlite3_column_int64(stmt, 0), -offset),
+                 .ref = sqlite3_column_int64(stmt, 1)};
     if (field->keyed && sqlite3_column_type(stmt, 2) == SQLITE_TEXT) {
       rc = value_view_column(stmt, 2, &item.key);
     }
@@ -19,11 +20,13 @@ static int visit_selected(const Field *field, sqlite3_stmt *stmt, int rc, ItemVi
 
 int items_visit(const Field *field, Ref holder, ItemVisitor *visitor, void *context) {
   sqlite3_stmt *stmt;
+  i64 offset;
+  TRY(items_offset(field, holder, &offset));
   int rc = items_open(field,
                       SQL("SELECT position, item, %s FROM %s" OF_LIST " ORDER BY position",
                           items_spelled_key(field->owner), items_table(field)),
                       holder, &stmt);
-  return visit_selected(field, stmt, rc, visitor, context);
+  return visit_selected(field, stmt, rc, offset, visitor, context);
 }
 
 static int load_item(void *items, const Item *item) {
@@ -38,13 +41,16 @@ int items_load(const Field *field, Ref holder, ItemList *items) {
 
 int items_load_between(const Field *field, Ref holder, i64 first, i64 last, ItemList *items) {
   sqlite3_stmt *stmt;
+  i64 offset;
+  TRY(items_offset(field, holder, &offset));
   TRY(items_open(field,
                  SQL("SELECT position, item, %s FROM %s" OF_LIST
                      " AND position BETWEEN +?3 AND +?4 ORDER BY position",
                      items_spelled_key(field->owner), items_table(field)),
                  holder, &stmt));
-  sqlite3_bind_int64(stmt, 3, first);
-  return visit_selected(field, stmt, sqlite3_bind_int64(stmt, 4, last), load_item, items);
+  sqlite3_bind_int64(stmt, 3, position_plus(first, offset));
+  sqlite3_bind_int64(stmt, 4, position_plus(last, offset));
+  return visit_selected(field, stmt, SQLITE_OK, offset, load_item, items);
 }
 
 /* An error message must be valid UTF-8, so this one escapes each byte that is not ASCII. */
@@ -61,9 +67,19 @@ int items_normalize_key(Connection *connection, const Value *key, Value *normal)
               key->size > SHOWN_BYTES ? "..." : "");
 }
 
+/* Turns a *POSITION that was read into an Item's. */
+static int subtract_offset(const Field *field, Ref holder, i64 *position) {
+  i64 offset;
+  TRY(items_offset(field, holder, &offset));
+  *position = position_plus(*position, -offset);
+  return SQLITE_OK;
+}
+
 int items_end(const Field *field, Ref holder, i64 *position) {
   Ints row;
-  TRY(items_run(field, "SELECT max(position) + 1 FROM %s" OF_LIST, holder, 0, 0, &row));
+  i64 offset;
+  TRY(items_offset(field, holder, &offset));
+  TRY(items_run(field, "SELECT max(position) + ?3 FROM %s" OF_LIST, holder, 1 - offset, 0, &row));
   *position = row.at[0];
   return SQLITE_OK;
 }
@@ -77,19 +93,19 @@ int items_count(const Field *field, Ref holder, i64 *count) {
 
 #define SELECT_ITEM "SELECT 1, position, item FROM %s" OF_LIST
 
-static int items_select(const Field *field, const char *format, Ref holder, i64 parameter,
+static int items_select(const Field *field, const char *format, Ref holder, i64 third, i64 fourth,
                         Item *item, bool *found) {
   Ints row;
-  TRY(items_run(field, format, holder, parameter, 0, &row));
+  TRY(items_run(field, format, holder, third, fourth, &row));
   *found = row.at[0];
   *item = (Item){.position = row.at[1], .ref = row.at[2]};
-  return SQLITE_OK;
+  return *found ? subtract_offset(field, holder, &item->position) : SQLITE_OK;
 }
 
 int items_at(const Field *field, Ref holder, i64 index, Item *item, bool *found) {
   const char *format = index >= 0 ? SELECT_ITEM " ORDER BY position LIMIT 1 OFFSET ?3"
                                   : SELECT_ITEM " ORDER BY position DESC LIMIT 1 OFFSET ?3";
-  return items_select(field, format, holder, index >= 0 ? index : -(index + 1), item, found);
+  return items_select(field, format, holder, index >= 0 ? index : -(index + 1), 0, item, found);
 }
 
 /* The list's number is a literal, so that SQLite can use its index: see ref_indexes.h. */
@@ -108,22 +124,26 @@ int items_find(const Field *field, Ref holder, Ref ref, Item *item, bool *found)
   int rc = sqlite3_bind_int64(stmt, 2, ref);
   *found = statement_next(pool_connection(field->owner), stmt, &rc);
   *item = *found ? (Item){sqlite3_column_int64(stmt, 0), ref} : (Item){0};
-  return statement_close(stmt, rc);
+  TRY(statement_close(stmt, rc));
+  return *found ? subtract_offset(field, holder, &item->position) : SQLITE_OK;
 }
 
 int items_find_among_first(const Field *field, Ref holder, Ref ref, int count, Item *item,
                            bool *found) {
-  Ints row;
-  TRY(items_run(field,
-                "SELECT * FROM (" SELECT_ITEM " ORDER BY position LIMIT +?4) WHERE item = ?3", holder,
-                ref, count, &row));
-  *found = row.at[0];
-  *item = (Item){.position = row.at[1], .ref = row.at[2]};
-  return SQLITE_OK;
+  return items_select(field,
+                      "SELECT * FROM (" SELECT_ITEM " ORDER BY position LIMIT +?4) WHERE item = ?3",
+                      holder, ref, count, item, found);
 }
 
 int items_at_position(const Field *field, Ref holder, i64 position, Item *item, bool *found) {
-  return items_select(field, SELECT_ITEM " AND position = ?3", holder, position, item, found);
+  Ints row;
+  i64 offset;
+  TRY(items_offset(field, holder, &offset));
+  TRY(items_run(field, SELECT_ITEM " AND position = ?3", holder, position_plus(position, offset), 0,
+                &row));
+  *found = row.at[0];
+  *item = *found ? (Item){position, row.at[2]} : (Item){0};
+  return SQLITE_OK;
 }
 
 int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, bool *found) {
@@ -136,5 +156,6 @@ int items_at_key(const Field *field, Ref holder, const Value *key, Item *item, b
   *found = statement_next(pool_connection(field->owner), stmt, &rc);
   *item = (Item){0};
   if (*found) *item = (Item){sqlite3_column_int64(stmt, 0), sqlite3_column_int64(stmt, 1)};
-  return statement_close(stmt, rc);
+  TRY(statement_close(stmt, rc));
+  return *found ? subtract_offset(field, holder, &item->position) : SQLITE_OK;
 }

@@ -7,6 +7,7 @@
 
 #include "base/rollback_guard.h"
 #include "pool/store/internal/drop_table.h"
+#include "pool/store/internal/item_rows.h"
 #include "pool/store/internal/shadow.h"
 
 #define SCRATCH_TABLE "\"%w\".copyext_scratch"
@@ -79,6 +80,7 @@ static int rebuild_tables(const Rebuild *rebuild, Arena *arena) {
   } else if (after->own_lists > 0 && before->own_lists == 0) {
     TRY(shadow_create_table(after, SHADOW_ITEMS));
   }
+  if (before->has_deques && !after->has_deques) TRY(items_drop_offsets(after));
   bool same;
   TRY(shadow_same_rows_table(before, after, &same));
   return same ? SQLITE_OK : rebuild_rows(rebuild, arena);

@@ -12,9 +12,11 @@ static void write_referrers(sqlite3_str *sql, const void *owner, const char *sha
   const Field *field = owner;
   const Pool *level = field->owner;
   if (field->list) {
+    sqlite3_str_appendall(sql, "SELECT holder, item, ");
+    items_write_position(sql, level);
     sqlite3_str_appendf(sql,
-                        "SELECT holder, item, position, %s FROM %s WHERE field = %d AND item %s"
-                        " ORDER BY holder, field, position",
+                        ", %s FROM %s AS i WHERE field = %d AND item %s"
+                        " ORDER BY holder, field, i.position",
                         items_spelled_key(level), level->shadow[SHADOW_ITEMS], field->list_number,
                         shape);
   } else {

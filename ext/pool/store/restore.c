@@ -4,7 +4,6 @@
 #include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/item_rows.h"
-#include "pool/store/internal/item_sql.h"
 #include "pool/store/internal/links.h"
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
@@ -42,7 +41,8 @@ static int relink_unrecorded(Store *store, const Field *field, const Cell *cell,
 static int delete_levels(Store *store, Ref ref, const Record *record) {
   const Pool *type = record->type;
   for (int i = 0; i < type->field_count; i++) {
-    if (record->cells[i].items.count > 0) TRY(items_delete_all(type->fields[i], ref));
+    if (items_have_rows(type->fields[i], &record->cells[i].items))
+      TRY(items_delete_all(type->fields[i], ref));
     TRY(relink_unrecorded(store, type->fields[i], &record->cells[i], false));
   }
   for (int i = 0; i < type->level_count; i++)
@@ -125,7 +125,8 @@ int restore_items(Store *store, const Object *holder, const ItemRange *present,
   }
   TRY(relink_unrecorded(store, field, &before, false));
   TRY(relink_unrecorded(store, field, &after, true));
-  if (present->list.count > 0) TRY(items_delete_between(field, holder->ref, saved->first, saved->last));
+  if (present->list.count > 0)
+    TRY(items_delete_between(field, holder->ref, saved->first, saved->last));
   return items_put_all(field, holder->ref, &saved->list);
 }
 

@@ -66,6 +66,19 @@ SELECT pool_set($orc, 'name', 'thief', 'weapon', $sword);
 -- refuse-check
 SELECT pool_add('node', 'name', 'new', 'children', json_array($arm), 'weight', -1);
 
+-- insert-item-among-crowded
+SELECT pool_set($root, 'watchers', json_array($arm, $leg, $hand, $loose));
+SELECT pool_insert($root, 'watchers', $root, 1);
+
+-- shift-deque
+SELECT pool_alter('var', 'SET arrays = deque');
+SELECT delete_keyed($config, 'café', 1);
+
+-- alter-deques-away
+SELECT pool_alter('var', 'SET arrays = deque');
+SELECT delete_keyed($config, 'café', 0);
+SELECT pool_alter('var', 'SET arrays = vector');
+
 -- simple-add
 BEGIN;
 INSERT INTO copyext_run SELECT pool_add('cell', 'value', name, 'next', $tail) FROM named LIMIT 4;

@@ -12,6 +12,7 @@
 #include "pool/store/check/refs.h"
 #include "pool/store/check/schema.h"
 #include "pool/store/check/values.h"
+#include "pool/store/internal/item_sql.h"
 #include "pool/store/pools.h"
 
 static int read_watermark(Checker *checker, const Pool *root, i64 *watermark) {
@@ -111,8 +112,10 @@ static int check_items(Checker *checker, const Pool *level) {
                         items, level->shadow[SHADOW_ROWS]));
   TRY(check_report_rows(checker, "object %s has items in list number %s, which is not declared",
                         "SELECT quote(holder), quote(field) FROM %s GROUP BY holder, field"
-                        " HAVING typeof(field) <> 'integer' OR field NOT BETWEEN 0 AND %d",
-                        items, level->own_lists - 1));
+                        " HAVING typeof(field) <> 'integer' OR field NOT BETWEEN 0 AND %d"
+                        " AND NOT (%d AND field = " OFFSET_LIST
+                        " AND count(*) = 1 AND item ISNULL)",
+                        items, level->own_lists - 1, level->has_deques));
   return check_report_rows(checker, "object %s has an item at %s, which is not a position",
                            "SELECT quote(holder), quote(position) FROM %s"
                            " WHERE typeof(position) <> 'integer'",

@@ -17,7 +17,15 @@ int items_delete(const Field *field, Ref holder, i64 position);
 int items_delete_between(const Field *field, Ref holder, i64 first, i64 last);
 int items_delete_all(const Field *field, Ref holder);
 
+/* Whether a list whose ITEMS were just read needs items_delete_all to leave no row behind. */
+static inline bool items_have_rows(const Field *field, const ItemList *items) {
+  return items->count > 0 || (field->list && field->owner->has_deques);
+}
+
 /* Adds DISTANCE to every position from FIRST on. */
 int items_shift(const Field *field, Ref holder, i64 first, i64 distance);
+
+/* For a dynamic POOL that stops having deques: stores each index as the position. */
+int items_drop_offsets(const Pool *pool);
 
 #endif

@@ -40,7 +40,7 @@ static int remove_list(Store *store, const Field *field, Ref ref) {
   Cell cell = {0};
   int rc = object_peek_cell(ref, field, &cell);
   if (rc == SQLITE_OK) rc = links_replace(store, field, &cell, NULL, false, true);
-  if (rc == SQLITE_OK && cell.items.count > 0) rc = items_delete_all(field, ref);
+  if (rc == SQLITE_OK && items_have_rows(field, &cell.items)) rc = items_delete_all(field, ref);
   cell_clear(&cell);
   return rc;
 }

@@ -37,7 +37,8 @@ int positions_at_end(const Field *field, Ref holder, i64 *position) {
 static int read_crowded(const Field *field, Ref holder, i64 previous, ItemList *crowded, i64 *gap) {
   sqlite3_stmt *stmt;
   TRY(items_open(field,
-                 SQL("SELECT position, item FROM %s" OF_LIST " AND position > +?3 ORDER BY position",
+                 SQL("SELECT position, item FROM %s" OF_LIST
+                     " AND position > +?3 ORDER BY position",
                      items_table(field)),
                  holder, &stmt));
   int rc = sqlite3_bind_int64(stmt, 3, previous);
@@ -82,7 +83,7 @@ int positions_before(Store *store, const Object *holder, const Field *field, i64
   TRY(check_position(field, holder->ref, next));
   TRY(check_position(field, holder->ref, previous));
   i64 half = (next - previous) / 2;
-  *position = next - (!row.at[HAS_PREVIOUS] ? POSITION_GAP
+  *position = next - (!row.at[HAS_PREVIOUS]  ? POSITION_GAP
                       : half < MOST_OF_A_GAP ? half
                                              : MOST_OF_A_GAP);
   if (*position != next) return SQLITE_OK;

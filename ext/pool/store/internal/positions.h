@@ -1,6 +1,6 @@
 /*
 ** Finds a position for a new item of a typed list. Positions only have to rise, so they are given
-** with wide gaps (see position_of_index), and an item that goes between two others seldom moves any.
+** with wide gaps (see position_of_index). An item that goes between two others seldom moves any.
 */
 #ifndef COPYEXT_POOL_STORE_INTERNAL_POSITIONS_H
 #define COPYEXT_POOL_STORE_INTERNAL_POSITIONS_H
