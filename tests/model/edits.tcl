@@ -21,6 +21,8 @@ set edits {
   {SELECT pool_add('node', 'name', NAME, 'target', NODE, 'seen', json_array(OTHER, NODE))}
   {SELECT pool_set(NODE, 'mesh', pool_add('mesh', 'name', NAME))}
   {REPLACE INTO mesh(name) VALUES(NAME)}
+  {INSERT INTO mesh(name) VALUES(NULL), (NULL), (NULL), (NAME)}
+  {DELETE FROM mesh WHERE name IS NULL}
   {UPDATE OR REPLACE mesh SET name = NAME WHERE ref = MESH}
   {UPDATE node SET size = size + SIZE WHERE name = NAME}
   {UPDATE node SET size = SIZE, name = other.name FROM node AS other WHERE other.ref = node.target}

@@ -81,6 +81,11 @@ static inline bool changes_are_heard_by(const Store *store, const Pool *type, Li
   return store->changes.audience[type->family] >> listener & 1;
 }
 
+/* Whether all that a change of TYPE sets off, if anything, is an entry in the history. */
+static inline bool changes_are_at_most_recorded(const Store *store, const Pool *type) {
+  return (store->changes.audience[type->family] & ~(1 << LISTENER_HISTORY)) == 0;
+}
+
 /* LISTENER hears of POOL's family from now until the catalog is next loaded. */
 static inline void changes_listen(Store *store, const Pool *pool, ListenerId listener) {
   if (!changes_are_heard(store, pool)) store->simple = (SimpleVerdicts){0};

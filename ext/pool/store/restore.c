@@ -163,6 +163,7 @@ int restore_free_slot(Store *store, Ref ref) {
   bool is_kept = false;
   /* Only in a damaged history is it not kept, and pool_forget must cope with that. */
   if (root != store->dropping) TRY(restore_slot_is_kept(store, ref, &is_kept));
+  slots_forget_peeked(store);
   return is_kept ? slots_free(root, ref) : SQLITE_OK;
 }
 

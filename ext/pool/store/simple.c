@@ -1,5 +1,6 @@
 #include "pool/store/simple.h"
 
+#include "pool/store/changes.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
@@ -62,7 +63,7 @@ static int add_simply(void *argument) {
     Ref target = root->fields[i]->kind == FIELD_STRONG ? cell_ref(&write->record->cells[i]) : 0;
     if (target) TRY(counts_add_shared(store, target, 1));
   }
-  return SQLITE_OK;
+  return CHANGES_REPORT(store, (&(Object){write->ref, root}), CHANGE_ADD);
 }
 
 static int add_as_usual(void *argument) {
@@ -112,7 +113,8 @@ static int remove_simply(void *argument) {
   SimpleWrite *write = argument;
   Store *store = write->store;
   DeletedRow row;
-  TRY(rows_delete_lone(write->root, write->ref, &row, &write->removed));
+  if (!changes_are_heard(store, write->root))
+    TRY(rows_delete_lone(write->root, write->ref, &row, &write->removed));
   if (!write->removed) return object_remove_ref(store, write->ref, &write->removed);
   for (int i = 0; i < row.target_count; i++)
     TRY(counts_add_shared(store, row.targets[i], -1));

@@ -76,6 +76,17 @@ static int try_preparing_writes(Connection *connection, const Pool *pool) {
                        pool->schema, NULL);
 }
 
+static int try_preparing_history(Store *store) {
+  static const char *const formats[] = {
+      "INSERT INTO \"%w\".copyext_changes SELECT * FROM \"%w\".copyext_changes WHERE 0",
+      "INSERT INTO \"%w\".copyext_steps SELECT * FROM \"%w\".copyext_steps WHERE 0",
+      "UPDATE \"%w\".copyext_changes SET id = 0", "DELETE FROM \"%w\".copyext_changes",
+      "DELETE FROM \"%w\".copyext_steps"};
+  for (int i = 0; i < COUNT_OF(formats); i++)
+    TRY(try_preparing(store->connection, formats[i], store->schema, store->schema));
+  return SQLITE_OK;
+}
+
 static bool takes_part_in_inverse(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
     if (pool->fields[i]->inverse_name || pool->fields[i]->has_inverse) return true;
@@ -84,7 +95,8 @@ static bool takes_part_in_inverse(const Pool *pool) {
 }
 
 static int judge_tables(Store *store, const Pool *root, bool *is_simple) {
-  if (root->dynamic || changes_are_heard(store, root)) return SQLITE_OK;
+  if (root->dynamic || !changes_are_at_most_recorded(store, root)) return SQLITE_OK;
+  if (changes_are_heard(store, root)) TRY(try_preparing_history(store));
   TRY(judge_once(store, NULL, judge_schemas, &store->simple.schemas, is_simple));
   for (int i = root->index; *is_simple && i < store->catalog->count; i++) {
     const Pool *pool = store->catalog->at[i];
@@ -140,6 +152,8 @@ static int judge_link(Store *store, const Field *field, Ref ref, bool *is_simple
   *is_simple = target.type && field_accepts(field, target.type) &&
                (field->kind == FIELD_WEAK || target.type->lifetime != LIFE_UNIQUE);
   if (!*is_simple || field->kind == FIELD_WEAK) return SQLITE_OK;
+  *is_simple = target.type->is_unrecorded == field->owner->is_unrecorded;
+  if (!*is_simple) return SQLITE_OK;
   return simple_tables(store, target.type->root, is_simple);
 }
 

@@ -9,8 +9,8 @@
 **   The moment  The transaction has the write lock already, so no statement commits by itself and
 **               the catalog cannot change. No other write is under way, and no access is open.
 **   The tables  Each family that the write may touch is typed, has no part in an INVERSE, and has
-**               nobody listening to its changes. No trigger or foreign key is on the store's
-**               tables, and the authorizer lets us write them.
+**               nobody but the history listening to its changes. No trigger or foreign key is on
+**               the store's tables, and the authorizer lets us write them.
 **   An add      The object has one row, which is written first, so that its constraints come before
 **               any other change. No DEFAULT or CHECK calls a function, which might call copyext.
 **               Its refs were found good beforehand, and it has no list items.

@@ -105,6 +105,7 @@ void measure_memory(void);
 void measure_calls(void);
 void measure_writes(void);
 void measure_bystanders(void);
+void measure_history(void);
 void measure_file_size(void);
 
 #endif

@@ -506,6 +506,16 @@ UPDATE node SET name = printf('%.300c', 'x'), children = json_array($loose, $leg
 SELECT pool_step('edit');
 SELECT deep_copy($dragon);
 
+-- history-record-simple-add
+SELECT pool_step('edit'), pool_add('cell'), pool_add('cell'), pool_undo();
+BEGIN;
+INSERT INTO cell(value, next) SELECT name, $tail FROM named LIMIT 4;
+
+-- history-record-simple-removal
+SELECT pool_step('edit'), pool_add('cell'), pool_undo();
+BEGIN;
+SELECT pool_remove($tail);
+
 -- undo
 SELECT pool_step('edit'), pool_remove($globals), pool_remove($cube), pool_remove($tail), pool_morph($orc, 'boss'),
        pool_set($elf, 'name', 'fay'), pool_take($root, 'children', $arm), delete_keyed($config, 'deep'),
