@@ -9,7 +9,7 @@ set scene_schema {
     target WEAK node ON REMOVE NULL, seen WEAK node[]
   );
   CREATE VIRTUAL TABLE lamp USING pool(watts DEFAULT (abs(random()) % 100), spares REF mesh[], extends = node);
-  CREATE VIRTUAL TABLE var USING dynamic_pool;
+  CREATE VIRTUAL TABLE var USING dynamic_pool(arrays = deque);
   CREATE VIRTUAL TABLE selection USING pool(nodes WEAK node[] ON REMOVE DROP, history = no);
   INSERT INTO selection(nodes) VALUES(NULL);
 }

@@ -5,7 +5,8 @@ void entry_clear(Entry *entry) {
   case ENTRY_FIELDS: record_clear(&entry->fields); break;
   case ENTRY_ITEMS: item_list_clear(&entry->items.list); break;
   case ENTRY_SIDE_ROWS: side_content_clear(&entry->side); break;
-  case ENTRY_HOLDERS: break;
+  case ENTRY_HOLDERS:
+  case ENTRY_SHIFT: break;
   default: image_clear(&entry->image);
   }
 }
@@ -115,6 +116,10 @@ void entry_pack(const Entry *entry, Packer *packer) {
   case ENTRY_FIELDS: pack_fields(packer, &entry->fields); break;
   case ENTRY_ITEMS: pack_range(packer, &entry->items); break;
   case ENTRY_HOLDERS: pack_integer(packer, entry->gained); break;
+  case ENTRY_SHIFT:
+    pack_integer(packer, entry->first);
+    pack_integer(packer, entry->gained);
+    break;
   case ENTRY_SIDE_ROWS: side_content_pack(&entry->side, packer); break;
   default: pack_image(packer, &entry->image);
   }
@@ -122,7 +127,11 @@ void entry_pack(const Entry *entry, Packer *packer) {
 
 static int unpack_entry(Store *store, Unpacking *from, const Pool *root, Entry *entry) {
   if (entry->kind == ENTRY_SIDE_ROWS) return side_content_unpack(store, from, &entry->side);
-  if (entry->kind == ENTRY_HOLDERS) {
+  if (entry->kind == ENTRY_SHIFT) {
+    from->is_damaged = !root->has_keyed_items;
+    entry->first = unpack_integer(from, 0, INT32_MAX);
+  }
+  if (entry->kind == ENTRY_SHIFT || entry->kind == ENTRY_HOLDERS) {
     entry->gained = unpack_integer(from, -INT32_MAX, INT32_MAX);
     return SQLITE_OK;
   }

@@ -1,7 +1,8 @@
 /*
 ** An "entry" of the history names one part of one object, and has the state that the part does not
 ** have now: the former one while its step is done, and the later one while that is undone. To undo
-** an entry and to redo it are therefore the same act, a swap with what is stored.
+** an entry and to redo it are therefore the same act, a swap with what is stored. Two kinds of
+** entry hold a difference instead.
 **
 ** A step's entries are swapped in the reverse of their order to undo it, and in order to redo it.
 ** The tables so pass only through states that they have had, and no constraint gets in the way.
@@ -24,6 +25,7 @@ typedef enum EntryKind {
   ENTRY_FIELDS,    /* `fields` */
   ENTRY_ITEMS,     /* `items` */
   ENTRY_HOLDERS,   /* `gained`, which is not swapped: undo subtracts it, and redo adds it */
+  ENTRY_SHIFT,     /* `first`, `gained`: as CHANGE_SHIFT. It is not swapped either */
   ENTRY_SIDE_ROWS  /* `side` */
 } EntryKind;
 
@@ -33,7 +35,7 @@ typedef struct Entry {
   Image image;
   Record fields; /* its type is the level that declares all the fields given. None is a list */
   ItemRange items;
-  i64 gained;
+  i64 first, gained;
   SideContent side;
 } Entry;
 

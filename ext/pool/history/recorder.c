@@ -113,6 +113,9 @@ static int recorder_hear(Store *store, const StoreChange *change) {
   case CHANGE_POSITIONS:
     return record_items(store, object->ref,
                         (ItemRange){change->field, change->first, change->last});
+  case CHANGE_SHIFT:
+    return log_append(store, &(Entry){ENTRY_SHIFT, object->ref, .first = change->first,
+                                      .gained = change->gained});
   case CHANGE_HOLDERS:
     return log_append(store, &(Entry){ENTRY_HOLDERS, object->ref, .gained = change->gained});
   case CHANGE_SIDE_ROWS: return record_side_rows(store, change);

@@ -102,12 +102,15 @@ static bool part_is_absent(const Object *object, const Entry *entry) {
 static int replay_entry(void *context, i64 id, const Entry *entry) {
   Replay *replay = context;
   Store *store = replay->store;
-  if (entry->kind == ENTRY_HOLDERS) {
-    return restore_holders(store, entry->ref, replay->is_undo ? -entry->gained : entry->gained);
-  }
+  i64 gained = replay->is_undo ? -entry->gained : entry->gained;
+  if (entry->kind == ENTRY_HOLDERS) return restore_holders(store, entry->ref, gained);
   Object object;
   TRY(object_find(store, entry->ref, &object));
   if (part_is_absent(&object, entry)) return SQLITE_OK;
+  if (entry->kind == ENTRY_SHIFT) {
+    i64 first = replay->is_undo ? entry->first + entry->gained : entry->first;
+    return object.type ? restore_shift(store, &object, first, gained) : SQLITE_OK;
+  }
   Entry present = {entry->kind, entry->ref};
   int rc = swap_part(replay, &object, entry, &present);
   if (rc == SQLITE_OK) rc = log_replace(store, id, &present);

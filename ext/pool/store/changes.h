@@ -31,7 +31,8 @@ typedef enum StoreChangeKind {
 
   /* The rest concern only how things are stored. */
   CHANGE_POSITIONS, /* `field`, `first`, `last`: items move within these positions, in order */
-  CHANGE_HOLDERS,   /* `gained`: strong refs to the object come or, if it is negative, go */
+  CHANGE_SHIFT, /* `field`, `first`, `gained`: each index of an array from `first` on gains that */
+  CHANGE_HOLDERS,  /* `gained`: strong refs to the object come or, if it is negative, go */
   CHANGE_SIDE_ROWS /* `rows`. The object has only a ref, which may be dead, and its family's root */
 } StoreChangeKind;
 

@@ -103,7 +103,7 @@ int list_unbind(Store *store, const ItemPlace *place) {
 int list_shift(Store *store, const Object *holder, const Field *field, i64 first, i64 distance) {
   assert(store->write_depth > 0 && field->list);
   TRY(access_check(store, holder, NULL, INTENT_MODIFY));
-  TRY(CHANGES_REPORT(store, holder, CHANGE_POSITIONS, .field = field,
-                     .first = distance < 0 ? first + distance : first, .last = INT64_MAX));
+  TRY(CHANGES_REPORT(store, holder, CHANGE_SHIFT, .field = field, .first = first,
+                     .gained = distance));
   return items_shift(field, holder->ref, first, distance);
 }

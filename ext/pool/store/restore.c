@@ -130,6 +130,11 @@ int restore_items(Store *store, const Object *holder, const ItemRange *present,
   return items_put_all(field, holder->ref, &saved->list);
 }
 
+int restore_shift(Store *store, const Object *array, i64 first, i64 distance) {
+  assert(store->write_depth > 0 && array->type->has_keyed_items);
+  return items_shift(array->type->fields[DYNAMIC_ELEMENTS], array->ref, first, distance);
+}
+
 int restore_holders(Store *store, Ref ref, i64 gained) {
   int unheld = store->unheld.count;
   int rc = counts_add(store, ref, gained);

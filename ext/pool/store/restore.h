@@ -47,6 +47,9 @@ int item_range_read(Ref holder, ItemRange *range);
 int restore_items(Store *store, const Object *holder, const ItemRange *present,
                   const ItemRange *saved);
 
+/* Adds DISTANCE to each index of the dynamic ARRAY from FIRST on. */
+int restore_shift(Store *store, const Object *array, i64 first, i64 distance);
+
 /* Adds GAINED, which may be negative, to the count of REF, if that finds anything. */
 int restore_holders(Store *store, Ref ref, i64 gained);
 
