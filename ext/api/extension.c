@@ -10,6 +10,7 @@
 #include "base/stored_code.h"
 #include "copyext.h"
 #include "pool/history/recorder.h"
+#include "pool/instance/listener.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/former_values.h"
 #include "pool/store/on_change.h"
@@ -19,8 +20,8 @@ enum { OLDEST_SQLITE = 3040000 };
 
 /* copyext_version is registered last, so extension_is_loaded can take it as a sign of the rest. */
 static const Function *const function_tables[] = {
-    object_functions, copy_functions,  type_functions,    own_functions,       dynamic_functions,
-    row_functions,    graph_functions, history_functions, connection_functions};
+    object_functions, copy_functions,  type_functions,    own_functions,      dynamic_functions,
+    row_functions,    graph_functions, history_functions, instance_functions, connection_functions};
 
 static void extension_destroy(Connection *connection) {
   Extension *extension = extension_of(connection);
@@ -81,6 +82,7 @@ static int extension_new(sqlite3 *db, char **error, Extension **extension) {
   (*extension)->connection = (Connection){db, .references = 1, .destroy = extension_destroy};
   (*extension)->stores.connection = &(*extension)->connection;
   (*extension)->stores.listeners[LISTENER_HISTORY] = &history_listener;
+  (*extension)->stores.listeners[LISTENER_INSTANCES] = &instance_listener;
   (*extension)->stores.listeners[LISTENER_ON_CHANGE] = &on_change_listener;
   (*extension)->stores.listeners[LISTENER_FORMER_VALUES] = &former_values_listener;
   return SQLITE_OK;

@@ -8,6 +8,8 @@
 #include "pool/store/changes.h"
 #include "pool/store/commit_guard.h"
 #include "pool/store/hooks.h"
+#include "pool/store/origins.h"
+#include "pool/store/overrides.h"
 #include "pool/store/pools.h"
 #include "pool/store/rebuild.h"
 #include "pool/store/recount.h"
@@ -72,6 +74,9 @@ static int alter_under_old_catalog(Alteration *alteration) {
     TRY(commit_guard_prepare_drop(store, plan->at[i].before));
   TRY(recount_begin(store, plan->change.field, redeclaration_field(plan), &alteration->recount));
   TRY(storage_format_raise(store, plan->at->after->declaration.format));
+  if (plan->change.field && origins_are_stored(store)) {
+    TRY(overrides_redeclare(store, plan->change.field, redeclaration_field(plan)));
+  }
   return redeclaration_drop_tables(plan);
 }
 

@@ -65,6 +65,12 @@ static inline bool entry_has_copy(const CopyEntry *entry) {
   return entry->state >= STATE_SHARED;
 }
 
+/* Whether this copy, or one of its hooks, made the original's copy. */
+static inline bool entry_has_new_copy(const CopyEntry *entry) {
+  return (entry->state == STATE_WRITTEN || entry->state == STATE_REGISTERED) &&
+         entry->made != entry->ref;
+}
+
 /*
 ** The target of a ref that marking did not follow, because the field is ON COPY KEEP or an earlier
 ** step had met the target. Another field may still bring it into this step.
@@ -86,6 +92,7 @@ typedef struct Copy {
   RefMap placeholder_targets; /* the original that each placeholder stands for */
   RefList with_placeholders;  /* copies that hold placeholders */
   RefList registered;         /* originals whose hook-made copies have yet to be relinked */
+  int linked_end;             /* copy_link has dealt with the entries below this index */
   bool in_step;               /* a step is running and none of its hooks is: no other may start */
   bool failed;                /* a step failed, so entries may name copies that were undone */
 } Copy;
@@ -95,6 +102,7 @@ typedef struct CopyStep {
   const RefList *roots;
   int first;     /* the index of the first entry that this step added */
   int roots_end; /* the entries from `first` to below this are roots */
+  int end;       /* one past the last entry that it marked itself, and not through a hook */
   bool is_plan;  /* for copy_plan: the step only marks */
   Record *sets;  /* by Pool.index: the option "set", for each type that a root has */
   RefMap kept;   /* of KeptTarget */
@@ -174,6 +182,21 @@ int copy_resolve(CopyStep *step, Ref holder, Fallback fallback, Ref target, Ref 
 ** targets.
 */
 int copy_relink(CopyStep *step, int first);
+
+/*
+** After phase 4, once no hook is open: makes the new copies members of instances, as the option
+** "link" says, and records which of their fields the other options gave.
+*/
+int copy_link(CopyStep *step);
+
+/* For "link": true, after phase 1: refuses a root that would not get a copy of its own. */
+int copy_check_linkable(const CopyStep *step);
+
+/* Records the options "keep" and "null" as rules of the new INSTANCE. */
+int copy_link_rules(const Copy *copy, Ref instance);
+
+/* Records what the option "set" wrote with the row of ROOT's copy as overrides, if it is linked. */
+int copy_link_set(CopyStep *step, const CopyEntry *root);
 
 /* Runs after_copy, at each level that gives it, for the copy REF if that is still alive. */
 int copy_run_after_hooks(Copy *copy, Ref original, Ref ref);

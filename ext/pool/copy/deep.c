@@ -3,6 +3,7 @@
 
 #include "pool/copy/copy.h"
 #include "pool/store/hooks.h"
+#include "pool/store/origins.h"
 #include "pool/store/read.h"
 #include "pool/store/upkeep.h"
 
@@ -109,9 +110,11 @@ static int run_step(CopyStep *step, RefList *roots) {
   TRY(copy_add_mapped(copy, NULL));
   TRY(copy_mark(step));
   TRY(check_roots(copy->store, roots, copy));
+  TRY(copy_check_linkable(step));
   TRY(copy_write(step));
   TRY(run_hooks(step));
   TRY(copy_relink(step, first_to_relink));
+  if (copy->open_hooks == 0) TRY(copy_link(step));
   for (int i = 0; i < roots->count; i++) {
     const CopyEntry *root = copy_find(copy, roots->at[i]);
     roots->at[i] = root && entry_has_copy(root) ? root->made : 0;
@@ -146,42 +149,99 @@ int copy_run_after_hooks(Copy *copy, Ref original, Ref ref) {
 static int run_all_after_hooks(Copy *copy) {
   for (int i = 0; i < copy->walk.met.count && !copy->failed; i++) {
     const CopyEntry *entry = copy_entry(copy, i);
-    if (entry->state != STATE_WRITTEN && entry->state != STATE_REGISTERED) continue;
-    if (entry->made == entry->ref || !entry_type(copy, entry)->has_after_copy) continue;
+    if (!entry_has_new_copy(entry) || !entry_type(copy, entry)->has_after_copy) continue;
     TRY(copy_run_after_hooks(copy, entry->ref, entry->made));
   }
   return check_no_step_failed(copy);
 }
 
-static int copy_roots(Copy *copy, RefList *roots, const Value *json, bool is_outermost) {
+static int copy_roots(Copy *copy, RefList *roots, const CopyOptions *options, bool is_outermost) {
   TRY(check_between_steps(copy));
   TRY(check_no_step_failed(copy));
-  CopyOptions options = {.outer = copy->options};
   CopyStep step = {copy, roots};
-  int rc = copy_options_parse(copy->catalog, json, &options);
-  copy->options = &options;
+  copy->options = options;
   copy->in_step = true;
-  if (rc == SQLITE_OK) rc = run_step(&step, roots);
+  int rc = run_step(&step, roots);
   copy->in_step = false;
   copy_step_clear(&step);
   if (rc == SQLITE_OK && is_outermost) rc = run_all_after_hooks(copy);
   copy->failed |= rc != SQLITE_OK;
-  copy->options = options.outer;
-  copy_options_clear(&options);
+  copy->options = options->outer;
   return rc;
 }
 
-int deep_copy(Store *store, RefList *roots, const Value *options) {
-  if (store->copy) return copy_roots((Copy *)store->copy, roots, options, false);
+int ref_pairs_add(RefMap *pairs, Ref ref, Ref made) {
+  RefPair *pair;
+  TRY(REF_MAP_ADD(pairs, ref, &pair, NULL));
+  pair->made = made;
+  return SQLITE_OK;
+}
+
+static int add_given_pairs(Copy *copy, const RefMap *pairs) {
+  for (int i = 0; i < pairs->count; i++) {
+    const RefPair *pair = ref_map_at(pairs, i);
+    const Pool *family = catalog_family(copy->catalog, pair->ref);
+    if (!family) continue;
+    CopyEntry *entry;
+    TRY(WALK_MEET(&copy->walk, pair->ref, &entry, NULL));
+    entry_set_copy(entry, family, pair->made == pair->ref ? STATE_SHARED : STATE_MAPPED,
+                   pair->made);
+  }
+  return SQLITE_OK;
+}
+
+static int list_new_pairs(const Copy *copy, RefMap *pairs) {
+  for (int i = 0; i < copy->walk.met.count; i++) {
+    const CopyEntry *entry = copy_entry(copy, i);
+    if (entry_has_new_copy(entry)) TRY(ref_pairs_add(pairs, entry->ref, entry->made));
+  }
+  return SQLITE_OK;
+}
+
+int deep_copy_paired(Store *store, RefList *roots, const CopyOptions *options, RefMap *pairs) {
+  assert(!store->copy && !options->outer);
+  if (options->link == LINK_TRUE) TRY(origins_create_tables(store));
   Copy *copy;
   TRY(copy_new(store, &copy));
   store->copy = &copy->map;
   copy->map.running = true;
   copy_map_publish(store->connection, &copy->map);
-  int rc = copy_roots(copy, roots, options, true);
+  int rc = pairs ? add_given_pairs(copy, pairs) : SQLITE_OK;
+  if (rc == SQLITE_OK) rc = copy_roots(copy, roots, options, true);
+  if (rc == SQLITE_OK && pairs) rc = list_new_pairs(copy, pairs);
   copy->map.running = false;
   store->copy = NULL;
   copy_map_release(&copy->map);
+  return rc;
+}
+
+/* Each root gives an instance that shares nothing with the others, even if it is given twice. */
+static int copy_each_root(Store *store, RefList *roots, const CopyOptions *options) {
+  for (int i = 0; i < roots->count; i++) {
+    if (roots->at[i]) TRY(deep_copy_paired(store, &(RefList){&roots->at[i], 1}, options, NULL));
+  }
+  return SQLITE_OK;
+}
+
+static int join_running_copy(Copy *copy, RefList *roots, CopyOptions *options) {
+  options->outer = copy->options;
+  if (options->link != LINK_TRUE) return copy_roots(copy, roots, options, false);
+  return fail(copy->store->connection,
+              "a hook's deep_copy is part of the copy that ran the hook, so it cannot make an "
+              "instance of its own");
+}
+
+int deep_copy(Store *store, RefList *roots, const Value *json) {
+  Copy *running = (Copy *)store->copy;
+  CopyOptions options = {0};
+  int rc = copy_options_parse(store->catalog, json, &options);
+  if (rc != SQLITE_OK && running) running->failed = true;
+  if (rc == SQLITE_OK) {
+    rc = running                     ? join_running_copy(running, roots, &options)
+         : options.link == LINK_TRUE ? copy_each_root(store, roots, &options)
+                                     : deep_copy_paired(store, roots, &options, NULL);
+  }
+  copy_options_clear(&options);
   return rc;
 }
 

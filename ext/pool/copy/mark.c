@@ -109,6 +109,7 @@ int copy_mark(CopyStep *step) {
     end = walk->met.count;
     rc = mark_depth(step, first, end, &order);
   }
+  step->end = walk->met.count;
   index_list_clear(&order);
   edge_reader_close(&walk->edges);
   return rc;

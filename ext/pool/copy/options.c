@@ -8,6 +8,12 @@ typedef struct OptionReader {
   CopyOptions *options;
 } OptionReader;
 
+int copy_options_add_override(CopyOptions *options, RuleOverride override) {
+  TRY(ARRAY_RESERVE(options));
+  options->at[options->count++] = override;
+  return SQLITE_OK;
+}
+
 static int read_override(const OptionReader *reader, const JsonMember *member, OnCopy rule) {
   Connection *connection = reader->catalog->connection;
   CopyOptions *options = reader->options;
@@ -25,9 +31,7 @@ static int read_override(const OptionReader *reader, const JsonMember *member, O
     if (options->at[i].rule == override.rule) return SQLITE_OK;
     return fail(connection, "%s is in \"keep\" too", label);
   }
-  TRY(ARRAY_RESERVE(options));
-  options->at[options->count++] = override;
-  return SQLITE_OK;
+  return copy_options_add_override(options, override);
 }
 
 static int read_kept_field(void *reader, const JsonMember *member) {
@@ -39,11 +43,12 @@ static int read_nulled_field(void *reader, const JsonMember *member) {
 }
 
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options) {
-  enum { SET, KEEP, NULLED, MAP, MATCH, END };
+  enum { SET, KEEP, NULLED, MAP, LINK, MATCH, END };
   const JsonKey keys[] = {[SET] = {"set", KEY_TAKES_OBJECT},
                           [KEEP] = {"keep", .each = read_kept_field},
                           [NULLED] = {"null", .each = read_nulled_field},
                           [MAP] = {"map", KEY_TAKES_OBJECT},
+                          [LINK] = {"link", KEY_TAKES_BOOLEAN},
                           [MATCH] = {options->is_import ? "match" : NULL, KEY_TAKES_OBJECT},
                           [END] = {0}};
   if (value_is_null(json)) return SQLITE_OK;
@@ -55,6 +60,9 @@ int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *o
   options->set = json_keys_take(&given, SET);
   options->map = json_keys_take(&given, MAP);
   options->match = json_keys_take(&given, MATCH);
+  Value link = json_keys_take(&given, LINK);
+  if (link.type == SQLITE_INTEGER) options->link = link.integer ? LINK_TRUE : LINK_FALSE;
+  value_clear(&link);
   json_keys_clear(&given);
   return rc;
 }

@@ -11,6 +11,13 @@ typedef struct RuleOverride {
   OnCopy rule; /* ON_COPY_KEEP or ON_COPY_NULL */
 } RuleOverride;
 
+/* The option "link". */
+typedef enum LinkOption {
+  LINK_UNSAID, /* in a copy, an instance whose root is taken in gives another instance */
+  LINK_TRUE,   /* the copy is an instance of its original */
+  LINK_FALSE   /* no copy is linked */
+} LinkOption;
+
 typedef struct CopyOptions {
   const struct CopyOptions
       *outer;       /* in a hook, the enclosing call's, whose overrides still apply */
@@ -19,11 +26,15 @@ typedef struct CopyOptions {
   Value match;      /* a JSON object, or absent: see match.h */
   RuleOverride *at; /* one for each field in "keep" and "null" */
   int count, capacity;
+  LinkOption link;
+  Ref instance; /* with LINK_TRUE: the instance that the copies join, or 0 to start one */
 } CopyOptions;
 
 /* JSON may be NULL. The caller zeroes OPTIONS, and clears them whatever the result. */
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options);
 void copy_options_clear(CopyOptions *options);
+
+int copy_options_add_override(CopyOptions *options, RuleOverride override);
 
 /*
 ** The override for FIELD in an object of TYPE, or NULL. An inner call's wins over an outer call's,

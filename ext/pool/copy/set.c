@@ -32,6 +32,7 @@ int copy_set_afterwards(CopyStep *step, const CopyEntry *root) {
   const Record *set;
   if (root->state == STATE_WRITTEN && step_has(step, root)) {
     const Pool *type = entry_type(copy, root);
+    TRY(copy_link_set(step, root));
     if (!type->has_inverse_fields) return SQLITE_OK;
     TRY(copy_step_set(step, type, &set));
     return reparent(copy->store, root->made, set);

@@ -19,13 +19,10 @@ void catalog_release(Catalog *catalog) {
 }
 
 bool catalog_is_storage(const Catalog *catalog, const char *name) {
-  static const char *const catalog_tables[] = {"copyext_format",
-                                               "copyext_pools",
-                                               "copyext_families",
-                                               "copyext_accesses",
-                                               "copyext_steps",
-                                               "copyext_changes",
-                                               NULL};
+  static const char *const catalog_tables[] = {
+      "copyext_format",   "copyext_pools",     "copyext_families",
+      "copyext_accesses", "copyext_steps",     "copyext_changes",
+      "copyext_links",    "copyext_overrides", NULL};
   if (name_index(catalog_tables, name, (int)strlen(name)) >= 0) return true;
   const char *suffix = strrchr(name, '_');
   for (int i = 0; suffix && i < catalog->count; i++) {

@@ -77,6 +77,15 @@ static int remove_duplicates(Store *store, const Pool *level, Ref ref, const Rec
   return SQLITE_OK;
 }
 
+int object_find_duplicate(const Object *object, const Record *record, Ref *duplicate) {
+  *duplicate = 0;
+  for (const Pool *level = record->type; level; level = level->parent) {
+    for (int i = 0; i < level->declaration.keys.count && !*duplicate; i++)
+      TRY(rows_find_duplicate(&level->declaration.keys.at[i], record, object->ref, duplicate));
+  }
+  return SQLITE_OK;
+}
+
 static int report_write(Store *store, const Object *object, const Pool *level,
                         const Record *record) {
   for (int i = 0; i < level->declaration.fields.count; i++) {

@@ -30,6 +30,9 @@ int object_omit_unchanged(Store *store, const Object *object, Record *record);
 */
 int object_update_summary(Store *store, const Object *object, const Field *field, Value value);
 
+/* Another object that has a UNIQUE value which RECORD would give OBJECT, or 0. */
+int object_find_duplicate(const Object *object, const Record *record, Ref *duplicate);
+
 /* For UPDATE OR REPLACE: each NULL that RECORD gives a NOT NULL field becomes its DEFAULT. */
 int object_default_nulls(Store *store, const Object *object, Record *record);
 

@@ -19,30 +19,28 @@ void origin_list_clear(OriginList *list) {
   *list = (OriginList){0};
 }
 
-const SideTable *origins_table(void) {
-  static const SideTable table = {"copyext_links", {"ref"}};
-  return &table;
-}
+const SideTable origins_table = {"copyext_links", {"ref"}};
 
 static void listen_to_all_pools(Store *store) {
+  store->instances.load = store->catalog_loads;
   for (int i = 0; i < store->catalog->count; i++)
     changes_listen(store, store->catalog->at[i], LISTENER_INSTANCES);
 }
 
 int origins_subscribe(Store *store) {
-  int rc =
-      sqlite3_table_column_metadata(store->connection->db, store->schema, origins_table()->name,
-                                    "leads", NULL, NULL, NULL, NULL, NULL);
+  int rc = sqlite3_table_column_metadata(store->connection->db, store->schema, origins_table.name,
+                                         "leads", NULL, NULL, NULL, NULL, NULL);
   if (rc == SQLITE_OK) listen_to_all_pools(store);
   return rc == SQLITE_ERROR ? SQLITE_OK : rc;
 }
 
-static int origins_create_tables(Store *store) {
+int origins_create_tables(Store *store) {
   static const char *const statements[] = {
       "CREATE TABLE " LINKS_TABLE "(ref INTEGER PRIMARY KEY, instance INTEGER NOT NULL,"
       " origin INTEGER NOT NULL, leads INTEGER NOT NULL)",
       "CREATE INDEX \"%w\".copyext_links_by_instance ON copyext_links(instance, origin)",
       "CREATE INDEX \"%w\".copyext_links_by_origin ON copyext_links(origin) WHERE leads"};
+  if (origins_are_stored(store)) return SQLITE_OK;
   /* If this call fails, the tables go again, and so must the listening. */
   store->catalog_is_stale = true;
   for (int i = 0; i < COUNT_OF(statements); i++)
@@ -129,7 +127,7 @@ int origins_led_by_members(Store *store, Ref instance, OriginList *found) {
 
 static int report_origin_row(Store *store, Ref ref) {
   Value key = value_integer(ref);
-  return changes_report_side_rows(store, &(SideRows){origins_table(), &key, 1});
+  return changes_report_side_rows(store, &(SideRows){&origins_table, &key, 1});
 }
 
 /* Feeds (ref, instance, origin), with the origin negated in a row that leads. */
@@ -152,7 +150,7 @@ static bool feed_next_origin(Feed *feed) {
 int origins_add(Store *store, const OriginList *origins) {
   assert(store->write_depth > 0);
   if (origins->count == 0) return SQLITE_OK;
-  if (!origins_are_stored(store)) TRY(origins_create_tables(store));
+  assert(origins_are_stored(store));
   for (int i = 0; i < origins->count; i++) {
     const Pool *root = catalog_family(store->catalog, origins->at[i].ref);
     if (changes_are_heard_by(store, root, LISTENER_HISTORY))

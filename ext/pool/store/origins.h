@@ -33,16 +33,18 @@ typedef struct OriginList {
 int origin_list_add(OriginList *list, Origin origin);
 void origin_list_clear(OriginList *list);
 
-const SideTable *origins_table(void);
+extern const SideTable origins_table;
 
 /* For Listener.subscribe: has LISTENER_INSTANCES hear of every pool, if the tables exist. */
 int origins_subscribe(Store *store);
 
 /* Whether the database has the two tables. */
 static inline bool origins_are_stored(const Store *store) {
-  const Catalog *catalog = store->catalog;
-  return catalog->count > 0 && changes_are_heard_by(store, catalog->at[0], LISTENER_INSTANCES);
+  return store->instances.load == store->catalog_loads;
 }
+
+/* Creates them, unless it has. */
+int origins_create_tables(Store *store);
 
 int origin_find(Store *store, Ref ref, Origin *origin);
 
@@ -57,7 +59,7 @@ int origins_led_by(Store *store, Ref origin, OriginList *found);
 /* The rows that lead, and whose origin is a member of INSTANCE. */
 int origins_led_by_members(Store *store, Ref instance, OriginList *found);
 
-/* Makes members of objects that are none. It creates the tables if need be. */
+/* Makes members of objects that are none. */
 int origins_add(Store *store, const OriginList *origins);
 
 /* Makes the member REF an ordinary object, and drops its overrides. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "pool/store/internal/item_sql.h"
 
 #define OVERRIDES_TABLE "\"%w\".copyext_overrides"
 #define SELECT_OVERRIDES "SELECT o.ref, kind, field, item, value FROM "
@@ -24,10 +25,7 @@ const Pool *override_pool(const Override *override, const Catalog *catalog) {
   return NULL;
 }
 
-const SideTable *overrides_table(void) {
-  static const SideTable table = {"copyext_overrides", {"ref", "kind", "field", "item"}};
-  return &table;
-}
+const SideTable overrides_table = {"copyext_overrides", {"ref", "kind", "field", "item"}};
 
 int overrides_create_table(Store *store) {
   return statement_execute(store->connection,
@@ -114,7 +112,7 @@ static int override_run(Store *store, const char *format, const Override *row, V
                                    row->field.size ? value_borrow(&row->field) : value_text(""),
                                    value_integer(row->item), value_borrow(&row->value)};
   if (!value) {
-    TRY(changes_report_side_rows(store, &(SideRows){overrides_table(), keys, OVERRIDE_KEYS}));
+    TRY(changes_report_side_rows(store, &(SideRows){&overrides_table, keys, OVERRIDE_KEYS}));
   }
   sqlite3_stmt *stmt;
   int rc = statement_open(store->statements, SQL(format, store->schema), &stmt);
@@ -139,7 +137,7 @@ int overrides_delete(Store *store, const Override *override) {
 
 int overrides_delete_all(Store *store, Ref ref) {
   Value key = value_integer(ref);
-  TRY(changes_report_side_rows(store, &(SideRows){overrides_table(), &key, 1}));
+  TRY(changes_report_side_rows(store, &(SideRows){&overrides_table, &key, 1}));
   return statement_run(store->statements,
                        SQL("DELETE FROM " OVERRIDES_TABLE " WHERE ref = ?1", store->schema),
                        INTS(ref), NULL);
@@ -180,13 +178,30 @@ static int splice_marks(Store *store, const Override *row, i64 nth, int deleted,
   return rc;
 }
 
-int overrides_note_insertion(Store *store, const Occurrence *inserted) {
-  Override added =
-      override_of_field(inserted->holder, OVERRIDE_ADDED, inserted->field, inserted->item);
+int occurrence_locate(Occurrence *occurrence, i64 position) {
+  Ints row;
+  const char *format = occurrence->item
+                           ? "SELECT count(*) FROM %s" OF_LIST " AND +position < ?3 AND item = +?4"
+                           : "SELECT count(*) FROM %s" OF_LIST " AND position < ?3 AND item ISNULL";
+  TRY(items_run(occurrence->field, format, occurrence->holder, position, occurrence->item, &row));
+  occurrence->nth = row.at[0];
+  return SQLITE_OK;
+}
+
+static int mark_added(Store *store, const Occurrence *own, bool has_mark) {
+  Override added = override_of_field(own->holder, OVERRIDE_ADDED, own->field, own->item);
   int rc = read_marks(store, &added);
-  if (rc == SQLITE_OK) rc = splice_marks(store, &added, inserted->nth, 0, 1);
+  if (rc == SQLITE_OK) rc = splice_marks(store, &added, own->nth, has_mark, 1);
   value_clear(&added.value);
   return rc;
+}
+
+int overrides_note_kept(Store *store, const Occurrence *kept) {
+  return mark_added(store, kept, true);
+}
+
+int overrides_note_insertion(Store *store, const Occurrence *inserted) {
+  return mark_added(store, inserted, false);
 }
 
 /* The member's occurrences that it did not add are, in order, the origin's that it still has. */
@@ -215,6 +230,17 @@ int overrides_note_removal(Store *store, const Occurrence *taken, Ref origin_ite
   return rc;
 }
 
+int overrides_drop_field(Store *store, Ref ref, const Pool *type, const Field *field) {
+  OverrideList rows = {0};
+  int rc = overrides_of_member(store, ref, &rows);
+  for (int i = 0; i < rows.count && rc == SQLITE_OK; i++) {
+    if (override_is_about_field(&rows.at[i]) && override_field(&rows.at[i], type) == field)
+      rc = overrides_delete(store, &rows.at[i]);
+  }
+  override_list_clear(&rows);
+  return rc;
+}
+
 /* A condition on the rows that are about FIELD, for sqlite3_free. */
 static char *rows_about_field(const Catalog *catalog, const Field *field) {
   sqlite3_str *sql = sqlite3_str_new(NULL);
@@ -233,6 +259,7 @@ static char *rows_about_field(const Catalog *catalog, const Field *field) {
 }
 
 int overrides_redeclare(Store *store, const Field *before, const Field *after) {
+  if (after && after->inverse_name) after = NULL;
   if (after && strcmp(before->normal_name, after->normal_name) == 0) return SQLITE_OK;
   char *rows = rows_about_field(store->catalog, before);
   if (!rows) return SQLITE_NOMEM;

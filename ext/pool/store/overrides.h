@@ -42,6 +42,11 @@ typedef struct OverrideList {
   int count, capacity;
 } OverrideList;
 
+/* Whether a marker gives each copy its own value of FIELD. Writing it is then no override. */
+static inline bool field_is_local(const Field *field) {
+  return field->on_copy != ON_COPY_FOLLOW && field->on_copy != ON_COPY_KEEP;
+}
+
 static inline bool override_is_about_field(const Override *override) {
   return override->kind == OVERRIDE_FIELD || override->kind == OVERRIDE_ADDED ||
          override->kind == OVERRIDE_REMOVED || override->kind == OVERRIDE_LOCAL;
@@ -64,7 +69,7 @@ static inline bool override_marks(const Override *override, i64 nth) {
   return marks->type == SQLITE_TEXT && nth < marks->size && marks->bytes[nth] == MARK_SET;
 }
 
-const SideTable *overrides_table(void);
+extern const SideTable overrides_table;
 int overrides_create_table(Store *store);
 
 /*
@@ -94,13 +99,22 @@ typedef struct Occurrence {
   i64 nth; /* how many times the list has the item before this one */
 } Occurrence;
 
+/* Sets `nth` for the item that is, or is about to be, at POSITION. */
+int occurrence_locate(Occurrence *occurrence, i64 position);
+
+/* Records that the occurrence, which followed the origin's list, is now the member's own. */
+int overrides_note_kept(Store *store, const Occurrence *kept);
+
 /* Records that the occurrence is about to be inserted. */
 int overrides_note_insertion(Store *store, const Occurrence *inserted);
 
 /* Records that it is about to be taken out. In the origin's list, it is ORIGIN_ITEM. */
 int overrides_note_removal(Store *store, const Occurrence *taken, Ref origin_item);
 
-/* For pool_alter: the field BEFORE has become AFTER, which is NULL if it was dropped. */
+/* Drops the rows about FIELD of the member REF or, if FIELD is NULL, about fields TYPE lacks. */
+int overrides_drop_field(Store *store, Ref ref, const Pool *type, const Field *field);
+
+/* For pool_alter: the field BEFORE is to become AFTER, which is NULL if it is dropped. */
 int overrides_redeclare(Store *store, const Field *before, const Field *after);
 
 /* For origins_forget_pool: deletes the rows that name POOL, and those of former members. */

@@ -9,6 +9,7 @@
 #include "pool/store/internal/slots.h"
 #include "pool/store/lost_tables.h"
 #include "pool/store/objects.h"
+#include "pool/store/origins.h"
 #include "pool/store/ref_indexes.h"
 #include "pool/store/storage_format.h"
 #include "pool/store/write.h"
@@ -141,6 +142,7 @@ int pools_drop(Store *store, const Pool *pool) {
   store->dropping = pool;
   int rc = changes_before_redeclaring(store);
   if (rc == SQLITE_OK) rc = empty_pool(store, pool);
+  if (rc == SQLITE_OK) rc = origins_forget_pool(store, pool);
   store->dropping = NULL;
   sqlite3_set_last_insert_rowid(db, last_rowid);
   TRY(rc);

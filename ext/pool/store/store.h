@@ -151,6 +151,11 @@ struct Store {
     int rounds;    /* how many have begun in this outermost write */
   } on_change;     /* see on_change.h */
 
+  struct {
+    unsigned load;     /* `catalog_loads`, if the tables of origins.h exist */
+    RefMap newly_held; /* see instance/containment.h */
+  } instances;
+
   bool has_history; /* see history/log.h */
 
   /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */

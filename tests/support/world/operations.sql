@@ -487,6 +487,76 @@ SELECT pool_alter('team', 'RENAME leader TO chief');
 -- read-by-index-of-two-fields
 SELECT name, whole FROM actor WHERE layer = 1 ORDER BY name DESC;
 
+-- instance-first
+SELECT deep_copy($stage, '{"link": true}');
+
+-- instance-with-options
+SELECT deep_copy($stage, '{"link": true}');
+SELECT deep_copy($root, json_object('link', json('true'), 'keep', json_array('node.parent'),
+  'set', json_object('weight', 2, 'watchers', json_array($elf)), 'map', json_object(CAST($leg AS TEXT), $loose)));
+
+-- instance-override
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'whole', NULL);
+SELECT pool_set(copy_of($stage), 'name', 'set', 'parts', json_array(copy_of($turret), NULL, copy_of($tank)));
+
+-- instance-move
+SELECT deep_copy($stage, '{"link": true}');
+UPDATE actor SET whole = (SELECT max(ref) FROM actor WHERE name = 'stage') WHERE ref = copy_of($turret);
+
+-- instance-plain-copy
+SELECT deep_copy($stage, '{"link": true}'), pool_remove(copy_of($turret)), pool_set(copy_of($tank), 'layer', 5);
+SELECT deep_copy(max(ref)) FROM actor WHERE name = 'stage';
+
+-- instance-refresh
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5),
+       pool_add('actor', 'name', 'flag', 'whole', copy_of($stage)), deep_copy(copy_of($stage), '{"link": true}');
+SELECT pool_remove($turret), pool_set($tank, 'name', 'truck'), pool_add('actor', 'whole', $stage, 'aim', $tank);
+SELECT instance_refresh($stage);
+
+-- instance-refresh-with-hooks
+SELECT pool_set($leg, 'extra', $dragon), deep_copy($root, '{"link": true}');
+SELECT pool_set($root, 'children', json_array(pool_add('node', 'name', 'new', 'extra', pool_add('file', 'name', 'c')), $leg));
+SELECT pool_set($hand, 'extra', NULL), pool_morph($orc, 'boss');
+SELECT instance_refresh($root);
+
+-- instance-refresh-value
+SELECT deep_copy($config, '{"link": true}'), assign_keyed(copy_of($config), 'café', 4, 'own'), delete_keyed(copy_of($config), 'on');
+SELECT assign_keyed($config, 'café', 0, json('{"a": 1}')), delete_keyed($config, 'deep');
+SELECT instance_refresh($config);
+
+-- instance-revert
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5, 'whole', pool_add('actor')), pool_remove(copy_of($tank));
+SELECT instance_revert(max(ref)) FROM actor WHERE name = 'stage';
+
+-- instance-apply
+SELECT deep_copy($stage, '{"link": true}'), pool_remove(copy_of($turret)), pool_set(copy_of($tank), 'layer', 5,
+  'whole', pool_add('actor', 'aim', $turret, 'whole', copy_of($stage)));
+SELECT instance_apply(max(ref)) FROM actor WHERE name = 'stage';
+
+-- instance-apply-local
+SELECT pool_set(deep_copy($leg, '{"link": true, "null": "node.children"}'), 'children', json_array($hand, pool_add('node', 'name', 'toe')));
+SELECT instance_apply(ref, 'children') FROM node WHERE name = 'leg copy';
+
+-- instance-unlink
+SELECT pool_set(deep_copy($stage, '{"link": true}'), 'layer', 5);
+SELECT instance_unlink(copy_of($stage));
+
+-- instance-lose-template
+SELECT pool_set(deep_copy($head, '{"link": true}'), 'value', 5);
+SELECT pool_remove($head);
+
+-- instance-rename-field
+SELECT pool_set(deep_copy($head, '{"link": true}'), 'value', 5);
+SELECT pool_alter('cell', 'RENAME value TO content');
+
+-- refuse-instance-inside-template
+SELECT deep_copy($stage, '{"link": true}');
+UPDATE actor SET whole = $tank WHERE ref = (SELECT max(ref) FROM actor WHERE name = 'stage');
+
+-- read-instance-links
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5, 'whole', copy_of($stage));
+SELECT *, copyext_check() FROM instance_links($stage);
+
 -- history-on
 SELECT pool_step('first');
 

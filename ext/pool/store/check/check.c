@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "pool/store/check/derived.h"
+#include "pool/store/check/instances.h"
 #include "pool/store/check/refs.h"
 #include "pool/store/check/schema.h"
 #include "pool/store/check/values.h"
@@ -159,6 +160,7 @@ static int check_catalog(Checker *checker) {
   }
   if (checker->only) return SQLITE_OK;
   TRY(check_catalog_tables(checker));
+  if (catalog->count > 0) TRY(check_report_error(checker, check_instances(checker)));
   for (ListenerId id = 0; id < LISTENER_COUNT; id++) {
     const Listener *listener = checker->store->stores->listeners[id];
     if (listener && listener->check)

@@ -1,0 +1,116 @@
+#include "pool/instance/containment.h"
+
+#include "pool/graph/walk.h"
+#include "pool/schema/edge_role.h"
+#include "pool/store/find.h"
+#include "pool/store/origins.h"
+
+/* An entry of Store.instances.newly_held. */
+typedef struct NewlyHeld {
+  Ref ref;
+  Ref holder; /* or 0 if there are several */
+} NewlyHeld;
+
+static bool holds_in_template(const Field *field) {
+  return edge_in_copy(field, field->on_copy) == EDGE_FOLLOWED;
+}
+
+int containment_note_held(Store *store, Ref ref, Ref holder) {
+  NewlyHeld *entry;
+  bool added;
+  if (!ref) return SQLITE_OK;
+  TRY(REF_MAP_ADD(&store->instances.newly_held, ref, &entry, &added));
+  entry->holder = added || entry->holder == holder ? holder : 0;
+  return SQLITE_OK;
+}
+
+int containment_note(Store *store, const StoreChange *change) {
+  Ref holder = change->object->ref;
+  if (change->item) {
+    bool is_held = change->kind != CHANGE_TAKE && holds_in_template(change->field);
+    return is_held ? containment_note_held(store, change->item->ref, holder) : SQLITE_OK;
+  }
+  const Record *record = change->record;
+  for (int i = 0; record->type->has_strong_refs && i < record->type->field_count; i++) {
+    const Field *field = record->type->fields[i];
+    for (int j = 0; holds_in_template(field) && j < cell_ref_count(&record->cells[i], field); j++)
+      TRY(containment_note_held(store, cell_ref_at(&record->cells[i], field, j), holder));
+  }
+  return SQLITE_OK;
+}
+
+void containment_forget(Store *store) {
+  ref_map_clear(&store->instances.newly_held);
+}
+
+int containment_refuse(Store *store, Ref member, Ref instance) {
+  if (member == instance) {
+    return fail_with(store->connection, SQLITE_CONSTRAINT,
+                     "instance %lld cannot be inside its own template", instance);
+  }
+  return fail_with(store->connection, SQLITE_CONSTRAINT,
+                   "%lld is part of instance %lld, and cannot be inside its template", member,
+                   instance);
+}
+
+/* Most holders of instances, such as the root of a level, can be ruled out without a walk. */
+static int may_be_in_template(Store *store, Ref holder, bool *may_be) {
+  Object object;
+  OriginList copies = {0};
+  TRY(object_find(store, holder, &object));
+  int rc = object.type && !object.held ? origins_led_by(store, holder, &copies) : SQLITE_OK;
+  *may_be = !holder || object.held || copies.count > 0;
+  origin_list_clear(&copies);
+  return rc;
+}
+
+static int meet_held(void *walk, const Edge *edge) {
+  if (!edge->target || !holds_in_template(edge->field)) return SQLITE_OK;
+  return ref_set_add(&((Walk *)walk)->met, edge->target);
+}
+
+static int meet_template(Store *store, Walk *walk, Ref instance) {
+  Origin root;
+  TRY(origin_find(store, instance, &root));
+  return root.origin ? ref_set_add(&walk->met, root.origin) : SQLITE_OK;
+}
+
+/* Walks MEMBER's template, and the template of each instance that it comes upon. */
+static int search_templates(Store *store, Walk *walk, const Origin *member) {
+  Object object;
+  int rc = meet_template(store, walk, member->instance);
+  while (walk_next(walk, &object, &rc)) {
+    if (object.type->copy != COPY_FIELDS) continue;
+    if (object.ref == member->ref) return containment_refuse(store, member->ref, member->instance);
+    Origin met;
+    TRY(origin_find(store, object.ref, &met));
+    if (met.instance) TRY(meet_template(store, walk, met.instance));
+    rc = edges_visit(&walk->edges, &object, meet_held, walk);
+  }
+  return rc;
+}
+
+static int check_member(Store *store, const Origin *member) {
+  const NewlyHeld *held = ref_map_find(&store->instances.newly_held, member->ref);
+  Origin holder;
+  bool may_be;
+  TRY(origin_find(store, held->holder, &holder));
+  if (holder.instance == member->instance) return SQLITE_OK;
+  TRY(may_be_in_template(store, held->holder, &may_be));
+  if (!may_be) return SQLITE_OK;
+  Walk walk = WALK_OVER(store, Ref);
+  int rc = search_templates(store, &walk, member);
+  walk_clear(&walk);
+  return rc;
+}
+
+int containment_check(Store *store) {
+  if (store->instances.newly_held.count == 0) return SQLITE_OK;
+  OriginList members = {0};
+  int rc = origins_find_all(store, &store->instances.newly_held, 0, &members);
+  for (int i = 0; i < members.count && rc == SQLITE_OK; i++)
+    rc = check_member(store, &members.at[i]);
+  origin_list_clear(&members);
+  containment_forget(store);
+  return rc;
+}
