@@ -140,6 +140,9 @@ int copy_new(Store *store, Copy **copy);
 /* Adds the pairs of the option "map". In an import, the originals are refs of DOCUMENT. */
 int copy_add_mapped(Copy *copy, const Document *document);
 
+/* With "same_database": has each live outside object that "map" lacks stand for itself. */
+int copy_add_outside(Copy *copy, const Document *document);
+
 void copy_step_clear(CopyStep *step);
 
 /* The option "set" as a record of TYPE, or NULL if there is no such option. */

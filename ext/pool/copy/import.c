@@ -9,6 +9,7 @@
 #include "pool/copy/import.h"
 
 #include "base/memory.h"
+#include "pool/copy/import_links.h"
 #include "pool/copy/markers.h"
 #include "pool/copy/match.h"
 #include "pool/dynamic/invariants.h"
@@ -351,9 +352,12 @@ static int import_run(Import *import, const Value *json, const Value *options, R
   TRY(matcher_init(&import->matcher, import->copy, &import->document));
   TRY(document_read(catalog, json, &import->document));
   TRY(copy_add_mapped(import->copy, &import->document));
+  TRY(copy_add_outside(import->copy, &import->document));
+  TRY(import_links_match(&import->matcher));
   TRY(import_mark(import));
   if (import->options.count > 0) TRY(import_find_kept(import));
   TRY(import_write(import));
+  TRY(import_links_write(import->copy, &import->document));
   return import_finish(import, roots);
 }
 

@@ -1,4 +1,4 @@
-/* The option "map", which names an existing object to use as the copy of an original. */
+/* The options "map" and "same_database", which give existing objects as the copies of originals. */
 #include "base/json_read.h"
 #include "pool/copy/copy.h"
 #include "pool/store/find.h"
@@ -49,6 +49,21 @@ static int add_mapped_pair(void *context, const JsonMember *member) {
     return fail(store->connection, "%lld has another copy already", original);
   }
   entry_set_copy(entry, type, STATE_MAPPED, made.ref);
+  return SQLITE_OK;
+}
+
+int copy_add_outside(Copy *copy, const Document *document) {
+  for (int i = 0; copy->options->same_database && i < document->listed.count; i++) {
+    const DocumentObject *object = ref_map_at(&document->listed, i);
+    if (!object->is_outside || copy_find(copy, object->ref)) continue;
+    const Pool *type = document_type(document, object);
+    Object found;
+    TRY(object_find(copy->store, object->ref, &found));
+    if (!found.type || found.type->root != type->root) continue;
+    CopyEntry *entry;
+    TRY(WALK_MEET(&copy->walk, object->ref, &entry, NULL));
+    entry_set_copy(entry, found.type, STATE_MAPPED, object->ref);
+  }
   return SQLITE_OK;
 }
 

@@ -43,13 +43,14 @@ static int read_nulled_field(void *reader, const JsonMember *member) {
 }
 
 int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *options) {
-  enum { SET, KEEP, NULLED, MAP, LINK, MATCH, END };
+  enum { SET, KEEP, NULLED, MAP, LINK, MATCH, SAME, END };
   const JsonKey keys[] = {[SET] = {"set", KEY_TAKES_OBJECT},
                           [KEEP] = {"keep", .each = read_kept_field},
                           [NULLED] = {"null", .each = read_nulled_field},
                           [MAP] = {"map", KEY_TAKES_OBJECT},
                           [LINK] = {"link", KEY_TAKES_BOOLEAN},
                           [MATCH] = {options->is_import ? "match" : NULL, KEY_TAKES_OBJECT},
+                          [SAME] = {"same_database", KEY_TAKES_BOOLEAN},
                           [END] = {0}};
   if (value_is_null(json)) return SQLITE_OK;
   Connection *connection = catalog->connection;
@@ -60,6 +61,7 @@ int copy_options_parse(const Catalog *catalog, const Value *json, CopyOptions *o
   options->set = json_keys_take(&given, SET);
   options->map = json_keys_take(&given, MAP);
   options->match = json_keys_take(&given, MATCH);
+  options->same_database = given.at[SAME].kind == JSON_BOOLEAN && given.at[SAME].value.integer;
   Value link = json_keys_take(&given, LINK);
   if (link.type == SQLITE_INTEGER) options->link = link.integer ? LINK_TRUE : LINK_FALSE;
   value_clear(&link);

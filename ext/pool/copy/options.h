@@ -20,11 +20,12 @@ typedef enum LinkOption {
 
 typedef struct CopyOptions {
   const struct CopyOptions
-      *outer;       /* in a hook, the enclosing call's, whose overrides still apply */
-  Value set, map;   /* JSON objects, or absent */
-  bool is_import;   /* the caller sets this, to allow "match" */
-  Value match;      /* a JSON object, or absent: see match.h */
-  RuleOverride *at; /* one for each field in "keep" and "null" */
+      *outer;         /* in a hook, the enclosing call's, whose overrides still apply */
+  Value set, map;     /* JSON objects, or absent */
+  bool is_import;     /* the caller sets this, to allow the next two */
+  Value match;        /* a JSON object, or absent: see match.h */
+  bool same_database; /* in an import: the document's refs are those of this database */
+  RuleOverride *at;   /* one for each field in "keep" and "null" */
   int count, capacity;
   LinkOption link;
   Ref instance; /* with LINK_TRUE: the instance that the copies join, or 0 to start one */

@@ -22,6 +22,8 @@ void document_clear(Document *document) {
   sqlite3_free(document->values);
   ref_map_clear(&document->listed);
   ref_list_clear(&document->roots);
+  ref_map_clear(&document->links);
+  override_list_clear(&document->overrides);
   *document = (Document){0};
 }
 

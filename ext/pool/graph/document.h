@@ -11,6 +11,8 @@
 #include "base/ref_map.h"
 #include "base/tuples.h"
 #include "pool/schema/catalog.h"
+#include "pool/store/origins.h"
+#include "pool/store/overrides.h"
 #include "pool/store/record.h"
 
 typedef struct DocumentObject {
@@ -27,6 +29,8 @@ typedef struct Document {
   bool is_array;  /* "root" is an array, and not one ref */
   RefMap listed;  /* of DocumentObject */
   Tuples *values; /* by Pool.index: a tuple for each object, with a value for each field */
+  RefMap links;   /* of Origin, without `leads` */
+  OverrideList overrides;
 } Document;
 
 /* The caller clears DOCUMENT whatever the result. document_clear accepts a zeroed one too. */

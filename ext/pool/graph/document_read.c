@@ -12,9 +12,10 @@
 #include "base/memory.h"
 #include "base/name.h"
 #include "pool/dynamic/invariants.h"
+#include "pool/graph/document_links.h"
 #include "pool/graph/format.h"
 
-enum { TOP_FORMAT, TOP_VERSION, TOP_ROOT, TOP_POOLS };
+enum { TOP_FORMAT, TOP_VERSION, TOP_ROOT, TOP_POOLS, TOP_LINKS, TOP_OVERRIDES };
 enum { GROUP_NAME, GROUP_FIELDS, GROUP_DYNAMIC, GROUP_OBJECTS, GROUP_OUTSIDE };
 
 /* What the passes so far have learnt of a group. */
@@ -32,6 +33,7 @@ typedef struct DocumentReader {
   JsonStream stream;
   bool has_put_off; /* this pass left a member for the next */
   bool has_roots;
+  int passes; /* how many have begun */
   struct {
     Group *at;
     int count, capacity;
@@ -318,6 +320,12 @@ static int read_top_member(void *context, const JsonMember *member) {
   DocumentReader *reader = top->reader;
   int key;
   TRY(json_keys_add(&top->given, member, &key));
+  if (key == TOP_LINKS && reader->passes == 1) {
+    return document_read_links(reader->document, &reader->stream);
+  }
+  if (key == TOP_OVERRIDES && reader->passes == 1) {
+    return document_read_overrides(reader->document, &reader->stream);
+  }
   if (key != TOP_ROOT && key != TOP_POOLS) return SQLITE_OK;
   if (is_given(top, TOP_FORMAT) && is_given(top, TOP_VERSION)) TRY(read_version(top));
   if (!reader->document->version) return put_off(reader);
@@ -329,12 +337,16 @@ static int check_top(const MembersReader *top) {
   Connection *connection = top->reader->connection;
   TRY(read_version(top));
   TRY(json_keys_check(connection, &top->given));
+  if (top->reader->document->version < 2 && is_given(top, TOP_LINKS)) {
+    return fail(connection, "a document with \"links\" must have \"version\": 2");
+  }
   if (value_is_null(&top->given.at[TOP_ROOT].value)) return fail(connection, "\"root\" is missing");
   return is_given(top, TOP_POOLS) ? SQLITE_OK : fail(connection, "\"pools\" is missing");
 }
 
 static int read_pass(DocumentReader *reader, const Value *json) {
-  static const JsonKey keys[] = {{"format"}, {"version"}, {"root"}, {"pools"}, {0}};
+  static const JsonKey keys[] = {{"format"}, {"version"},   {"root"}, {"pools"},
+                                 {"links"},  {"overrides"}, {0}};
   static const char what[] = "the document";
   MembersReader top = {reader, {keys, .is_document = true}};
   reader->has_put_off = false;
@@ -355,10 +367,12 @@ int document_read(const Catalog *catalog, const Value *json, Document *document)
   int rc = document_init(document, catalog);
   if (rc == SQLITE_OK && text.type == SQLITE_BLOB) rc = value_keep(&text);
   if (text.type == SQLITE_BLOB) text.type = SQLITE_TEXT;
-  for (int pass = 1; rc == SQLITE_OK && reader.has_put_off; pass++) {
-    assert(pass <= 4);
+  while (rc == SQLITE_OK && reader.has_put_off) {
+    reader.passes++;
+    assert(reader.passes <= 4);
     rc = read_pass(&reader, &text);
   }
+  if (rc == SQLITE_OK) rc = document_check_links(document);
   for (int i = 0; i < reader.groups.count; i++)
     sqlite3_free(reader.groups.at[i].declared);
   sqlite3_free(reader.groups.at);

@@ -6,11 +6,13 @@
 **
 ** The third meets what the option "outside" kept out of those two. Such an object is listed with
 ** its "identity": its UNIQUE fields, by which an import can match it. The walk follows only those.
+** With the option "link", it also meets the templates that export_links.h finds.
 */
 #include "pool/graph/export.h"
 
 #include "base/json_write.h"
 #include "base/memory.h"
+#include "pool/graph/export_links.h"
 #include "pool/graph/export_options.h"
 #include "pool/graph/format.h"
 #include "pool/graph/walk.h"
@@ -31,7 +33,8 @@ typedef struct Export {
   RefList deferred; /* the roots of the second walk */
   RefList beyond;   /* the roots of the third */
   Walk outside;     /* of ExportEntry: the third walk */
-  int version;      /* the lowest format that can say all that has been met */
+  ExportLinks links;
+  int version; /* the lowest format that can say all that has been met */
   sqlite3_str *json;
 } Export;
 
@@ -39,6 +42,7 @@ typedef struct Export {
 typedef struct ExportGroup {
   RefList inside, outside;
   bool has_identities; /* some of `outside` is more than a ref */
+  bool has_shapes;     /* some of it has the shape of a template */
 } ExportGroup;
 
 /* A weak ref is not followed, but its target is listed if "outside" names the target's pool. */
@@ -106,6 +110,11 @@ static bool is_identity(const Export *export, const Pool *type, const Field *fie
          !choices_have(&export->options.nulled, type, field);
 }
 
+static bool is_written_outside(const Export *export, const Pool *type, const Field *field,
+                               bool has_shape) {
+  return is_identity(export, type, field) || (has_shape && field_is_in_shape(field));
+}
+
 static bool has_identity(const Export *export, const Pool *type) {
   for (int i = 0; i < type->field_count; i++) {
     if (is_identity(export, type, type->fields[i])) return true;
@@ -136,6 +145,23 @@ static int export_walk_outside(Export *export) {
   int rc = walk_meet_roots(&export->outside, &export->beyond);
   while (walk_next(&export->outside, &object, &rc))
     rc = export_outside_object(export, &object);
+  return rc;
+}
+
+/* Has the third walk list the templates of the instances that the first two took in. */
+static int export_find_templates(Export *export) {
+  RefMap inside = {0};
+  int rc = SQLITE_OK;
+  for (int i = 0; i < export->walk.met.count && rc == SQLITE_OK; i++) {
+    const ExportEntry *entry = ref_map_at(&export->walk.met, i);
+    if (entry->type && !format_obstacle(entry->type)) rc = ref_set_add(&inside, entry->trace.ref);
+  }
+  if (rc == SQLITE_OK) rc = export_links_find(&export->links, &inside);
+  ref_map_clear(&inside);
+  const RefMap *templates = &export->links.templates.met;
+  if (templates->count > 0) export->version = 2;
+  for (int i = 0; i < templates->count && rc == SQLITE_OK; i++)
+    rc = ref_list_add(&export->beyond, ref_map_ref(templates, i));
   return rc;
 }
 
@@ -202,10 +228,11 @@ static int export_write_fields(const Export *export, const Record *record, const
 
 /* Reads no other field, since one of those may be the 20 MB that the user wants left out. */
 static int export_write_identity(const Export *export, const Object *object, const Value *keys) {
+  bool has_shape = export_links_have_shape(&export->links, object->ref, object->type);
   sqlite3_str_appendf(export->json, "{\"ref\":%lld", object->ref);
   for (int i = 0; i < object->type->field_count; i++) {
     const Field *field = object->type->fields[i];
-    if (!is_identity(export, object->type, field)) continue;
+    if (!is_written_outside(export, object->type, field, has_shape)) continue;
     Cell cell = {0};
     sqlite3_str_appendf(export->json, ",%s:", keys[i].bytes);
     int rc = object_read_cell(export->store, object, field, &cell);
@@ -265,7 +292,9 @@ static int export_write_header(const Export *export, const Pool *type, const Exp
   sqlite3_str_appendall(export->json, type->dynamic ? ",\"dynamic\":true" : ",\"fields\":{");
   if (type->dynamic) return SQLITE_OK;
   for (int i = 0; i < type->field_count; i++) {
-    if (group->inside.count == 0 && !is_identity(export, type, type->fields[i])) continue;
+    if (group->inside.count == 0 &&
+        !is_written_outside(export, type, type->fields[i], group->has_shapes))
+      continue;
     json_write_comma(export->json);
     sqlite3_str_appendf(export->json, "%s:\"%s\"", keys[i].bytes,
                         format_field_kind(type->fields[i]));
@@ -313,7 +342,10 @@ static int export_group_objects(const Export *export, const Walk *walk, ExportGr
     if (!entry->type) continue;
     ExportGroup *group = &groups[entry->type->index];
     bool is_chosen = walk == &export->outside;
-    if (is_chosen) group->has_identities = has_identity(export, entry->type);
+    if (is_chosen) {
+      group->has_shapes |= export_links_have_shape(&export->links, entry->trace.ref, entry->type);
+      group->has_identities = group->has_shapes || has_identity(export, entry->type);
+    }
     TRY(ref_list_add(is_chosen || format_obstacle(entry->type) ? &group->outside : &group->inside,
                      entry->trace.ref));
   }
@@ -345,6 +377,7 @@ static int export_run(Export *export, const RefList *roots, bool is_array) {
   }
   export->is_second_walk = true;
   TRY(export_walk(export, &export->deferred));
+  if (export->options.link) TRY(export_find_templates(export));
   TRY(export_walk_outside(export));
 
   sqlite3_str_appendf(export->json,
@@ -357,15 +390,20 @@ static int export_run(Export *export, const RefList *roots, bool is_array) {
   }
   sqlite3_str_appendall(export->json, ",\"pools\":[");
   TRY(export_write_pools(export));
-  sqlite3_str_appendall(export->json, "]}");
+  sqlite3_str_appendchar(export->json, 1, ']');
+  TRY(export_links_write(&export->links, export->json));
+  sqlite3_str_appendchar(export->json, 1, '}');
   return SQLITE_OK;
 }
 
 int export_graph(Store *store, const RefList *roots, bool is_array, const Value *options,
                  Value *document) {
   assert(is_array || roots->count == 1);
-  Export export = {store, .walk = WALK_OVER(store, ExportEntry),
-                   .outside = WALK_OVER(store, ExportEntry), .version = 1,
+  Export export = {store,
+                   .walk = WALK_OVER(store, ExportEntry),
+                   .outside = WALK_OVER(store, ExportEntry),
+                   .links = {WALK_OVER(store, Ref)},
+                   .version = 1,
                    .json = sqlite3_str_new(store->connection->db)};
   export.walk.edges.weak_too = export.outside.edges.weak_too = true;
   int rc = export_options_parse(store->catalog, options, &export.options);
@@ -373,6 +411,7 @@ int export_graph(Store *store, const RefList *roots, bool is_array, const Value 
   export_options_clear(&export.options);
   walk_clear(&export.walk);
   walk_clear(&export.outside);
+  export_links_clear(&export.links);
   ref_list_clear(&export.deferred);
   ref_list_clear(&export.beyond);
   return json_finish(export.json, rc, document);

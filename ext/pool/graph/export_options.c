@@ -42,14 +42,18 @@ int export_read_outside(void *context, const JsonMember *member) {
 }
 
 int export_options_parse(const Catalog *catalog, const Value *json, ExportOptions *options) {
-  static const JsonKey keys[] = {
-      {"null", .each = export_read_nulled}, {"outside", .each = export_read_outside}, {0}};
+  enum { NULLED, OUTSIDE, LINK, END };
+  static const JsonKey keys[] = {[NULLED] = {"null", .each = export_read_nulled},
+                                 [OUTSIDE] = {"outside", .each = export_read_outside},
+                                 [LINK] = {"link", KEY_TAKES_BOOLEAN},
+                                 [END] = {0}};
   *options = (ExportOptions){catalog};
   if (value_is_null(json)) return SQLITE_OK;
   JsonMember object = json_object_argument(json);
   JsonKeyValues given = {keys};
   int rc = json_keys_read(catalog->connection, &object, "options", &given);
   if (rc == SQLITE_OK) rc = json_keys_visit(catalog->connection, &given, options);
+  options->link = given.at[LINK].kind == JSON_BOOLEAN && given.at[LINK].value.integer;
   json_keys_clear(&given);
   return rc;
 }

@@ -19,6 +19,7 @@ typedef struct Choices {
 typedef struct ExportOptions {
   const Catalog *catalog;
   Choices nulled, outside;
+  bool link;
 } ExportOptions;
 
 /* JSON may be NULL. The caller clears OPTIONS whatever the result. */

@@ -12,6 +12,16 @@ const char *format_field_kind(const Field *field) {
   return field->list ? "REF[]" : "REF";
 }
 
+const char *format_override_kind(OverrideKind kind) {
+  static const char *const names[] = {
+      [OVERRIDE_FIELD] = "field",     [OVERRIDE_KEY] = "key",   [OVERRIDE_ADDED] = "added",
+      [OVERRIDE_REMOVED] = "removed", [OVERRIDE_TYPE] = "type", [OVERRIDE_LOCAL] = "local",
+      [OVERRIDE_DELETED] = "deleted", [OVERRIDE_KEEP] = "keep", [OVERRIDE_NULL] = "null",
+      [OVERRIDE_MAPPED] = "map"};
+  assert(kind >= OVERRIDE_FIELD && kind <= OVERRIDE_MAPPED);
+  return names[kind];
+}
+
 const char *format_obstacle(const Pool *pool) {
   if (pool->copy == COPY_FIELDS) return NULL;
   if (!pool_is_shared(pool)) return pool_copy_obstacle(pool);

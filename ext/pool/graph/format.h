@@ -12,12 +12,16 @@
 
 #include "base/json_read.h"
 #include "pool/schema/pool.h"
+#include "pool/store/overrides.h"
 
 #define EXPORT_FORMAT_NAME "copyext graph"
 enum { EXPORT_FORMAT = 2 }; /* the latest */
 
 /* VALUE, REF, REF[], WEAK or WEAK[]. */
 const char *format_field_kind(const Field *field);
+
+/* The "kind" of an entry of "overrides". */
+const char *format_override_kind(OverrideKind kind);
 
 /* NULL if POOL's objects can be exported. Otherwise why not, worded as by pool_copy_obstacle. */
 const char *format_obstacle(const Pool *pool);

@@ -63,6 +63,9 @@ const Field *override_field(const Override *override, const Pool *type);
 /* The pool that a row of kind OVERRIDE_KEEP or OVERRIDE_NULL names, or NULL. */
 const Pool *override_pool(const Override *override, const Catalog *catalog);
 
+/* Whether a member of TYPE, which IS_ROOT of its instance or not, may have ROW. */
+bool override_fits(const Catalog *catalog, const Override *row, const Pool *type, bool is_root);
+
 /* Whether the marks of OVERRIDE cover occurrence number NTH, counted from 0. */
 static inline bool override_marks(const Override *override, i64 nth) {
   const Value *marks = &override->value;

@@ -537,6 +537,29 @@ SELECT instance_apply(max(ref)) FROM actor WHERE name = 'stage';
 SELECT pool_set(deep_copy($leg, '{"link": true, "null": "node.children"}'), 'children', json_array($hand, pool_add('node', 'name', 'toe')));
 SELECT instance_apply(ref, 'children') FROM node WHERE name = 'leg copy';
 
+-- read-instance-export
+SELECT deep_copy($stage, '{"link": true, "null": "actor.aim"}'), pool_set(copy_of($turret), 'layer', 5, 'whole', copy_of($stage));
+SELECT graph_export(copy_of($stage), '{"link": true}');
+
+-- instance-import
+SELECT deep_copy($stage, '{"link": true, "null": "actor.aim"}'), pool_set(copy_of($turret), 'layer', 5, 'whole', copy_of($stage));
+SELECT graph_import(graph_export(max(ref), '{"link": true}'), json_object('map', json_object(CAST($stage AS TEXT), $stage)))
+FROM actor WHERE name = 'stage';
+
+-- instance-import-value
+SELECT deep_copy($config, '{"link": true}'), assign_keyed(copy_of($config), 'café', 4, 'own'), delete_keyed(copy_of($config), 'on');
+CREATE TABLE clipboard AS SELECT graph_export(copy_of($config), '{"link": true}') AS document;
+SELECT graph_import(document, '{"same_database": true}') FROM clipboard;
+
+-- instance-undo
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5), pool_step('lose');
+SELECT pool_remove($stage);
+SELECT pool_undo();
+
+-- instance-refresh-recorded
+SELECT deep_copy($stage, '{"link": true}'), pool_step('refresh'), pool_remove($turret), pool_add('actor', 'whole', $stage);
+SELECT instance_refresh($stage);
+
 -- instance-unlink
 SELECT pool_set(deep_copy($stage, '{"link": true}'), 'layer', 5);
 SELECT instance_unlink(copy_of($stage));

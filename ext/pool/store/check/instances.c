@@ -29,31 +29,6 @@ static int check_link_rows(Checker *checker) {
                            schema, schema);
 }
 
-static bool marks_are_sound(const Value *marks) {
-  static const char letters[] = {MARK_SET, MARK_UNSET, 0};
-  return marks->type == SQLITE_TEXT && marks->size > 0 &&
-         strspn(marks->bytes, letters) == (size_t)marks->size &&
-         marks->bytes[marks->size - 1] == MARK_SET;
-}
-
-static bool override_fits(const Catalog *catalog, const Override *row, const Pool *type,
-                          bool is_root) {
-  const Field *field = override_field(row, type);
-  const Pool *pool = override_pool(row, catalog);
-  switch (row->kind) {
-  case OVERRIDE_FIELD:
-  case OVERRIDE_LOCAL: return field && !field->list;
-  case OVERRIDE_KEY: return type->dynamic;
-  case OVERRIDE_ADDED:
-  case OVERRIDE_REMOVED: return field && field->list && marks_are_sound(&row->value);
-  case OVERRIDE_TYPE: return true;
-  case OVERRIDE_DELETED: return is_root && ref_is_valid(row->item);
-  case OVERRIDE_KEEP:
-  case OVERRIDE_NULL: return is_root && pool && override_field(row, pool);
-  default: return is_root && row->value.type == SQLITE_INTEGER;
-  }
-}
-
 static int check_overrides_of(Checker *checker, const Object *member, bool is_root) {
   OverrideList rows = {0};
   int rc = overrides_of_member(checker->store, member->ref, &rows);
