@@ -28,9 +28,21 @@ static bool source_holds_by(const Instance *instance, const Source *source, cons
          instance_edge_role(instance, source->type, field) == EDGE_FOLLOWED;
 }
 
+/* Whether the only override that said where HELD's copy went was lost with its deleted holder. */
+static bool has_left_unrecorded(const Chooser *chooser, const Source *held) {
+  if (!held->copy || !held->is_taken_out || chooser->choice->is_apply) return false;
+  const Placement *placement = &chooser->choice->placement;
+  const Placed *placed =
+      &placement->members[ref_map_index(&chooser->instance->members, held->copy)];
+  for (int i = placed->first_in; i != NO_HOLD; i = placement->at[i].next_in) {
+    if (placement->at[i].kind == HOLD_OWN) return false;
+  }
+  return true;
+}
+
 /*
 ** Chooses what FIELD of SOURCE holds, where the instance has taken it out. Beneath a source that
-** has no copy, only deletions are chosen: what was moved out of it first has overrides of its own.
+** has no copy, what was first moved to another member stays there, by an override of its own.
 */
 static int choose_held_sources(Chooser *chooser, const Source *source, const Field *field,
                                bool with_contents) {
@@ -39,7 +51,8 @@ static int choose_held_sources(Chooser *chooser, const Source *source, const Fie
   for (int i = 0; i < cell_ref_count(cell, field); i++) {
     Source *held = instance_find_source(chooser->instance, cell_ref_at(cell, field, i));
     if (!held || !held->in_template) continue;
-    held->is_chosen |= source->copy ? held->is_taken_out : held->is_deleted;
+    held->is_chosen |=
+        source->copy ? held->is_taken_out : held->is_deleted || has_left_unrecorded(chooser, held);
     if (!held->copy) TRY(ref_set_add(&chooser->missing, held->ref));
     if (held->copy && held->is_chosen && with_contents)
       TRY(ref_set_add(&chooser->whole, held->copy));

@@ -493,7 +493,7 @@ SELECT deep_copy($stage, '{"link": true}');
 -- instance-with-options
 SELECT deep_copy($stage, '{"link": true}');
 SELECT deep_copy($root, json_object('link', json('true'), 'keep', json_array('node.parent'),
-  'set', json_object('weight', 2, 'watchers', json_array($elf)), 'map', json_object(CAST($leg AS TEXT), $loose)));
+  'set', json_object('weight', 2, 'watchers', json_array($arm)), 'map', json_object(CAST($leg AS TEXT), $loose)));
 
 -- instance-override
 SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'whole', NULL);
@@ -552,8 +552,8 @@ CREATE TABLE clipboard AS SELECT graph_export(copy_of($config), '{"link": true}'
 SELECT graph_import(document, '{"same_database": true}') FROM clipboard;
 
 -- instance-undo
-SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5), pool_step('lose');
-SELECT pool_remove($stage);
+SELECT deep_copy($tank, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5), pool_step('lose');
+SELECT pool_remove($tank);
 SELECT pool_undo();
 
 -- instance-refresh-recorded
