@@ -97,9 +97,7 @@ static int alter_under_new_catalog(Alteration *alteration) {
       &(Rebuild){plan->at->before, plan->at->after,
                  .dropped = kind == CHANGE_DROP_FIELD ? plan->change.field : NULL,
                  .added = kind == CHANGE_ADD_FIELD ? redeclaration_field(plan) : NULL}));
-  TRY(rollback_guard_disarm(store->connection)); /* or SQLite would drop no index */
   TRY(ref_indexes_update(store->catalog));
-  TRY(rollback_guard_arm(store->connection));
   return store_write_in_place(store, recount_objects, alteration);
 }
 

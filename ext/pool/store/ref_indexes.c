@@ -1,6 +1,7 @@
 #include "pool/store/ref_indexes.h"
 
 #include "base/memory.h"
+#include "base/rollback_guard.h"
 #include "pool/schema/ref_fields.h"
 
 #define REF_INDEX_PREFIX "copyext_index_refs_"
@@ -64,7 +65,7 @@ static int list_staying(const Catalog *catalog, const Pool *leaving, sqlite3_str
   return sqlite3_str_errcode(names);
 }
 
-/* One at a time, since SQLite drops no index while a statement is reading. */
+/* One at a time, since SQLite drops no index while a statement runs, even pool_alter's guard. */
 static int drop_all_but(Connection *connection, const char *schema, const char *names) {
   for (;;) {
     sqlite3_stmt *stmt;
@@ -77,7 +78,8 @@ static int drop_all_but(Connection *connection, const char *schema, const char *
     if (rc == SQLITE_OK) rc = value_keep(&name);
     sqlite3_finalize(stmt);
     if (rc != SQLITE_OK || name.type != SQLITE_TEXT) return rc;
-    rc = statement_execute(connection, "DROP INDEX \"%w\".\"%w\"", schema, name.bytes);
+    rc = (connection->rollback_guard ? rollback_guard_execute : statement_execute)(
+        connection, "DROP INDEX \"%w\".\"%w\"", schema, name.bytes);
     value_clear(&name);
     TRY(rc);
   }
