@@ -58,6 +58,16 @@ set edits {
   {SELECT assign_keyed(pool_namespace('var', NAME), 'k', JSON)}
   {SELECT pool_remove(VAR)}
   {SELECT pool_insert(ref, 'nodes', NODE) FROM selection}
+  {SELECT deep_copy(NODE, '{"link": true}')}
+  {SELECT deep_copy(MEMBER, json_object('link', json('true'), 'null', 'node.mesh', 'set', json_object('parent', OTHER)))}
+  {SELECT graph_import(graph_export(INSTANCE, '{"link": true, "outside": "mesh"}'), '{"same_database": true}')}
+  {SELECT pool_set(MEMBER, 'name', NAME), pool_add('node', 'parent', MEMBER)}
+  {SELECT pool_set(ORIGIN, 'size', SIZE), pool_add('node', 'parent', ORIGIN), instance_refresh(MEMBER)}
+  {SELECT instance_refresh(INSTANCE)}
+  {SELECT pool_remove(ORIGIN), instance_refresh(MEMBER)}
+  {SELECT instance_revert(MEMBER)}
+  {SELECT instance_apply(MEMBER)}
+  {SELECT instance_unlink(INSTANCE)}
 }
 
 proc pick {choices} { lindex $choices [expr {int(rand() * [llength $choices])}] }
@@ -72,7 +82,10 @@ proc some_edit {connection} {
   if {[one {count(*) FROM node_poolrows} $connection] > 30} {
     return "DELETE FROM node WHERE ref_slot(ref) % 3 = [pick {0 1 2}]"
   }
-  string map [list \
+  set links [sql {SELECT name FROM sqlite_schema WHERE name = 'copyext_links'} $connection]
+  set member [expr {$links eq "" ? "" : [pick [sql {SELECT ref || ' ' || instance || ' ' || origin FROM copyext_links} $connection]]}]
+  lassign [expr {$member eq "" ? "NULL NULL NULL" : $member}] member instance origin
+  string map [list MEMBER $member INSTANCE $instance ORIGIN $origin \
     NODE [pick_ref {SELECT ref FROM node_poolrows} $connection] \
     OTHER [pick_ref {SELECT ref FROM node_poolrows} $connection] \
     MESH [pick_ref {SELECT ref FROM mesh_poolrows} $connection] \
@@ -85,7 +98,7 @@ proc some_edit {connection} {
 proc try_edit {edit connection} {
   if {[setting COPYEXT_SEED ""] ne ""} { puts "$connection: $edit" }
   if {![catch { sql $edit $connection } message]} { return 1 }
-  require {![regexp {history|malformed|syntax|no such|locked|mirror|_pool} $message]} {$edit: $message}
+  require {![regexp {history|damaged|malformed|syntax|no such|locked|mirror|_pool} $message]} {$edit: $message}
   return 0
 }
 
