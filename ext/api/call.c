@@ -51,7 +51,7 @@ static int call_in_store(Call *call) {
 }
 
 int call_choose_store(Call *call) {
-  FunctionName function = {call->function->name, .is_table = call->function->columns != NULL};
+  FunctionName function = call_function_name(call);
   return stores_choose(&call->extension->stores, &function, &call->store);
 }
 
@@ -163,8 +163,9 @@ int function_register(Extension *extension, const Function *function) {
                                  .columns = function->columns,
                                  .least = function->least,
                                  .most = function->most,
-                                 .is_innocuous = function->flags & INNOCUOUS,
+                                 .trust = function->flags & INNOCUOUS ? SQLITE_VTAB_INNOCUOUS : 0,
                                  .run = table_function_call};
+  if (function->flags & DIRECT_ONLY) bound->table.trust = SQLITE_VTAB_DIRECTONLY;
   return table_function_register(&extension->connection, &bound->table);
 }
 

@@ -8,6 +8,7 @@
 
 #include "api/extension.h"
 #include "base/table_function.h"
+#include "base/token.h"
 #include "pool/store/simple.h"
 
 /* One call of a function. */
@@ -52,6 +53,13 @@ extern const Function object_functions[], copy_functions[], type_functions[], ow
     instance_functions[], connection_functions[];
 
 int function_register(Extension *extension, const Function *function);
+
+/* Whether NAME is that of a function that reads or writes pools. */
+bool function_uses_pools(Token name);
+
+static inline FunctionName call_function_name(const Call *call) {
+  return (FunctionName){call->function->name, .is_table = call->function->columns != NULL};
+}
 
 /* Sets the store of a call that has neither READS nor WRITES, and does not enter it. */
 int call_choose_store(Call *call);

@@ -23,9 +23,19 @@ static const Function *const function_tables[] = {
     object_functions, copy_functions,  type_functions,    own_functions,      dynamic_functions,
     row_functions,    graph_functions, history_functions, instance_functions, connection_functions};
 
+bool function_uses_pools(Token name) {
+  for (int i = 0; i < COUNT_OF(function_tables); i++) {
+    for (const Function *function = function_tables[i]; function->name; function++) {
+      if (token_names(name, function->name)) return function->flags & (READS | WRITES);
+    }
+  }
+  return false;
+}
+
 static void extension_destroy(Connection *connection) {
   Extension *extension = extension_of(connection);
   copy_map_publish(connection, NULL);
+  row_schemas_clear(&extension->row_schemas);
   stores_clear(&extension->stores);
   callers_free_memos(connection);
   stored_code_free_all(connection);
@@ -65,7 +75,7 @@ static int extension_is_loaded(sqlite3 *db, bool *loaded) {
   return sqlite3_finalize(stmt);
 }
 
-/* *EXTENSION is NULL after a failure, and if DB has copyext already. */
+/* EXTENSION is NULL after a failure, and if DB has copyext already. */
 static int extension_new(sqlite3 *db, char **error, Extension **extension) {
   *extension = NULL;
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {

@@ -3,10 +3,12 @@
 #define COPYEXT_API_EXTENSION_H
 
 #include "pool/store/stores.h"
+#include "rows/schema/schema.h"
 
 typedef struct Extension {
   Connection connection;
   Stores stores;
+  RowSchemas row_schemas;
   Arena arena; /* holds what call.c registers for each function */
 } Extension;
 

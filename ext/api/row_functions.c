@@ -1,49 +1,36 @@
-/* deep_copy_row and copy_row_plan. */
-#include "api/call.h"
+/* The functions that copy ordinary rows, and those that say what a copy would take. */
+#include "api/row_call.h"
 #include "base/memory.h"
 #include "rows/row_copy.h"
 #include "rows/row_plan.h"
-
-enum { MOST_NESTED_ROW_COPIES = 100 };
+#include "rows/row_walk.h"
 
 static void earlier_copies_free(void *earlier) {
   tuples_clear(earlier);
   sqlite3_free(earlier);
 }
 
-/* Tells rows/, which does not know of pools, whether TABLE is a pool or a pool's storage. */
-static int table_stores_pools(void *stores, const char *schema, const char *table, bool *found) {
-  Store *store;
-  TRY(stores_find(stores, schema, &store));
-  TRY(store_enter(store));
-  *found = catalog_is_storage(store->catalog, table);
-  store_leave(store);
-  return SQLITE_OK;
-}
-
-static RowRequest row_request_of(Call *call) {
-  return (RowRequest){&call->argv[0],
-                      &call->argv[1],
-                      &call->argv[2],
-                      {table_stores_pools, &call->extension->stores}};
-}
-
-static int sql_deep_copy_row(Call *call) {
-  if (call->connection->depth > MOST_NESTED_ROW_COPIES) {
-    return fail(call->connection, "triggers have nested copies more than %d deep",
-                MOST_NESTED_ROW_COPIES);
-  }
-  /*
-  ** The copies that earlier calls in this statement made. SQLite keeps this auxiliary data until
-  ** the statement ends, provided that the table's name is a constant.
-  */
-  Tuples *kept = sqlite3_get_auxdata(call->context, 0);
+/* The copies that earlier calls in this statement made are auxiliary data, under NUMBER. */
+static int copy_rows_of_request(Call *call, RowRequest request, int number) {
+  TRY(row_call_check_depth(call));
+  Tuples *kept = sqlite3_get_auxdata(call->context, number);
   Tuples *earlier = kept ? kept : memory_zeroed(1, sizeof *earlier);
   if (!earlier) return SQLITE_NOMEM;
-  RowRequest request = row_request_of(call);
-  int rc = row_copy(call->connection, &request, earlier, &call->result);
-  if (!kept) sqlite3_set_auxdata(call->context, 0, earlier, earlier_copies_free);
+  PoolNames pools = row_pool_names(call->extension);
+  int rc = row_copy(&request, &pools, earlier, &call->result);
+  if (!kept) sqlite3_set_auxdata(call->context, number, earlier, earlier_copies_free);
   return rc;
+}
+
+/* SQLite keeps the data of argument 0 until the statement ends, if the table's name is constant. */
+static int sql_deep_copy_row(Call *call) {
+  return copy_rows_of_request(call, row_request_of_one(call), 0);
+}
+
+/* The roots are seldom constant. Under a negative number, SQLite keeps the data regardless. */
+static int sql_deep_copy_rows(Call *call) {
+  enum { EARLIER_ROWS_NUMBER = -0x726f77 };
+  return copy_rows_of_request(call, row_request_of(call, PURPOSE_COPY), EARLIER_ROWS_NUMBER);
 }
 
 static int add_step_row(void *rows, const RowStep *step) {
@@ -52,8 +39,20 @@ static int add_step_row(void *rows, const RowStep *step) {
 }
 
 static int sql_copy_row_plan(Call *call) {
-  RowRequest request = row_request_of(call);
-  return row_copy_plan(call->connection, &request, add_step_row, call->rows);
+  RowRequest request = row_request_of_one(call);
+  return row_copy_plan(&request, add_step_row, call->rows);
+}
+
+static int add_walked_row(void *rows, const WalkedRow *row) {
+  return result_rows_add(rows,
+                         (Value[]){value_text(row->source), value_borrow(&row->key),
+                                   value_text(row->role), value_text(row->via),
+                                   value_text(row->holder_source), value_borrow(&row->holder_key)});
+}
+
+static int sql_row_walk(Call *call) {
+  RowRequest request = row_request_of(call, PURPOSE_EITHER);
+  return row_walk(&request, add_walked_row, call->rows);
 }
 
 /*
@@ -62,7 +61,11 @@ static int sql_copy_row_plan(Call *call) {
 */
 const Function row_functions[] = {
     {"deep_copy_row", "table, key [, options]", 2, 3, 0, sql_deep_copy_row},
+    {"deep_copy_rows", "roots [, options]", 1, 2, DIRECT_ONLY, sql_deep_copy_rows},
     {"copy_row_plan", "table, key [, options]", 2, 3, 0, sql_copy_row_plan,
      "source TEXT, via TEXT, action TEXT, count INTEGER, root_table HIDDEN, root_key HIDDEN,"
+     " options HIDDEN"},
+    {"row_walk", "roots [, options]", 1, 2, DIRECT_ONLY, sql_row_walk,
+     "source TEXT, key, role TEXT, via TEXT, holder_source TEXT, holder_key, roots HIDDEN,"
      " options HIDDEN"},
     {0}};

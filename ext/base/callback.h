@@ -23,8 +23,9 @@ enum { FEED_MOST_VALUES = 96 };
 typedef struct Feed {
   bool (*next)(struct Feed *self); /* returns false at the end */
   i64 cells[3];                    /* the columns a, b and c */
-  const Value *values; /* v0, v1...: they must stay valid until the statement is reset */
-  bool is_null;        /* a, b and c read as NULL, so a join finds nothing without a seek */
+  const Value
+      *values;  /* v0, v1...: they must stay valid for as long as the statement uses that row */
+  bool is_null; /* a, b and c read as NULL, so a join finds nothing without a seek */
 } Feed;
 
 /* For SQL formats: the table's name, and the feed bound to ?1. Each %s takes builtin_suffix(). */

@@ -18,7 +18,10 @@ typedef struct CopyMapMethods {
   /* Pairs have indexes from 0 to below this. */
   int (*count)(const CopyMap *map);
   int (*read)(const CopyMap *map, int index, CopyPair *pair);
-  /* *INDEX is the first from FROM on with ORIGINAL, or -1. A NULL SOURCE matches any. */
+  /*
+  ** *INDEX is the first from FROM on with ORIGINAL, or -1. A NULL SOURCE matches any. Otherwise the
+  ** index may be past `count`, for a pair that copy_of gives and copy_map does not list.
+  */
   int (*find)(CopyMap *map, const char *source, const Value *original, int from, int *index);
   /* Whether SOURCE, as a user typed it, names a table or pool that the map knows of. */
   bool (*knows)(const CopyMap *map, const char *source);

@@ -35,7 +35,7 @@ static int result_connect(sqlite3 *db, void *table, int argc, const char *const 
   sqlite3_str_appendall(text, "rowid)) WITHOUT ROWID");
   char *sql;
   TRY(memory_finish_text(text, &sql));
-  int rc = builtin_connect(table, sql, function->is_innocuous ? SQLITE_VTAB_INNOCUOUS : 0, vtab);
+  int rc = builtin_connect(table, sql, function->trust, vtab);
   sqlite3_free(sql);
   return rc;
 }

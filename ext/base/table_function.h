@@ -37,7 +37,7 @@ typedef struct TableFunction {
   const char *name;
   const char *columns; /* its result columns, then a HIDDEN one for each argument */
   int least, most;     /* how many arguments it takes */
-  bool is_innocuous;
+  int trust;           /* SQLITE_VTAB_INNOCUOUS, SQLITE_VTAB_DIRECTONLY or 0 */
   int (*run)(const struct TableFunction *self, int argc, sqlite3_value **argv, ResultRows *rows);
 } TableFunction;
 

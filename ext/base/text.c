@@ -65,6 +65,25 @@ int text_encode(uint32_t point, char *bytes) {
   return (int)utf8proc_encode_char((utf8proc_int32_t)point, (utf8proc_uint8_t *)bytes);
 }
 
+LetterKind text_read_letter(const char *text, int size, uint32_t *point, int *width) {
+  utf8proc_int32_t code_point;
+  *width = text_decode(text, size, &code_point);
+  *point = (uint32_t)code_point;
+  if (*width <= 0) {
+    *width = 1;
+    return NO_LETTER;
+  }
+  switch (utf8proc_category(code_point)) {
+  case UTF8PROC_CATEGORY_LL: return LOWER_CASE;
+  case UTF8PROC_CATEGORY_LU:
+  case UTF8PROC_CATEGORY_LT: return UPPER_CASE;
+  case UTF8PROC_CATEGORY_LM:
+  case UTF8PROC_CATEGORY_LO:
+  case UTF8PROC_CATEGORY_ND: return NO_CASE;
+  default: return NO_LETTER;
+  }
+}
+
 bool text_is_visible(const char *text, int size) {
   utf8proc_int32_t code_point;
   return text_decode(text, size, &code_point) > 0 &&

@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 
-enum { SMALLEST_TUPLE_BLOCK = 1 << 10, TUPLE_BLOCK_DOUBLINGS = 6, MOST_TUPLES = 1 << 26 };
+enum { SMALLEST_TUPLE_BLOCK = 1 << 10, TUPLE_BLOCK_DOUBLINGS = 6 };
+
+/* A bucket has an index + 1 in its low bits, and in the others enough of a hash to skip most. */
+enum { MOST_TUPLES = 1 << 26, BUCKET_INDEX_MASK = 2 * MOST_TUPLES - 1 };
 
 static void *tuples_allocate(Tuples *tuples, size_t size) {
-  size = (size + 7) & ~(size_t)7;
   if (size > tuples->free_size) {
     int blocks = tuples->blocks.count;
     size_t block = (size_t)SMALLEST_TUPLE_BLOCK
@@ -23,88 +25,130 @@ static void *tuples_allocate(Tuples *tuples, size_t size) {
 int tuples_keep(Tuples *tuples, Value *value) {
   value->owned = value->json = false;
   if (!value_has_bytes(value)) return SQLITE_OK;
-  char *bytes = tuples_allocate(tuples, (size_t)value->size + 1);
+  char *bytes = tuples_allocate(tuples, sizeof(int) + (size_t)value->size + 1);
   if (!bytes) {
     *value = (Value){0};
     return SQLITE_NOMEM;
   }
+  memcpy(bytes, &value->size, sizeof(int));
+  bytes += sizeof(int);
   memcpy(bytes, value->bytes, (size_t)value->size);
   bytes[value->size] = 0;
   value->bytes = bytes;
   return SQLITE_OK;
 }
 
-int tuples_append(Tuples *tuples, const Value *values) {
-  if (tuples->count == MOST_TUPLES) return SQLITE_TOOBIG;
-  TRY(ARRAY_RESERVE(tuples));
-  Value *tuple = tuples_allocate(tuples, (size_t)tuples->width * sizeof *tuple);
-  if (!tuple) return SQLITE_NOMEM;
-  for (int i = 0; i < tuples->width; i++) {
-    tuple[i] = values[i];
-    TRY(tuples_keep(tuples, &tuple[i]));
-  }
-  tuples->at[tuples->count++] = tuple;
+static int tuples_pack(Tuples *tuples, int index, int position, Value value) {
+  if (value_has_bytes(&value)) TRY(tuples_keep(tuples, &value));
+  uint8_t *packed =
+      tuples->packed + ((size_t)index * (size_t)tuples->width + position) * PACKED_VALUE_SIZE;
+  *packed = value.type;
+  memcpy(packed + 1, &value.integer, sizeof value.integer);
   return SQLITE_OK;
 }
 
-static bool tuples_ignore_case(const Tuples *tuples, int position, const Value *value) {
-  return value->type == SQLITE_TEXT && position < 64 && (tuples->nocase >> position & 1);
+int tuples_append(Tuples *tuples, const Value *values) {
+  if (tuples->count == MOST_TUPLES) return SQLITE_TOOBIG;
+  if (tuples->count == tuples->capacity)
+    TRY(memory_grow(&tuples->packed, &tuples->capacity,
+                    (size_t)(tuples->width > 0 ? tuples->width : 1) * PACKED_VALUE_SIZE));
+  for (int i = 0; i < tuples->width; i++)
+    TRY(tuples_pack(tuples, tuples->count, i, values[i]));
+  tuples->count++;
+  return SQLITE_OK;
 }
 
-static uint32_t tuples_hash(const Tuples *tuples, const Value *key) {
-  uint64_t hash = 0;
-  for (int i = 0; i < tuples->key_width; i++) {
-    const Value *value = &key[i];
-    if (value_has_bytes(value)) {
-      unsigned fold = tuples_ignore_case(tuples, i, value) ? 'a' - 'A' : 0;
-      for (int j = 0; j < value->size; j++)
-        hash = (hash ^ ((unsigned char)value->bytes[j] | fold)) * 0x100000001b3U;
-    } else if (value->type == SQLITE_INTEGER || (value->type == SQLITE_FLOAT && value->real != 0)) {
-      hash ^= (uint64_t)value->integer;
-    }
-    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+int tuples_fill(Tuples *tuples, int count) {
+  assert(!tuples->packed);
+  tuples->packed = memory_zeroed((i64)count * tuples->width, PACKED_VALUE_SIZE);
+  if (!tuples->packed) return SQLITE_NOMEM;
+  tuples->count = tuples->capacity = count;
+  return SQLITE_OK;
+}
+
+void tuples_read(const Tuples *tuples, int index, Value *values) {
+  for (int i = 0; i < tuples->width; i++)
+    values[i] = tuples_value(tuples, index, i);
+}
+
+int tuples_set(Tuples *tuples, int index, int position, const Value *value) {
+  assert(index < tuples->count && position >= tuples->key_width && position < tuples->width);
+  return tuples_pack(tuples, index, position, *value);
+}
+
+static uint64_t hash_word(uint64_t hash, uint64_t word) {
+  hash ^= word;
+  hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+  return (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9U;
+}
+
+uint64_t value_hash(uint64_t hash, const Value *value, bool ignores_case) {
+  if (value_is_null(value)) return hash;
+  hash += value->type * 0xd6e8feb86659fd93U;
+  if (value->type == SQLITE_FLOAT && value->real == 0) return hash; /* -0.0 equals 0.0 */
+  if (!value_has_bytes(value)) return hash_word(hash, (uint64_t)value->integer);
+  uint64_t fold = ignores_case && value->type == SQLITE_TEXT ? 0x2020202020202020U : 0, word;
+  size_t left = (size_t)value->size;
+  const char *at = value->bytes;
+  for (hash = hash_word(hash, left); left >= sizeof word; left -= sizeof word, at += sizeof word) {
+    memcpy(&word, at, sizeof word);
+    hash = hash_word(hash, word | fold);
   }
-  return (uint32_t)(hash >> 32);
+  word = 0;
+  memcpy(&word, at, left);
+  return hash_word(hash, word | fold);
 }
 
-static bool tuples_same_key(const Tuples *tuples, const Value *a, const Value *b) {
+static bool tuples_ignore_case(const Tuples *tuples, int position) {
+  return position < 64 && (tuples->nocase >> position & 1);
+}
+
+static bool tuples_has_key(const Tuples *tuples, int index, const Value *key) {
   for (int i = 0; i < tuples->key_width; i++) {
-    if (value_identical(&a[i], &b[i])) continue;
-    if (!tuples_ignore_case(tuples, i, &a[i]) || b[i].type != SQLITE_TEXT) return false;
-    if (a[i].size != b[i].size || sqlite3_strnicmp(a[i].bytes, b[i].bytes, a[i].size)) return false;
+    Value own = tuples_value(tuples, index, i);
+    if (value_identical(&own, &key[i])) continue;
+    if (!tuples_ignore_case(tuples, i) || own.type != SQLITE_TEXT || key[i].type != SQLITE_TEXT)
+      return false;
+    if (own.size != key[i].size || sqlite3_strnicmp(own.bytes, key[i].bytes, own.size))
+      return false;
   }
   return true;
 }
 
-static uint32_t tuples_first_bucket(const Tuples *tuples, uint32_t hash) {
-  return (uint32_t)((uint64_t)hash * (uint64_t)tuples->bucket_count >> 32);
+static uint32_t tuples_first_bucket(const Tuples *tuples, uint64_t hash) {
+  return (uint32_t)((hash >> 32) * (uint64_t)tuples->bucket_count >> 32);
 }
 
-static void tuples_place(Tuples *tuples, uint64_t entry) {
-  uint32_t at = tuples_first_bucket(tuples, (uint32_t)(entry >> 32));
-  while (tuples->buckets[at])
-    at = (at + 1) & (uint32_t)(tuples->bucket_count - 1);
-  tuples->buckets[at] = entry;
+static uint32_t tuples_next_bucket(const Tuples *tuples, uint32_t bucket) {
+  return (bucket + 1) & (uint32_t)(tuples->bucket_count - 1);
+}
+
+void tuples_unhash(Tuples *tuples) {
+  sqlite3_free(tuples->buckets);
+  tuples->buckets = NULL;
+  tuples->bucket_count = tuples->hashed = 0;
 }
 
 static int tuples_update_buckets(Tuples *tuples) {
-  if (tuples->count > tuples->bucket_count / 2) {
-    uint64_t *old = tuples->buckets;
-    int old_count = tuples->bucket_count, count = 16;
-    while (count / 2 < tuples->count)
+  if (tuples->count > tuples->bucket_count / 4 * 3) {
+    tuples_unhash(tuples);
+    int count = 16;
+    while (count / 4 * 3 < tuples->count)
       count *= 2;
-    uint64_t *buckets = memory_zeroed(count, sizeof *buckets);
-    if (!buckets) return SQLITE_NOMEM;
-    tuples->buckets = buckets;
+    tuples->buckets = memory_zeroed(count, sizeof *tuples->buckets);
+    if (!tuples->buckets) return SQLITE_NOMEM;
     tuples->bucket_count = count;
-    for (int i = 0; i < old_count; i++) {
-      if (old[i]) tuples_place(tuples, old[i]);
-    }
-    sqlite3_free(old);
   }
   while (tuples->hashed < tuples->count) {
-    uint64_t hash = tuples_hash(tuples, tuples->at[tuples->hashed++]);
-    tuples_place(tuples, hash << 32 | (uint32_t)tuples->hashed);
+    uint64_t hash = 0;
+    for (int i = 0; i < tuples->key_width; i++) {
+      Value value = tuples_value(tuples, tuples->hashed, i);
+      hash = value_hash(hash, &value, tuples_ignore_case(tuples, i));
+    }
+    uint32_t at = tuples_first_bucket(tuples, hash);
+    while (tuples->buckets[at])
+      at = tuples_next_bucket(tuples, at);
+    tuples->buckets[at] = ((uint32_t)hash & ~BUCKET_INDEX_MASK) | (uint32_t)++tuples->hashed;
   }
   return SQLITE_OK;
 }
@@ -112,15 +156,17 @@ static int tuples_update_buckets(Tuples *tuples) {
 int tuples_find(Tuples *tuples, const Value *key, int *index) {
   *index = -1;
   if (tuples->count == 0) return SQLITE_OK;
-  TRY(tuples_update_buckets(tuples));
-  uint32_t hash = tuples_hash(tuples, key);
+  if (tuples->hashed < tuples->count) TRY(tuples_update_buckets(tuples));
+  uint64_t hash = 0;
+  for (int i = 0; i < tuples->key_width; i++)
+    hash = value_hash(hash, &key[i], tuples_ignore_case(tuples, i));
   for (uint32_t at = tuples_first_bucket(tuples, hash); tuples->buckets[at];
-       at = (at + 1) & (uint32_t)(tuples->bucket_count - 1)) {
-    int candidate = (int)(uint32_t)tuples->buckets[at] - 1;
-    if (tuples->buckets[at] >> 32 == hash && tuples_same_key(tuples, tuples->at[candidate], key)) {
-      *index = candidate;
-      break;
-    }
+       at = tuples_next_bucket(tuples, at)) {
+    if ((tuples->buckets[at] ^ (uint32_t)hash) > BUCKET_INDEX_MASK) continue;
+    int candidate = (int)(tuples->buckets[at] & BUCKET_INDEX_MASK) - 1;
+    if (!tuples_has_key(tuples, candidate, key)) continue;
+    *index = candidate;
+    break;
   }
   return SQLITE_OK;
 }
@@ -147,8 +193,10 @@ static int compare_stored_values(const Value *a, const Value *b) {
 
 static bool tuples_in_order(const Tuples *tuples, int first, int width, int a, int b) {
   int order = 0;
-  for (int i = first; i < first + width && order == 0; i++)
-    order = compare_stored_values(&tuples->at[a][i], &tuples->at[b][i]);
+  for (int i = first; i < first + width && order == 0; i++) {
+    Value left = tuples_value(tuples, a, i), right = tuples_value(tuples, b, i);
+    order = compare_stored_values(&left, &right);
+  }
   return order <= 0;
 }
 
@@ -174,7 +222,7 @@ int tuples_sort(const Tuples *tuples, int first, int width, int *indexes, int co
 }
 
 void tuples_clear(Tuples *tuples) {
-  sqlite3_free(tuples->at);
+  sqlite3_free(tuples->packed);
   sqlite3_free(tuples->buckets);
   arena_clear(&tuples->blocks);
   *tuples = (Tuples){tuples->key_width, tuples->width, tuples->nocase};

@@ -7,39 +7,56 @@
 **   write/    the copies of those rows
 **
 ** A RowJob takes a call through the first three. row_copy.c then writes the selection, and
-** row_plan.c describes it.
+** row_plan.c and row_walk.c describe it.
 */
 #ifndef COPYEXT_ROWS_JOB_H
 #define COPYEXT_ROWS_JOB_H
 
 #include "rows/rules/labels.h"
+#include "rows/rules/options.h"
 #include "rows/select/selection.h"
+
+typedef enum RowPurpose {
+  PURPOSE_COPY,
+  PURPOSE_REMOVAL,
+  PURPOSE_EITHER /* the call writes nothing, and the option "remove" says which it describes */
+} RowPurpose;
 
 /* The arguments of a call. */
 typedef struct RowRequest {
-  const Value *table, *key, *options;
-  PoolStorage pools;
+  RowSchemas *schemas;
+  FunctionName function;
+  RowPurpose purpose;
+  const Value *roots; /* a JSON object; or NULL, and then the next two name one row */
+  const Value *table, *key;
+  const Value *options;
 } RowRequest;
 
 typedef struct RowJob {
   const RowRequest *request;
+  Connection *connection;
   Labels labels;
-  RowSchema schema;
-  const Table *root_table;
+  RowOptions options;
+  RowSchema *schema;  /* of the roots' database, as it was before any lock was taken */
+  const Table *table; /* the first that the roots name, in `schema`; or NULL */
+  bool is_removal;
+  const char *into; /* the database that gets the copies, if it is another; or NULL */
   RowDatabase source;
   RowRules rules;
   RowSelection selection;
-  int root; /* the index of the root among the selected rows of its table */
 } RowJob;
 
-/* Finds the root's table and its database. Call row_job_end whatever the result. */
-int row_job_start(RowJob *job, Connection *connection, const RowRequest *request);
+/* Finds the databases, and leaves no statement running. Call row_job_end whatever the result. */
+int row_job_start(RowJob *job, const RowRequest *request);
 
-/* Reads the foreign keys and the options, and decides which links are certain to be followed. */
+/* Reads the roots and the options, and decides which links are certain to be followed. */
 int row_job_decide(RowJob *job);
 
 /* Makes the selection under the rules as they stand. There must be none yet. */
-int row_job_select(RowJob *job);
+int row_job_select(RowJob *job, RowExtent extent);
+
+/* Both of those, for a call that must refuse if some link is ambiguous. */
+int row_job_select_certain(RowJob *job, RowExtent extent);
 
 /* Frees JOB, and passes RC on. */
 int row_job_end(RowJob *job, int rc);

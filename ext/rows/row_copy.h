@@ -1,13 +1,15 @@
-/* Copies a row of an ordinary table with the rows that it owns. job.h lists the stages. */
+/* Copies rows of ordinary tables with the rows that they own. job.h lists the stages. */
 #ifndef COPYEXT_ROWS_ROW_COPY_H
 #define COPYEXT_ROWS_ROW_COPY_H
 
 #include "rows/job.h"
+#include "rows/target/left_out.h"
 
 /*
-** All or nothing. The caller clears *NEW_KEY. EARLIER starts zeroed, and collects the rows that the
-** calling statement has added to the root's table; a root that is among them is refused.
+** All or nothing. *RESULT, which the caller clears, is the number of rows written or, if the
+** request names one row, the key of its copy. EARLIER starts zeroed, and collects the rows that the
+** calling statement has added to the roots' tables; a root that is among them is refused.
 */
-int row_copy(Connection *connection, const RowRequest *request, Tuples *earlier, Value *new_key);
+int row_copy(const RowRequest *request, const PoolNames *pools, Tuples *earlier, Value *result);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "rows/rules/ownership.h"
 #include "rows/select/referrers.h"
+#include "rows/select/trim.h"
 
 typedef struct RowPlanner {
   RowJob job;
@@ -21,34 +22,43 @@ static int plan_link_step(RowPlanner *planner, const TableLink *link, const char
   return plan_step(planner, link->child, label_of_link(&planner->job.labels, link), action, count);
 }
 
-static i64 count_taken_by(const SelectedTable *table, const TableLink *link) {
+static i64 count_taken_by(const RowSelection *selection, const TableRules *rules,
+                          const TableLink *link) {
+  const SelectedTable *table = selected_table(selection, rules);
   i64 count = 0;
   for (int i = 0; i < table->order.count; i++)
-    count += table->rows.at[table->order.at[i]].via == link;
+    count += selected_via(selection, &table->rows.at[table->order.at[i]]) == link;
   return count;
 }
 
 static i64 count_pointing_inside(const RowSelection *selection, const TableLink *link) {
-  const IndexList *rows = &selected_table(selection, link->child)->order;
+  const SelectedLink *selected = selected_link(selection, link);
   i64 count = 0;
-  for (int i = 0; i < rows->count; i++)
-    count += selected_target(selection, link, rows->at[i]) >= 0;
+  for (int i = 0; selected && i < selected->child->order.count; i++) {
+    EdgeRange edges = edges_of_row(selected, selected->child->order.at[i]);
+    while (edges.first < edges.end && selected->targets.at[edges.first] < 0)
+      edges.first++;
+    count += edges.first < edges.end;
+  }
   return count;
 }
 
-/* The selected rows of TABLE that have no NULL in COLUMNS. */
-static i64 count_filled(const RowSelection *selection, const TableRules *table,
-                        const ColumnSet *columns) {
+/* Counts the selected rows of TABLE that have no NULL in COLUMNS. */
+static int count_filled(RowSelection *selection, const TableRules *table, const ColumnSet *columns,
+                        i64 *count) {
   const SelectedTable *selected = selected_table(selection, table);
-  i64 count = 0;
-  for (int i = 0; i < selected->order.count; i++) {
-    const Value *tuple = selected->tuples.at[selected->order.at[i]];
-    bool is_filled = true;
-    for (int j = 0; j < columns->count; j++)
-      is_filled &= !value_is_null(&tuple[row_tuple_position(table->table, columns->at[j])]);
-    count += is_filled;
+  RowTuple tuple = {0};
+  int rc = SQLITE_OK;
+  *count = 0;
+  for (int i = 0; i < selected->order.count && rc == SQLITE_OK; i++) {
+    rc = selection_read(selection, selected, selected->order.at[i], READ_LINKS, &tuple);
+    bool is_filled = rc == SQLITE_OK;
+    for (int j = 0; is_filled && j < columns->count; j++)
+      is_filled = !value_is_null(&tuple.at[tuple_position(selected, columns->at[j])]);
+    *count += is_filled;
   }
-  return count;
+  row_tuple_clear(&tuple);
+  return rc;
 }
 
 typedef struct LeftBehind {
@@ -59,11 +69,15 @@ typedef struct LeftBehind {
 
 static int count_if_left_behind(void *context, const TableLink *link, sqlite3_stmt *stmt) {
   LeftBehind *left = context;
+  if (!link->child->is_read) {
+    left->count++;
+    return SQLITE_OK;
+  }
   SelectedTable *child = selected_table(left->selection, link->child);
   int row;
   TRY(query_view(left->selection->source, stmt, 0, link->child->table->identity.count,
                  left->identity));
-  TRY(tuples_find(&child->tuples, left->identity, &row));
+  TRY(tuples_find(&child->held, left->identity, &row));
   left->count += row < 0 || child->rows.at[row].role == ROW_LEFT_OUT;
   return SQLITE_OK;
 }
@@ -97,26 +111,35 @@ static int plan_left_behind(RowPlanner *planner, TableLink *link, bool even_if_n
 
 /* The steps for a link whose child is taken. */
 static int plan_link(RowPlanner *planner, TableLink *link) {
-  const RowSelection *selection = &planner->job.selection;
+  RowSelection *selection = &planner->job.selection;
   const TableRules *child = link->child;
-  i64 inside = count_pointing_inside(selection, link);
-  i64 outside = count_filled(selection, child, &link->from) - inside;
-  bool parent_is_taken = link->parent && link->parent->is_taken;
+  i64 filled, inside = count_pointing_inside(selection, link);
+  TRY(count_filled(selection, child, &link->from, &filled));
+  i64 outside = filled - inside;
+  bool parent_is_taken = link->parent && (link->parent->is_taken || link->parent->map.count > 0);
   if (link->is_followed) {
-    TRY(plan_link_step(planner, link, "copy",
-                       count_taken_by(selected_table(selection, child), link)));
+    TRY(plan_link_step(planner, link, "copy", count_taken_by(selection, child, link)));
   } else if (parent_is_taken && !link->takes_parent) {
     TRY(plan_link_step(planner, link, "remap", inside));
   }
   if (link->foreign_key && (outside > 0 || !parent_is_taken))
     TRY(plan_link_step(planner, link, "keep", outside));
-  bool may_leave_rows = link->is_followed ? child->filter || child->is_within
-                                          : ownership_leaves_referrers(&planner->job.rules, link);
+  bool may_leave_rows =
+      link->is_followed ? child->filter || child->is_within || trim_has_work(&planner->job.rules)
+                        : ownership_leaves_referrers(&planner->job.rules, link);
   return may_leave_rows ? plan_left_behind(planner, link, false) : SQLITE_OK;
 }
 
 static bool is_named_like_a_link(const char *name) {
   return sqlite3_strglob("*_[Ii][Dd]", name) == 0 || sqlite3_strglob("*[a-z0-9]I[Dd]", name) == 0;
+}
+
+static void mark_unlinked_columns(const TableRules *table) {
+  for (int i = 0; i < table->table->column_count; i++) {
+    const TableColumn *column = &table->table->columns[i];
+    if (table->columns[i].is_linked || (table->table->key.count == 1 && column->in_key)) continue;
+    table->columns[i].is_examined = is_named_like_a_link(column->name);
+  }
 }
 
 static int plan_taken_table(RowPlanner *planner, const TableRules *table) {
@@ -125,23 +148,26 @@ static int plan_taken_table(RowPlanner *planner, const TableRules *table) {
     if (!link->takes_parent || link->parent != table || !link->child->is_taken) continue;
     if (link->is_followed && link->child == table) continue; /* plan_link counts its rows */
     TRY(plan_step(planner, table, label_of_link(&job->labels, link), "copy",
-                  count_taken_by(selected_table(&job->selection, table), link)));
+                  count_taken_by(&job->selection, table, link)));
   }
   for (TableLink *link = table->links; link; link = link->sibling)
     TRY(plan_link(planner, link));
   for (int i = 0; i < table->table->column_count; i++) {
     const TableColumn *column = &table->table->columns[i];
-    if (table->columns[i].is_linked || (table->table->key.count == 1 && column->in_key)) continue;
-    if (!is_named_like_a_link(column->name)) continue;
+    if (!table->columns[i].is_examined) continue;
+    i64 filled;
+    TRY(count_filled(&job->selection, table, &(ColumnSet){1, &column}, &filled));
     TRY(plan_step(planner, table, label_of_column(&job->labels, table->table, column), "unlinked",
-                  count_filled(&job->selection, table, &(ColumnSet){1, &column})));
+                  filled));
   }
   return SQLITE_OK;
 }
 
 static int plan_certain_links(RowPlanner *planner) {
   RowJob *job = &planner->job;
-  TRY(row_job_select(job));
+  for (const TableRules *table = job->rules.root; table; table = table->next_taken)
+    mark_unlinked_columns(table);
+  TRY(row_job_select(job, READ_LINKS));
   TRY(plan_step(planner, job->rules.root, NULL, "copy", 1));
   for (const TableRules *table = job->rules.root; table; table = table->next_taken)
     TRY(plan_taken_table(planner, table));
@@ -159,7 +185,7 @@ static int plan_ambiguous_links(RowPlanner *planner) {
   selection_clear(&job->selection);
   TRY(ownership_widen(&job->rules, &any_ambiguous));
   if (!any_ambiguous) return SQLITE_OK;
-  TRY(row_job_select(job));
+  TRY(row_job_select(job, READ_LINKS));
   for (const TableRules *table = job->rules.root; table; table = table->next_taken) {
     for (const TableLink *link = table->links; link; link = link->sibling) {
       if (link->is_ambiguous)
@@ -170,11 +196,10 @@ static int plan_ambiguous_links(RowPlanner *planner) {
   return SQLITE_OK;
 }
 
-int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisitor *visitor,
-                  void *context) {
+int row_copy_plan(const RowRequest *request, RowStepVisitor *visitor, void *context) {
   if (value_is_null(request->key)) return SQLITE_OK;
   RowPlanner planner = {.visitor = visitor, .context = context};
-  int rc = row_job_start(&planner.job, connection, request);
+  int rc = row_job_start(&planner.job, request);
   if (rc == SQLITE_OK) rc = row_job_decide(&planner.job);
   if (rc == SQLITE_OK) rc = plan_certain_links(&planner);
   if (rc == SQLITE_OK) rc = plan_ambiguous_links(&planner);

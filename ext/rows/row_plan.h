@@ -13,7 +13,6 @@ typedef struct RowStep {
 typedef int RowStepVisitor(void *context, const RowStep *step);
 
 /* Writes nothing. */
-int row_copy_plan(Connection *connection, const RowRequest *request, RowStepVisitor *visitor,
-                  void *context);
+int row_copy_plan(const RowRequest *request, RowStepVisitor *visitor, void *context);
 
 #endif

@@ -132,7 +132,7 @@ static int bind_match_key(const Matcher *matcher, const MatchKey *key, const Doc
   *can_match = true;
   for (int i = 0; i < key->count; i++) {
     const Field *field = key->at[i];
-    Value value = *document_value(matcher->document, object, field);
+    Value value = document_value(matcher->document, object, field);
     if (value.type == VALUE_ABSENT && !key->unique) {
       return fail(matcher_connection(matcher), "the document does not give its %s%s", field->name,
                   object->is_outside ? ", since an outside object has only UNIQUE fields" : "");
@@ -147,7 +147,7 @@ static int bind_match_key(const Matcher *matcher, const MatchKey *key, const Doc
   return SQLITE_OK;
 }
 
-/* *FOUND is the match by an earlier key, or 0. It becomes the match by KEY, if there is one. */
+/* FOUND is the match by an earlier key, or 0. It becomes the match by KEY, if there is one. */
 static int look_up_match(const Matcher *matcher, MatchKey *key, const DocumentObject *object,
                          Ref *found) {
   Connection *connection = matcher_connection(matcher);
@@ -200,9 +200,9 @@ static Ref target_to_search_first(const Matcher *matcher, const DocumentObject *
     const MatchKey *key = &matcher->keys.at[i];
     if (key->type != document_type(matcher->document, object)) continue;
     for (int j = 0; j < key->count; j++) {
-      const Value *value = document_value(matcher->document, object, key->at[j]);
-      if (key->at[j]->kind == FIELD_VALUE || value->type != SQLITE_INTEGER) continue;
-      if (awaits_search(matcher, value->integer)) return value->integer;
+      Value value = document_value(matcher->document, object, key->at[j]);
+      if (key->at[j]->kind == FIELD_VALUE || value.type != SQLITE_INTEGER) continue;
+      if (awaits_search(matcher, value.integer)) return value.integer;
     }
   }
   return 0;

@@ -31,30 +31,28 @@ static int packed_item_size(const Field *field) {
   return field->keyed ? sizeof(Item) : sizeof(Ref);
 }
 
-/* Makes *PACKED a BLOB of ITEMS that lasts as long as TUPLES. */
-static int pack_items(Tuples *tuples, const Field *field, const ItemList *items, Value *packed) {
-  if (items->count == 0) return SQLITE_OK;
+/* Makes a BLOB of ITEMS the value at POSITION of the last of TUPLES. Its bytes are not aligned. */
+static int pack_items(Tuples *tuples, int position, const Field *field, const ItemList *items) {
   if (items->count > INT_MAX / (int)sizeof(Item)) return SQLITE_TOOBIG;
-  *packed = (Value){.type = SQLITE_BLOB,
-                    .size = items->count * packed_item_size(field),
-                    .bytes = (const char *)items->at};
-  TRY(tuples_keep(tuples, packed));
-  void *room = (void *)packed->bytes;
-  for (int i = 0; i < items->count; i++) {
-    if (field->keyed) {
-      TRY(tuples_keep(tuples, &((Item *)room)[i].key));
-    } else {
-      ((Ref *)room)[i] = items->at[i].ref;
-    }
+  int size = packed_item_size(field);
+  Value packed = {.type = SQLITE_BLOB, .size = items->count * size, .bytes = (char *)items->at};
+  TRY(tuples_set(tuples, tuples->count - 1, position, &packed));
+  char *room = (char *)tuples_value(tuples, tuples->count - 1, position).bytes;
+  for (int i = 0; i < items->count; i++, room += size) {
+    Item item = items->at[i];
+    if (field->keyed) TRY(tuples_keep(tuples, &item.key));
+    memcpy(room, field->keyed ? (void *)&item : &item.ref, (size_t)size);
   }
   return SQLITE_OK;
 }
 
 static int unpack_items(const Field *field, const Value *packed, ItemList *items) {
-  const void *room = packed->bytes;
-  for (int i = 0; i < packed->size / packed_item_size(field); i++) {
-    TRY(item_list_add(items,
-                      field->keyed ? ((const Item *)room)[i] : (Item){i, ((const Ref *)room)[i]}));
+  int size = packed_item_size(field);
+  const char *room = packed->bytes;
+  for (int i = 0; i < packed->size / size; i++, room += size) {
+    Item item = {i};
+    memcpy(field->keyed ? (void *)&item : &item.ref, room, (size_t)size);
+    TRY(item_list_add(items, item));
   }
   return SQLITE_OK;
 }
@@ -70,25 +68,24 @@ int document_add(Document *document, Ref ref, const Record *record, bool is_outs
   if (!added) return fail(pool_connection(type), "it is listed twice");
   *object = (DocumentObject){ref, tuples->count, pool_number(type), is_outside};
   TRY(tuples_append(tuples, absent));
-  Value *values = tuples->at[object->row];
   for (int i = 0; i < type->field_count; i++) {
-    values[i] = record->cells[i].value;
-    TRY(type->fields[i]->list
-            ? pack_items(tuples, type->fields[i], &record->cells[i].items, &values[i])
-            : tuples_keep(tuples, &values[i]));
+    const Cell *cell = &record->cells[i];
+    TRY(type->fields[i]->list && cell->items.count > 0
+            ? pack_items(tuples, i, type->fields[i], &cell->items)
+            : tuples_set(tuples, object->row, i, &cell->value));
   }
   return SQLITE_OK;
 }
 
 int document_load(const Document *document, const DocumentObject *object, Record *record) {
   const Pool *type = document_type(document, object);
-  const Value *values = document->values[type->index].at[object->row];
   TRY(record_reuse(record, type));
   for (int i = 0; i < type->field_count; i++) {
     Cell *cell = &record->cells[i];
-    bool has_items = type->fields[i]->list && values[i].type == SQLITE_BLOB;
-    cell->value = has_items ? value_null() : values[i];
-    if (has_items) TRY(unpack_items(type->fields[i], &values[i], &cell->items));
+    Value value = tuples_value(&document->values[type->index], object->row, i);
+    bool has_items = type->fields[i]->list && value.type == SQLITE_BLOB;
+    cell->value = has_items ? value_null() : value;
+    if (has_items) TRY(unpack_items(type->fields[i], &value, &cell->items));
   }
   return SQLITE_OK;
 }

@@ -51,10 +51,10 @@ static inline const Pool *document_type(const Document *document, const Document
 }
 
 /* A view of FIELD, which is no list. It is absent if the document omits it. */
-static inline const Value *document_value(const Document *document, const DocumentObject *object,
-                                          const Field *field) {
+static inline Value document_value(const Document *document, const DocumentObject *object,
+                                   const Field *field) {
   assert(!field->list);
-  return &document->values[object->type - 1].at[object->row][field->index];
+  return tuples_value(&document->values[object->type - 1], object->row, field->index);
 }
 
 /* Fills RECORD, which is zeroed or in use, with views of OBJECT's fields. The caller clears it. */

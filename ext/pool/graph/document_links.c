@@ -6,7 +6,7 @@
 #include "pool/store/items.h"
 
 enum { LINK_REF, LINK_INSTANCE, LINK_ORIGIN };
-enum { EDIT_REF, EDIT_KIND, EDIT_POOL, EDIT_FIELD, EDIT_ITEM, EDIT_VALUE };
+enum { EDIT_KEY_REF, EDIT_KEY_KIND, EDIT_KEY_POOL, EDIT_KEY_FIELD, EDIT_KEY_ITEM, EDIT_KEY_VALUE };
 
 /* Reads one entry of either array. */
 typedef struct LinkReader {
@@ -46,7 +46,7 @@ static int add_document_link(LinkReader *reader) {
 }
 
 static int read_override_kind(const LinkReader *reader, OverrideKind *kind) {
-  const Value *given = &reader->given.at[EDIT_KIND].value;
+  const Value *given = &reader->given.at[EDIT_KEY_KIND].value;
   for (*kind = OVERRIDE_FIELD; *kind <= OVERRIDE_MAPPED; ++*kind) {
     Value name = value_text(format_override_kind(*kind));
     if (value_identical(given, &name)) return SQLITE_OK;
@@ -59,18 +59,18 @@ static int read_override_kind(const LinkReader *reader, OverrideKind *kind) {
 static int add_document_override(LinkReader *reader) {
   OverrideList *overrides = &reader->document->overrides;
   Override row = {0};
-  TRY(read_link_ref(reader, EDIT_REF, true, &row.ref));
+  TRY(read_link_ref(reader, EDIT_KEY_REF, true, &row.ref));
   TRY(read_override_kind(reader, &row.kind));
   if (row.kind == OVERRIDE_KEEP || row.kind == OVERRIDE_NULL) {
     const Pool *pool;
-    TRY(catalog_pool(reader->document->catalog, &reader->given.at[EDIT_POOL].value, &pool));
+    TRY(catalog_pool(reader->document->catalog, &reader->given.at[EDIT_KEY_POOL].value, &pool));
     row.item = pool->id;
   } else {
-    TRY(read_link_ref(reader, EDIT_ITEM, false, &row.item));
+    TRY(read_link_ref(reader, EDIT_KEY_ITEM, false, &row.item));
   }
   TRY(ARRAY_RESERVE(overrides));
-  row.field = json_keys_take(&reader->given, EDIT_FIELD);
-  row.value = json_keys_take(&reader->given, EDIT_VALUE);
+  row.field = json_keys_take(&reader->given, EDIT_KEY_FIELD);
+  row.value = json_keys_take(&reader->given, EDIT_KEY_VALUE);
   overrides->at[overrides->count++] = row;
   return SQLITE_OK;
 }

@@ -1,6 +1,7 @@
 #include "rows/rules/ownership.h"
 
 #include "rows/rules/labels.h"
+#include "rows/rules/reading.h"
 
 static bool refers_to_table_kept_out(const TableRules *table) {
   for (const TableLink *link = table->links; link; link = link->sibling) {
@@ -14,41 +15,54 @@ static LinkChoice link_choice(const RowRules *rules, const TableLink *link) {
   static const LinkChoice by_action[] = {[DELETE_IS_REFUSED] = LINK_UNDECIDED,
                                          [DELETE_CASCADES] = LINK_FOLLOW,
                                          [DELETE_SETS_KEY] = LINK_SKIP};
+  if (link->takes_part) return LINK_SKIP;
   if (link->naming != NAMED_NOWHERE) return link->choice;
+  /* The rows of a full-text table have no other way in, so its reference can mean nothing else. */
+  if (link->child->table->kind == TABLE_VIRTUAL) return LINK_FOLLOW;
   if (!link->foreign_key || rules->wildcard == LINK_SKIP) return LINK_SKIP;
   if (rules->wildcard == LINK_FOLLOW && !refers_to_table_kept_out(link->child)) return LINK_FOLLOW;
   return by_action[link->foreign_key->on_delete];
 }
 
 static bool link_needs_choice(const RowRules *rules, const TableLink *link) {
-  return link_choice(rules, link) == LINK_UNDECIDED && !link->is_redundant;
+  /* A link such as card.after_id cannot be what takes its table, unless a root is a card. */
+  bool is_idle = link->child == link->parent && !link->child->has_roots;
+  return link_choice(rules, link) == LINK_UNDECIDED && !link->is_redundant && !is_idle;
 }
 
-static void take_table(RowRules *rules, TableRules *table) {
-  if (table->is_taken) return;
-  TableRules *last = rules->root;
-  while (last->next_taken)
-    last = last->next_taken;
-  last->next_taken = table;
-  table->is_taken = true;
+/* Takes TABLE because of one that is taken already, or because it has roots if that is TABLE. */
+static int take_table(RowRules *rules, TableRules *table, const TableRules *cause, bool as_owned) {
+  if (!table->is_taken) {
+    TableRules *last = rules->root;
+    while (last->next_taken)
+      last = last->next_taken;
+    if (last != table) last->next_taken = table;
+    table->is_taken = true;
+    table->origin = cause == table ? table : cause->origin;
+    TRY(rules_list_links(rules, table));
+  }
+  if (!as_owned || table->is_owned) return SQLITE_OK;
+  table->is_owned = true;
+  return rules_list_referrers(rules, table);
 }
 
-/* Goes one step further along each link that allows it. Returns whether any did. */
-static bool follow_links_once(RowRules *rules, bool ambiguous_too) {
-  bool went_further = false;
+/* Goes one step further along each link that allows it. Sets *WENT_FURTHER if any did. */
+static int follow_links_once(RowRules *rules, bool ambiguous_too, bool *went_further) {
   for (TableLink *link = rules->links; link; link = link->next) {
-    if (!link->parent) continue;
-    if (link->takes_parent && link->child->is_taken && !link->parent->is_taken) {
-      take_table(rules, link->parent);
-      went_further = true;
+    TableRules *parent = link->parent;
+    if (!parent) continue;
+    if (link->takes_parent && link->child->is_taken &&
+        !(link->takes_part ? parent->is_owned : parent->is_taken)) {
+      TRY(take_table(rules, parent, link->child, link->takes_part));
+      *went_further = true;
     }
-    if (link->is_followed || !(link->parent->is_owned || link->is_followed_for_all)) continue;
+    if (link->is_followed || !(parent->is_owned || link->is_followed_for_all)) continue;
     link->is_ambiguous = ambiguous_too && link_needs_choice(rules, link);
     if (!link->is_ambiguous && link_choice(rules, link) != LINK_FOLLOW) continue;
-    take_table(rules, link->child);
-    link->is_followed = link->child->is_owned = went_further = true;
+    TRY(take_table(rules, link->child, parent, true));
+    link->is_followed = *went_further = true;
   }
-  return went_further;
+  return SQLITE_OK;
 }
 
 /*
@@ -58,36 +72,42 @@ static bool follow_links_once(RowRules *rules, bool ambiguous_too) {
 static bool follow_links_to_parents(RowRules *rules) {
   bool any = false;
   for (TableLink *link = rules->links; link; link = link->next) {
-    if (link->is_followed || link->naming != NAMED_BY_COLUMN || link->choice != LINK_FOLLOW)
-      continue;
+    if (link->is_followed || link->takes_part) continue;
+    if (link->naming != NAMED_BY_COLUMN || link->choice != LINK_FOLLOW) continue;
     if (link->parent && link->parent->is_taken) link->is_followed_for_all = any = true;
   }
   return any;
 }
 
-static void follow_links_to_the_end(RowRules *rules, bool ambiguous_too) {
-  while (follow_links_once(rules, ambiguous_too) || follow_links_to_parents(rules))
-    continue;
+static int follow_links_to_the_end(RowRules *rules, bool ambiguous_too) {
+  for (bool went_further = true; went_further;) {
+    went_further = false;
+    TRY(follow_links_once(rules, ambiguous_too, &went_further));
+    if (!went_further) went_further = follow_links_to_parents(rules);
+  }
+  return SQLITE_OK;
 }
 
-static void follow_links_from_root(RowRules *rules) {
-  for (int i = 0; i < rules->schema->table_count; i++) {
-    TableRules *table = &rules->tables[i];
-    table->is_taken = table->is_owned = table == rules->root;
+static int follow_links_from_roots(RowRules *rules) {
+  for (TableRules *table = rules->tables; table; table = table->next) {
+    table->is_taken = table->is_owned = false;
     table->next_taken = NULL;
   }
   for (TableLink *link = rules->links; link; link = link->next)
     link->is_followed = link->is_followed_for_all = false;
-  follow_links_to_the_end(rules, false);
+  for (const RootRows *roots = rules->roots; roots; roots = roots->next)
+    TRY(take_table(rules, roots->table, roots->table, true));
+  return follow_links_to_the_end(rules, false);
 }
 
 /* Whether LINK can be left unfollowed with no need to ask the user. */
 static bool link_is_redundant(const RowRules *rules, const TableLink *link) {
-  bool is_from_roots = link->child == rules->root, is_to_own_table = link->child == link->parent;
-  /* A link such as project.first_card_id only points back into what the root owns. */
-  if (is_from_roots && !is_to_own_table) return true;
-  /* One such as card.after_id cannot be what takes its table, unless the root is a card. */
-  if (is_to_own_table && !is_from_roots) return true;
+  bool is_from_roots = link->child->has_roots, is_to_own_table = link->child == link->parent;
+  if (link->child->has_only_roots) return true;
+  /* A link such as project.first_card_id only points back into what the roots own. */
+  if (is_from_roots && !is_to_own_table && link->parent &&
+      (!link->parent->is_taken || link->parent->origin == link->child))
+    return true;
   if (!link->child->is_taken) return false;
   for (const TableLink *other = rules->links; other; other = other->next) {
     if (other == link) continue;
@@ -97,27 +117,11 @@ static bool link_is_redundant(const RowRules *rules, const TableLink *link) {
   return false;
 }
 
-static int open_taken_tables(RowRules *rules) {
-  for (TableRules *table = rules->root; table; table = table->next_taken)
-    TRY(rules_open_table(rules, table));
-  for (TableLink *link = rules->links; link; link = link->next) {
-    if (link_needs_targets(link)) TRY(rules_resolve_link(rules, link));
-  }
-  return SQLITE_OK;
-}
-
-int ownership_decide(RowRules *rules) {
-  /* "*" depends on which tables "skip" really keeps out, so a first pass finds those. */
-  follow_links_from_root(rules);
-  for (int i = 0; i < rules->schema->table_count; i++)
-    rules->tables[i].is_kept_out = rules->tables[i].is_named_in_skip && !rules->tables[i].is_taken;
-  follow_links_from_root(rules);
-  for (TableLink *link = rules->links; link; link = link->next)
-    link->is_redundant = link_is_redundant(rules, link);
-  TRY(open_taken_tables(rules));
+static int refuse_unresolved_links(RowRules *rules) {
   for (const TableLink *link = rules->links; link; link = link->next) {
-    if (!link->child->is_taken || !link->parent || !link->parent->is_taken) continue;
-    if (link_is_resolved(link)) continue;
+    if (!link->child->is_read || !link->parent || link_is_resolved(link)) continue;
+    if (!rules->leaves_database && !(link->child->is_taken && link->parent->is_taken)) continue;
+    if (!link->parent->is_read) continue;
     return fail(rules->connection,
                 "%s refers to columns of %s that are neither its primary key nor UNIQUE",
                 label_of_link(rules->labels, link), link->parent->table->name);
@@ -125,17 +129,30 @@ int ownership_decide(RowRules *rules) {
   return SQLITE_OK;
 }
 
+int ownership_decide(RowRules *rules) {
+  TRY(follow_links_from_roots(rules));
+  /* "*" depends on which tables "skip" really keeps out, which only that first pass can tell. */
+  bool any_kept_out = false;
+  for (TableRules *table = rules->tables; table; table = table->next)
+    any_kept_out |= table->is_kept_out = table->is_named_in_skip && !table->is_taken;
+  if (any_kept_out) TRY(follow_links_from_roots(rules));
+  for (TableLink *link = rules->links; link; link = link->next)
+    link->is_redundant = link_is_redundant(rules, link);
+  TRY(reading_decide(rules));
+  return refuse_unresolved_links(rules);
+}
+
 int ownership_widen(RowRules *rules, bool *any_ambiguous) {
-  follow_links_to_the_end(rules, true);
+  TRY(follow_links_to_the_end(rules, true));
   *any_ambiguous = false;
   for (const TableLink *link = rules->links; link; link = link->next)
     *any_ambiguous |= link->is_ambiguous;
-  return *any_ambiguous ? open_taken_tables(rules) : SQLITE_OK;
+  return *any_ambiguous ? reading_decide(rules) : SQLITE_OK;
 }
 
 int ownership_refuse_ambiguous(const RowRules *rules) {
   Labels *labels = rules->labels;
-  const char *owner = rules->root->table->name;
+  bool has_one_table = !rules->root->next_taken || !rules->root->next_taken->has_roots;
   sqlite3_str *list = sqlite3_str_new(rules->connection->db);
   for (const TableRules *table = rules->root; table; table = table->next_taken) {
     for (const TableLink *link = table->links; link; link = link->sibling) {
@@ -145,9 +162,10 @@ int ownership_refuse_ambiguous(const RowRules *rules) {
     }
   }
   return fail(rules->connection,
-              "the schema does not say whether %s owns the rows behind some foreign keys; put each"
+              "the schema does not say whether %s own%s the rows behind some foreign keys; put each"
               " in \"follow\" to copy its rows or in \"skip\" to leave them: {\"follow\": [%s]}",
-              owner, arena_own(&labels->arena, sqlite3_str_finish(list)));
+              has_one_table ? rules->root->table->name : "the roots", has_one_table ? "s" : "",
+              arena_own(&labels->arena, sqlite3_str_finish(list)));
 }
 
 bool ownership_leaves_referrers(const RowRules *rules, const TableLink *link) {

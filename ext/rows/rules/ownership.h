@@ -1,12 +1,13 @@
-/* Decides which tables are taken and which links are followed. docs/rows.md gives the rules. */
+/*
+** Decides which tables are taken and which links are followed. docs/row-options.md gives the rules.
+*/
 #ifndef COPYEXT_ROWS_RULES_OWNERSHIP_H
 #define COPYEXT_ROWS_RULES_OWNERSHIP_H
 
 #include "rows/rules/rules.h"
 
 /*
-** Follows the links that the schema or the options say to follow. Afterwards each table that is
-** taken is open, and each link that needs targets is resolved if it can be.
+** Follows the links that the schema or the options say to follow. It ends with reading.h.
 */
 int ownership_decide(RowRules *rules);
 

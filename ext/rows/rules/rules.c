@@ -26,14 +26,19 @@ static int find_referring_columns(RowRules *rules, TableLink *link) {
   return SQLITE_OK;
 }
 
-int rules_open_table(RowRules *rules, TableRules *table) {
-  if (table->columns) return SQLITE_OK;
-  TRY(row_schema_require_table(rules->schema, table->table));
-  table->columns = arena_zeroed(&rules->arena, table->table->column_count, sizeof(ColumnRules));
-  if (!table->columns) return SQLITE_NOMEM;
-  for (TableLink *link = table->links; link; link = link->sibling)
-    TRY(find_referring_columns(rules, link));
-  return SQLITE_OK;
+TableRules *rules_table(RowRules *rules, const Table *table) {
+  TableRules **place = &rules->tables;
+  while (*place && (*place)->table != table)
+    place = &(*place)->next;
+  if (*place) return *place;
+  *place = arena_zeroed(&rules->arena, 1, sizeof **place);
+  if (*place) **place = (TableRules){table, rules->table_count++};
+  return *place;
+}
+
+/* The order of the links must not depend on the order in which a call meets their tables. */
+static bool link_precedes(const TableLink *link, const TableLink *added) {
+  return !added->foreign_key || (link->foreign_key && link->foreign_key < added->foreign_key);
 }
 
 int rules_add_link(RowRules *rules, const TableLink *model, TableLink **link) {
@@ -42,13 +47,51 @@ int rules_add_link(RowRules *rules, const TableLink *model, TableLink **link) {
   if (!*link) return SQLITE_NOMEM;
   **link = *model;
   (*link)->number = rules->link_count++;
-  *(rules->last_link ? &rules->last_link->next : &rules->links) = *link;
-  rules->last_link = *link;
-  TableLink **end = &model->child->links;
-  while (*end)
-    end = &(*end)->sibling;
-  *end = *link;
+  TableLink **place = &rules->links;
+  while (*place && link_precedes(*place, *link))
+    place = &(*place)->next;
+  (*link)->next = *place;
+  *place = *link;
+  for (place = &model->child->links; *place; place = &(*place)->sibling)
+    continue;
+  *place = *link;
   return model->child->columns ? find_referring_columns(rules, *link) : SQLITE_OK;
+}
+
+int rules_list_links(RowRules *rules, TableRules *table) {
+  if (table->has_all_links) return SQLITE_OK;
+  table->has_all_links = true;
+  for (int i = 0; i < table->table->foreign_key_count; i++) {
+    const ForeignKey *key = &table->table->foreign_keys[i];
+    TableLink *link, model = {.child = table,
+                              .parent = key->parent ? rules_table(rules, key->parent) : NULL,
+                              .foreign_key = key,
+                              .width = key->width,
+                              .from_names = key->from_names,
+                              .to_names = key->to_names};
+    TRY(arena_status(&rules->arena));
+    TRY(rules_add_link(rules, &model, &link));
+  }
+  return SQLITE_OK;
+}
+
+int rules_list_referrers(RowRules *rules, const TableRules *table) {
+  for (const ForeignKey *key = table->table->referring_keys; key; key = key->sibling) {
+    TableRules *child = rules_table(rules, key->child);
+    TRY(child ? rules_list_links(rules, child) : SQLITE_NOMEM);
+  }
+  return SQLITE_OK;
+}
+
+int rules_open_table(RowRules *rules, TableRules *table) {
+  if (table->columns) return SQLITE_OK;
+  TRY(row_schema_require_table(rules->schema, table->table));
+  TRY(rules_list_links(rules, table));
+  table->columns = arena_zeroed(&rules->arena, table->table->column_count, sizeof(ColumnRules));
+  if (!table->columns) return SQLITE_NOMEM;
+  for (TableLink *link = table->links; link; link = link->sibling)
+    TRY(find_referring_columns(rules, link));
+  return SQLITE_OK;
 }
 
 int rules_resolve_link(RowRules *rules, TableLink *link) {
@@ -64,38 +107,27 @@ int rules_resolve_link(RowRules *rules, TableLink *link) {
 }
 
 /*
-** A link to a table that is not taken matters only if it shares a column with another foreign key,
+** A link to a table that is not read matters only if it shares a column with another foreign key,
 ** as (tenant, a) and (tenant, b) do. Pointing the other key at a copy would then change this one.
 */
 bool link_needs_targets(const TableLink *link) {
-  if (!link->child->is_taken || !link->parent) return false;
+  if (!link->child->is_read || !link->parent) return false;
   bool shares_column = false;
   for (int i = 0; link->foreign_key && i < link->width; i++)
     shares_column |= column_rules(link->child, link->from.at[i])->foreign_keys > 1;
-  return link->parent->is_taken || shares_column;
+  return link->parent->is_read || shares_column;
 }
 
-int rules_start(RowRules *rules, Labels *labels, const RowSchema *schema, const Table *root) {
+void rules_start(RowRules *rules, Labels *labels, const RowSchema *schema) {
   *rules = (RowRules){labels->connection, schema, labels, .values = {.key_width = 1, .width = 1}};
-  rules->tables = arena_zeroed(&rules->arena, schema->table_count, sizeof *rules->tables);
-  if (!rules->tables) return SQLITE_NOMEM;
-  for (int i = 0; i < schema->table_count; i++)
-    rules->tables[i].table = &schema->tables[i];
-  for (int i = 0; i < schema->foreign_key_count; i++) {
-    const ForeignKey *key = &schema->foreign_keys[i];
-    TableLink *link, model = {.child = &rules->tables[key->child->number],
-                              .parent = key->parent ? &rules->tables[key->parent->number] : NULL,
-                              .foreign_key = key,
-                              .width = key->width,
-                              .from_names = key->from_names,
-                              .to_names = key->to_names};
-    TRY(rules_add_link(rules, &model, &link));
-  }
-  rules->root = &rules->tables[root->number];
-  return rules_open_table(rules, rules->root);
 }
 
 void rules_clear(RowRules *rules) {
+  for (TableRules *table = rules->tables; table; table = table->next)
+    tuples_clear(&table->map);
+  for (RootRows *roots = rules->roots; roots; roots = roots->next)
+    tuples_clear(&roots->keys);
   tuples_clear(&rules->values);
   arena_clear(&rules->arena);
+  *rules = (RowRules){0};
 }

@@ -2,6 +2,8 @@
 #include "base/memory.h"
 #include "rows/schema/reader.h"
 
+enum { HIDDEN_IN_VIRTUAL_TABLE = 1 }; /* in PRAGMA table_xinfo; higher numbers are generated */
+
 /* The rules of "Determination Of Column Affinity" in SQLite's manual. */
 static ColumnAffinity affinity_of_type(const char *type, bool strict) {
   static const struct {
@@ -23,7 +25,7 @@ const TableColumn *table_column_named(const Table *table, const char *name) {
   return NULL;
 }
 
-/* *SPARE is room for one more column, after the declared ones. */
+/* SPARE is room for one more column, after the declared ones. */
 static int list_table_columns(const RowSchema *schema, Table *table, TableColumn **spare) {
   struct {
     TableColumn *at;
@@ -32,6 +34,7 @@ static int list_table_columns(const RowSchema *schema, Table *table, TableColumn
   sqlite3_stmt *stmt;
   int rc = pragma_open(schema, "table_xinfo", table->name, &stmt);
   while (statement_next(schema->reader->connection, stmt, &rc)) {
+    if (sqlite3_column_int(stmt, 6) == HIDDEN_IN_VIRTUAL_TABLE) continue;
     rc = ARRAY_RESERVE(&columns);
     if (rc != SQLITE_OK) break;
     const char *type = pragma_text(schema, stmt, 2), *default_sql = pragma_text(schema, stmt, 4);
@@ -86,11 +89,23 @@ static int list_index_columns(const RowSchema *schema, const Table *table, Uniqu
   return pragma_close(schema, stmt, rc);
 }
 
-static int list_unique_indexes(const RowSchema *schema, Table *table) {
+static int mark_leading_column(const RowSchema *schema, const Table *table, const char *index) {
+  sqlite3_stmt *stmt;
+  int rc = pragma_open(schema, "index_xinfo", index, &stmt);
+  if (statement_next(schema->reader->connection, stmt, &rc)) {
+    int number = sqlite3_column_int(stmt, 1);
+    if (number >= 0 && number < table->column_count)
+      ((TableColumn *)table->columns)[number].leads_index = true;
+  }
+  return pragma_close(schema, stmt, rc);
+}
+
+static int list_table_indexes(const RowSchema *schema, Table *table) {
   sqlite3_stmt *stmt;
   int rc = pragma_open(schema, "index_list", table->name, &stmt);
   while (statement_next(schema->reader->connection, stmt, &rc)) {
-    if (!sqlite3_column_int(stmt, 2)) continue;
+    rc = mark_leading_column(schema, table, pragma_text(schema, stmt, 1));
+    if (rc != SQLITE_OK || !sqlite3_column_int(stmt, 2)) continue;
     UniqueIndex *unique = add_unique_index(schema, table, table->column_count);
     if (!unique) break;
     unique->name = pragma_text(schema, stmt, 1);
@@ -112,6 +127,7 @@ static int identify_rowid(const RowSchema *schema, Table *table, TableColumn *sp
     if (table_column_named(table, names[i])) continue;
     *spare = (TableColumn){names[i], table->column_count++, PREFERS_NUMBER, .in_key = true};
     rowid = spare;
+    table->has_hidden_rowid = true;
   }
   if (!rowid) {
     return fail(schema->reader->connection,
@@ -125,20 +141,30 @@ static int identify_rowid(const RowSchema *schema, Table *table, TableColumn *sp
   return SQLITE_OK;
 }
 
-int row_schema_read_columns(const RowSchema *schema, const Table *table) {
+int row_schema_refuse_kind(const RowSchema *schema, const Table *table) {
   static const char *const other_kinds[] = {
       [TABLE_OF_SQLITE] = "one of SQLite's own tables",
       [TABLE_VIEW] = "a view; copy the row of the table beneath it",
       [TABLE_VIRTUAL] = "a virtual table; for an object of a pool, use deep_copy",
       [TABLE_SHADOW] = "the storage of a virtual table"};
+  assert(table->kind != TABLE_ORDINARY);
+  return fail(schema->reader->connection, "%s is %s", table->name, other_kinds[table->kind]);
+}
+
+int row_schema_read_columns(const RowSchema *schema, const Table *table) {
   assert(table == &schema->tables[table->number]);
   if (table->columns) return SQLITE_OK;
-  if (table->kind != TABLE_ORDINARY)
-    return fail(schema->reader->connection, "%s is %s", table->name, other_kinds[table->kind]);
+  if (table->kind == TABLE_VIRTUAL) {
+    TRY(full_text_require_own_content(schema, table));
+  } else if (table->kind != TABLE_ORDINARY) {
+    return row_schema_refuse_kind(schema, table);
+  }
   Table read = *table; /* so that a failure leaves TABLE unread, not half read */
+  read.quoted_name = arena_format(&schema->reader->arena, "\"%w\"", table->name);
+  read.may_store_pools = table_may_store_pools(schema, table);
   TableColumn *spare;
   TRY(list_table_columns(schema, &read, &spare));
-  TRY(list_unique_indexes(schema, &read));
+  TRY(list_table_indexes(schema, &read));
   read.identity = read.key;
   if (!read.without_rowid) TRY(identify_rowid(schema, &read, spare));
   if (read.identity.count == 0) return row_schema_refuse_changed(schema, table);

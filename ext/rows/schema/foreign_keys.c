@@ -64,6 +64,21 @@ static int list_foreign_keys(const RowSchema *schema, const Table *child, Foreig
   return rc;
 }
 
+/* Gives the schema and its tables the COUNT KEYS. */
+static void attach_foreign_keys(RowSchema *schema, ForeignKey *keys, int count) {
+  schema->foreign_keys = keys;
+  schema->foreign_key_count = count;
+  for (int i = count - 1; i >= 0; i--) {
+    Table *child = &schema->reader->tables[keys[i].child->number];
+    child->foreign_keys = &keys[i];
+    child->foreign_key_count++;
+    if (!keys[i].parent) continue;
+    Table *parent = &schema->reader->tables[keys[i].parent->number];
+    keys[i].sibling = parent->referring_keys;
+    parent->referring_keys = &keys[i];
+  }
+}
+
 static int read_foreign_keys(RowSchema *schema) {
   ForeignKeyList keys = {0};
   int rc = ARRAY_RESERVE(&keys);
@@ -71,9 +86,13 @@ static int read_foreign_keys(RowSchema *schema) {
     if (schema->tables[i].kind == TABLE_ORDINARY)
       rc = list_foreign_keys(schema, &schema->tables[i], &keys);
   }
-  schema->foreign_keys = arena_own(&schema->reader->arena, keys.at);
-  schema->foreign_key_count = keys.count;
-  return rc == SQLITE_OK ? arena_status(&schema->reader->arena) : rc;
+  if (rc != SQLITE_OK) {
+    sqlite3_free(keys.at);
+    return rc;
+  }
+  if (!arena_own(&schema->reader->arena, keys.at)) return SQLITE_NOMEM;
+  attach_foreign_keys(schema, keys.at, keys.count);
+  return SQLITE_OK;
 }
 
 /* Marks the tables of SCHEMA that a trigger stored in DATABASE is named for. */
@@ -91,13 +110,12 @@ static int mark_tables_with_triggers(const RowSchema *schema, const char *databa
 }
 
 int row_schema_read_keys(RowSchema *schema) {
-  assert(!schema->foreign_keys);
-  TRY(read_foreign_keys(schema));
+  if (schema->foreign_keys) return SQLITE_OK;
   TRY(mark_tables_with_triggers(schema, schema->name));
   TRY(mark_tables_with_triggers(schema, "temp"));
   Ints is_utf16;
   TRY(statement_run(schema->reader->connection->statements,
                     SQL("SELECT CAST('a' AS BLOB) != x'61'"), NULL, &is_utf16));
   schema->is_utf16 = is_utf16.at[0];
-  return SQLITE_OK;
+  return read_foreign_keys(schema);
 }

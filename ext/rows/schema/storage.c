@@ -20,13 +20,25 @@ static bool table_is_named_after_virtual_table(const RowSchema *schema, const Ta
   return false;
 }
 
+bool table_may_store_pools(const RowSchema *schema, const Table *table) {
+  return table_is_named_after(table, "copyext") ||
+         table_is_named_after_virtual_table(schema, table);
+}
+
 int row_schema_require_table(const RowSchema *schema, const Table *table) {
   TRY(row_schema_read_columns(schema, table));
-  bool may_be_shadow = table_is_named_after_virtual_table(schema, table), is_storage;
-  if (!may_be_shadow && !table_is_named_after(table, "copyext")) return SQLITE_OK;
-  const PoolStorage *pools = &schema->reader->pools;
-  TRY(pools->has_table(pools->context, schema->name, table->name, &is_storage));
+  bool is_storage;
+  TRY(row_schema_stores_pools(schema, table, &is_storage));
   if (!is_storage) return SQLITE_OK;
   return fail(schema->reader->connection, "%s is %s", table->name,
-              may_be_shadow ? "the storage of a virtual table" : "one of copyext's own tables");
+              table_is_named_after_virtual_table(schema, table) ? "the storage of a virtual table"
+                                                                : "one of copyext's own tables");
+}
+
+int row_schema_stores_pools(const RowSchema *schema, const Table *table, bool *is_storage) {
+  const PoolStorage *pools = &schema->reader->pools;
+  *is_storage = false;
+  if (table->columns ? !table->may_store_pools : !table_may_store_pools(schema, table))
+    return SQLITE_OK;
+  return pools->has_table(pools->context, schema->name, table->name, is_storage);
 }

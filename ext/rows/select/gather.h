@@ -4,10 +4,7 @@
 
 #include "rows/select/selection.h"
 
-/* Adds, as a root, the row whose tuple is the current result of STMT. *ROW is its index. */
-int gather_root(RowSelection *selection, sqlite3_stmt *stmt, int *row);
-
-/* Adds the owned rows and the parents, and then finds the targets of the links that need them. */
-int gather_from_roots(RowSelection *selection);
+/* Adds every row, with its role, and finds the targets of the links that need them. */
+int gather_all_rows(RowSelection *selection);
 
 #endif

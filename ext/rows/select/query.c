@@ -1,15 +1,25 @@
 #include "rows/select/query.h"
 
+#include <stdarg.h>
+
 #include "rows/select/utf16.h"
 
-int row_database_open(RowDatabase *database, Connection *connection, const RowSchema *schema) {
-  *database = (RowDatabase){connection, schema};
-  return statements_new(connection, &database->statements);
+int row_database_open(RowDatabase *database, RowSchemas *schemas, const char *name) {
+  *database = (RowDatabase){schemas->connection};
+  TRY(row_schema_open(schemas, name, &database->schema, &database->snapshot));
+  return row_schema_read_keys(database->schema);
+}
+
+void row_database_release_snapshot(RowDatabase *database) {
+  statement_close(database->snapshot, SQLITE_OK);
+  database->snapshot = NULL;
 }
 
 void row_database_close(RowDatabase *database) {
-  statements_free(database->statements);
+  row_database_release_snapshot(database);
+  row_schema_release(database->schema);
   arena_clear(&database->texts);
+  *database = (RowDatabase){0};
 }
 
 bool row_feed_next(Feed *self) {
@@ -23,25 +33,55 @@ bool row_feed_next(Feed *self) {
 static void row_feed_value(Callback *self, sqlite3_context *context, int argc,
                            sqlite3_value **argv) {
   const RowFeed *feed = (RowFeed *)self;
-  query_result(feed->database, context,
-               &feed->tuples->at[feed->current][sqlite3_value_int(argv[0])]);
+  int position = sqlite3_value_int(argv[0]);
+  Value value =
+      feed->values ? feed->values[position] : tuples_value(feed->tuples, feed->current, position);
+  query_result(feed->database, context, &value);
 }
 
-int query_open_shaped(RowDatabase *database, SqlWriter *writer, const void *owner,
-                      const char *shape, RowFeed *feed, sqlite3_stmt **stmt) {
-  TRY(statement_open_shaped(database->statements, writer, owner, shape, stmt));
+/* Ends SQL, and gives its *TEXT as the schema keeps it. */
+static int keep_query_text(const RowDatabase *database, sqlite3_str *sql, const char **text) {
+  Value written;
+  TRY(value_from_str(sql, &written));
+  int rc = row_schema_keep_text(database->schema, &written, text);
+  value_clear(&written);
+  return rc;
+}
+
+static int open_kept_query(const RowDatabase *database, const char *text, sqlite3_stmt **stmt) {
+  return statement_open(database->schema->statements, SQL("%s", text), stmt);
+}
+
+int query_open(RowDatabase *database, const char **text, SqlWriter *writer, const void *owner,
+               RowFeed *feed, sqlite3_stmt **stmt) {
+  const char *once = NULL;
+  if (!text) text = &once;
+  *stmt = NULL;
+  if (!*text) {
+    sqlite3_str *sql = sqlite3_str_new(NULL);
+    writer(sql, owner, database->schema->name);
+    TRY(keep_query_text(database, sql, text));
+  }
+  TRY(open_kept_query(database, *text, stmt));
   if (!feed) return SQLITE_OK;
   feed->database = database;
-  if (!feed->callback.run) feed->callback.run = row_feed_value;
+  feed->callback.run = row_feed_value;
   if (!feed->feed.next) feed->feed.next = row_feed_next;
   feed_bind(*stmt, 1, &feed->feed);
-  callback_bind(*stmt, 2, &feed->callback);
+  if (sqlite3_bind_parameter_count(*stmt) > 1) callback_bind(*stmt, 2, &feed->callback);
   return SQLITE_OK;
 }
 
-int query_open(RowDatabase *database, SqlWriter *writer, const void *owner, RowFeed *feed,
-               sqlite3_stmt **stmt) {
-  return query_open_shaped(database, writer, owner, database->schema->name, feed, stmt);
+int query_open_format(RowDatabase *database, sqlite3_stmt **stmt, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  sqlite3_str_vappendf(sql, format, arguments);
+  va_end(arguments);
+  const char *text;
+  *stmt = NULL;
+  TRY(keep_query_text(database, sql, &text));
+  return open_kept_query(database, text, stmt);
 }
 
 bool query_next_fed(RowDatabase *database, sqlite3_stmt *stmt, RowFeed *feed, int *rc) {
@@ -52,13 +92,59 @@ bool query_next_fed(RowDatabase *database, sqlite3_stmt *stmt, RowFeed *feed, in
   return false;
 }
 
+static bool feed_never_ends(Feed *self) {
+  return true;
+}
+
+/*
+** Unless the subquery names a column of the feed, SQLite runs it only once. The feed's own names
+** are hidden, so that a misspelt column in a user's SQL cannot find them. The ORDER BY sorts
+** nothing: it makes the feed promise many rows, for which SQLite builds an index where the table
+** has none.
+*/
+void query_stand(sqlite3_str *sql, const Table *table) {
+  sqlite3_str_appendall(sql, " AND \"$fed\" >= 0) FROM (SELECT a AS \"$fed\"");
+  query_from_feed(sql, table, 1);
+  sqlite3_str_appendall(sql, ") ORDER BY \"$fed\"");
+}
+
+typedef struct StandingText {
+  SqlWriter *writer;
+  const void *owner;
+} StandingText;
+
+static void write_standing_query(sqlite3_str *sql, const void *owner, const char *schema) {
+  const StandingText *text = owner;
+  sqlite3_str_appendall(sql, "SELECT (");
+  text->writer(sql, text->owner, schema);
+}
+
+int standing_open(StandingQuery *query, RowDatabase *database, SqlWriter *writer,
+                  const void *owner) {
+  assert(!query->stmt);
+  query->feed = (RowFeed){.feed = {feed_never_ends}};
+  return query_open(database, NULL, write_standing_query, &(StandingText){writer, owner},
+                    &query->feed, &query->stmt);
+}
+
+int standing_ask(StandingQuery *query, const Value *values) {
+  query->feed.values = values;
+  return statement_step(query->feed.database->connection, query->stmt, NULL);
+}
+
+void standing_close(StandingQuery *query) {
+  statement_close(query->stmt, SQLITE_OK);
+  query->stmt = NULL;
+}
+
+int query_view_value(RowDatabase *database, sqlite3_value *source, Value *value) {
+  return database->schema->is_utf16 ? utf16_view(&database->texts, source, value)
+                                    : value_view(source, value);
+}
+
 int query_view(RowDatabase *database, sqlite3_stmt *stmt, int first, int count, Value *values) {
-  bool is_utf16 = database->schema->is_utf16;
-  for (int i = 0; i < count; i++) {
-    sqlite3_value *column = sqlite3_column_value(stmt, first + i);
-    TRY(is_utf16 ? utf16_view(&database->texts, column, &values[i])
-                 : value_view(column, &values[i]));
-  }
+  for (int i = 0; i < count; i++)
+    TRY(query_view_value(database, sqlite3_column_value(stmt, first + i), &values[i]));
   return SQLITE_OK;
 }
 
@@ -71,17 +157,9 @@ void query_result(const RowDatabase *database, sqlite3_context *context, const V
   }
 }
 
-void query_select_identity(sqlite3_str *sql, const Table *table, const char *alias) {
-  for (int i = 0; i < table->identity.count; i++) {
-    sqlite3_str_appendf(sql, "%s%s.\"%w\"", i > 0 ? ", " : "SELECT ", alias,
-                        table->identity.at[i]->name);
-  }
-}
-
-void query_select_tuple(sqlite3_str *sql, const Table *table, const char *alias) {
-  query_select_identity(sql, table, alias);
-  for (int i = 0; i < table->column_count; i++)
-    sqlite3_str_appendf(sql, ", %s.\"%w\"", alias, table->columns[i].name);
+void query_select(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
+  for (int i = 0; i < set->count; i++)
+    sqlite3_str_appendf(sql, "%s%s.\"%w\"", i > 0 ? ", " : "SELECT ", alias, set->at[i]->name);
 }
 
 void query_columns(sqlite3_str *sql, const ColumnSet *set, const char *alias) {
@@ -99,9 +177,8 @@ void query_from_feed(sqlite3_str *sql, const Table *table, int parameter) {
                       parameter);
 }
 
-/* Writes `hint(alias.column` for column I of SET. The caller adds ` = value)`. */
-static void query_compare(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias,
-                          const char *hint) {
+void query_compare(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias,
+                   const char *hint) {
   sqlite3_str_appendf(sql, "%s%s(%s.\"%w\"", i > 0 ? " AND " : "", hint, alias, set->at[i]->name);
   if (set->collations) sqlite3_str_appendf(sql, " COLLATE \"%w\"", set->collations[i]);
 }
@@ -125,25 +202,5 @@ void query_refers(sqlite3_str *sql, const TableLink *link, const char *hint) {
                    to->affinity == from->affinity || from->affinity == PREFERS_TEXT;
     query_compare(sql, &link->to, i, "p", hint);
     sqlite3_str_appendf(sql, " = %sc.\"%w\")", as_join ? "" : "+", from->name);
-  }
-}
-
-/*
-** A fed value has no affinity, so the parent's column converts it, as in a foreign key. A reference
-** is compared as in a join, so its value is read by a subquery, which keeps its column's affinity.
-*/
-void query_fed_refers(sqlite3_str *sql, const TableLink *link, const char *schema) {
-  const Table *child = link->child->table;
-  for (int i = 0; i < link->width; i++) {
-    const TableColumn *from = link->from.at[i];
-    query_compare(sql, &link->to, i, "p", QUERY_SEEKS);
-    if (link->foreign_key) {
-      sqlite3_str_appendf(sql, " = copyext_call(?2, %d))", row_tuple_position(child, from));
-      continue;
-    }
-    sqlite3_str_appendf(sql, " = (SELECT c.\"%w\"", from->name);
-    query_table(sql, " FROM ", schema, child, "c WHERE ");
-    query_is_fed(sql, &child->identity, "c");
-    sqlite3_str_appendall(sql, "))");
   }
 }

@@ -6,12 +6,15 @@
 ** Whether an index helps turns on affinities, collations, partial indexes and statistics, so we do
 ** not predict it. We probe, and count the steps that SQLite takes beyond what an index would need.
 ** The scan is advanced by as many steps, and once it has reached its end it answers in place of the
-** probes. So the total is within a constant factor of the better way.
+** probes. So the total is within a constant factor of the better way. No index can find
+** a key inside a value, so an embedded link is scanned at once.
 */
 #include "rows/select/referrers.h"
 
 #include "base/memory.h"
+#include "rows/rules/labels.h"
 #include "rows/select/filter.h"
+#include "rows/select/lookup.h"
 
 enum { MOST_PARENTS_A_PROBE = 64, STEPS_A_SEEK = 40, STEPS_A_COLUMN = 5, STEPS_A_SCANNED_ROW = 2 };
 
@@ -27,6 +30,8 @@ typedef struct ReferrerScan {
 struct RowReferrers {
   RowSelection *selection;
   const TableLink *link;
+  const ColumnSet *visited; /* the child's columns that a visitor gets */
+  const char *probe_text, *fetch_text;
   const IndexList *parents;
   bool has_all_parents;
   int parents_done; /* how many of `parents` have been searched for */
@@ -34,19 +39,44 @@ struct RowReferrers {
   i64 steps_wasted; /* by the probes, less those that the scan has since taken */
   ReferrerScan scan;
   IndexList to_fetch; /* the scan's children of the current batch */
-  Value views[];      /* room for the identity of a parent and that of a child */
+  Value views[];      /* room for the identity of a parent, and then a row of the scan */
 };
 
+/*
+** A parent that holds numbers is compared with the child's text as a number, and no index of that
+** text can serve such a comparison. But all text that spells the number 17 lies in a few ranges:
+** '017', '+17' and ' 17' are below '1', '17.0' and '17 ' follow '17' closely, and then there is
+** '17e0'. Only a spelling whose exponent is not zero, such as '1.7e1', is missed.
+*/
+static bool needs_spelling_ranges(const TableColumn *from, const TableColumn *to) {
+  return from->leads_index && from->affinity < PREFERS_NUMBER && to->affinity == PREFERS_NUMBER;
+}
+
+static void write_spelling_ranges(sqlite3_str *sql, const TableColumn *from,
+                                  const TableColumn *to) {
+  if (!needs_spelling_ranges(from, to)) return;
+  const char *c = from->name, *p = to->name;
+  sqlite3_str_appendf(sql, " AND (c.\"%w\" = +p.\"%w\" OR (c.\"%w\" > '' AND c.\"%w\" < '1')", c, p,
+                      c, c);
+  sqlite3_str_appendf(sql, " OR (c.\"%w\" >= p.\"%w\" || '' AND c.\"%w\" < p.\"%w\" || '0')", c, p,
+                      c, p);
+  sqlite3_str_appendf(sql, " OR (c.\"%w\" >= p.\"%w\" || 'E' AND c.\"%w\" < p.\"%w\" || 'f'))", c,
+                      p, c, p);
+}
+
 static void write_referrer_probe(sqlite3_str *sql, const void *owner, const char *schema) {
-  const TableLink *link = owner;
+  const RowReferrers *search = owner;
+  const TableLink *link = search->link;
   const Table *parent = link->parent->table, *child = link->child->table;
-  query_select_tuple(sql, child, "c");
+  query_select(sql, search->visited, "c");
   query_from_feed(sql, parent, 1);
   query_table(sql, " CROSS JOIN ", schema, parent, "p");
   query_table(sql, " CROSS JOIN ", schema, child, "c WHERE ");
   query_is_fed(sql, &parent->identity, "p");
   sqlite3_str_appendall(sql, " AND ");
   query_refers(sql, link, "");
+  for (int i = 0; i < link->width; i++)
+    write_spelling_ranges(sql, link->from.at[i], link->to.at[i]);
 }
 
 /* An integer is its parent's rowid. Other values are looked up, in a subquery: see query.h. */
@@ -65,16 +95,25 @@ static void write_referrer_scan_to_rowid(sqlite3_str *sql, const void *owner, co
 
 static void write_referrer_scan(sqlite3_str *sql, const void *owner, const char *schema) {
   const TableLink *link = owner;
-  query_select_identity(sql, link->parent->table, "p");
+  query_select(sql, &link->parent->table->identity, "p");
   query_columns(sql, &link->child->table->identity, "c");
   query_table(sql, " FROM ", schema, link->child->table, "c");
   query_table(sql, " LEFT JOIN ", schema, link->parent->table, "p ON ");
   query_refers(sql, link, QUERY_SEEKS);
 }
 
+static void write_embedded_scan(sqlite3_str *sql, const void *owner, const char *schema) {
+  const TableLink *link = owner;
+  query_select(sql, &link->child->table->identity, "c");
+  query_columns(sql, &link->from, "c");
+  query_columns(sql, &link->child->table->key, "c");
+  query_table(sql, " FROM ", schema, link->child->table, "c");
+}
+
 static void write_referrer_fetch(sqlite3_str *sql, const void *owner, const char *schema) {
-  const Table *child = owner;
-  query_select_tuple(sql, child, "c");
+  const RowReferrers *search = owner;
+  const Table *child = search->link->child->table;
+  query_select(sql, search->visited, "c");
   query_table(sql, " FROM ", schema, child, "c WHERE ");
   query_is_fed(sql, &child->identity, "c");
 }
@@ -82,25 +121,33 @@ static void write_referrer_fetch(sqlite3_str *sql, const void *owner, const char
 int row_referrers_new(RowSelection *selection, const TableLink *link, const IndexList *parents,
                       bool has_all_parents, RowReferrers **search) {
   assert(link_is_resolved(link));
-  int parent = link->parent->table->identity.count, child = link->child->table->identity.count;
-  *search = memory_zeroed(1, sizeof **search + (size_t)(parent + child) * sizeof(Value));
+  const Table *table = link->child->table;
+  int parent = link->parent->table->identity.count, child = table->identity.count;
+  size_t views = (size_t)parent + child + 1 + table->key.count;
+  *search = memory_zeroed(1, sizeof **search + views * sizeof(Value));
   if (!*search) return SQLITE_NOMEM;
-  **search = (RowReferrers){selection, link, parents, has_all_parents, .batch_size = 1};
+  **search = (RowReferrers){selection,
+                            link,
+                            link->child->is_read ? &selected_table(selection, link->child)->columns
+                                                 : &table->identity,
+                            .parents = parents,
+                            .has_all_parents = has_all_parents,
+                            .batch_size = 1,
+                            .steps_wasted = link->embedding ? INT64_MAX : 0};
   (*search)->scan.parents = (Tuples){.key_width = parent, .width = parent};
   (*search)->scan.children = (Tuples){.key_width = child, .width = child};
   return SQLITE_OK;
 }
 
 static Tuples *search_parent_tuples(const RowReferrers *search) {
-  return &selected_table(search->selection, search->link->parent)->tuples;
+  return &selected_table(search->selection, search->link->parent)->held;
 }
 
-static int remember_scanned_row(RowReferrers *search) {
+/* Remembers the identities of a parent and of its child, with which `views` starts. */
+static int remember_scanned_pair(RowReferrers *search) {
   ReferrerScan *scan = &search->scan;
   Value *views = search->views;
-  int parent, width = scan->parents.width + scan->children.width;
-  TRY(query_view(search->selection->source, scan->stmt, 0, width, views));
-  if (value_is_null(views)) return SQLITE_OK;
+  int parent;
   if (search->has_all_parents) {
     TRY(tuples_find(search_parent_tuples(search), views, &parent));
     if (parent < 0) return SQLITE_OK;
@@ -116,6 +163,45 @@ static int remember_scanned_row(RowReferrers *search) {
   return tuples_append(&scan->children, views + scan->parents.width);
 }
 
+static int remember_scanned_row(RowReferrers *search) {
+  ReferrerScan *scan = &search->scan;
+  TRY(query_view(search->selection->source, scan->stmt, 0,
+                 scan->parents.width + scan->children.width, search->views));
+  return value_is_null(search->views) ? SQLITE_OK : remember_scanned_pair(search);
+}
+
+static int remember_embedded_key(void *context, const EmbeddedKey *key) {
+  RowReferrers *search = context;
+  RowSelection *selection = search->selection;
+  SelectedLink *link = &selection->links[search->link->number];
+  SoughtKey sought = {.key = &key->key};
+  if (lookup_is_plain(link, sought, search->views)) return remember_scanned_pair(search);
+  ParentLookup lookup;
+  bool found;
+  int rc = lookup_parent(selection, link, sought, false, &lookup, &found);
+  if (found)
+    rc = query_view(selection->source, lookup.stmt, 0, search->scan.parents.width, search->views);
+  if (found && rc == SQLITE_OK) rc = remember_scanned_pair(search);
+  return statement_close(lookup.stmt, rc);
+}
+
+static int remember_embedded_keys(RowReferrers *search) {
+  RowSelection *selection = search->selection;
+  const TableLink *link = search->link;
+  const Table *child = link->child->table;
+  Value *row = search->views + search->scan.parents.width, *text = row + child->identity.count;
+  bool passes;
+  TRY(query_view(selection->source, search->scan.stmt, 0,
+                 child->identity.count + 1 + child->key.count, row));
+  TRY(filter_test(selection, link->filter, row, &passes));
+  int rc = passes ? embedding_visit(selection->source->connection, link->embedding, text,
+                                    remember_embedded_key, search)
+                  : SQLITE_OK;
+  if (rc != SQLITE_ERROR) return rc;
+  return lookup_explain_value(selection, link,
+                              label_of_row(selection->rules->labels, child, text + 1), rc);
+}
+
 static int advance_referrer_scan(RowReferrers *search) {
   RowDatabase *source = search->selection->source;
   ReferrerScan *scan = &search->scan;
@@ -124,11 +210,13 @@ static int advance_referrer_scan(RowReferrers *search) {
     if (!scan->stmt) {
       SqlWriter *writer =
           link_ends_at_rowid(search->link) ? write_referrer_scan_to_rowid : write_referrer_scan;
-      TRY(query_open(source, writer, search->link, NULL, &scan->stmt));
+      if (search->link->embedding) writer = write_embedded_scan;
+      TRY(query_open(source, NULL, writer, search->link, NULL, &scan->stmt));
     }
     bool has_row;
     TRY(statement_step(source->connection, scan->stmt, &has_row));
-    if (has_row) TRY(remember_scanned_row(search));
+    if (has_row)
+      TRY(search->link->embedding ? remember_embedded_keys(search) : remember_scanned_row(search));
     scan->is_finished = !has_row;
   }
   return SQLITE_OK;
@@ -139,7 +227,7 @@ static int visit_referring_row(RowReferrers *search, sqlite3_stmt *stmt, Referre
                                void *context) {
   const TableLink *link = search->link;
   bool passes = true;
-  if (link->filter) {
+  if (link->filter && !link->embedding) {
     TRY(query_view(search->selection->source, stmt, 0, search->scan.children.width, search->views));
     TRY(filter_test(search->selection, link->filter, search->views, &passes));
   }
@@ -155,7 +243,9 @@ static int visit_scanned_referrers(RowReferrers *search, const RowFeed *batch,
   to_fetch->count = 0;
   for (int i = batch->at; i < batch->end; i++) {
     int parent;
-    TRY(tuples_find(&scan->parents, batch->tuples->at[batch->indexes[i]], &parent));
+    for (int j = 0; j < scan->parents.width; j++)
+      search->views[j] = tuples_value(batch->tuples, batch->indexes[i], j);
+    TRY(tuples_find(&scan->parents, search->views, &parent));
     for (int child = parent < 0 ? -1 : scan->first_child.at[parent]; child >= 0;
          child = scan->next_child.at[child]) {
       TRY(index_list_add(to_fetch, child));
@@ -164,7 +254,7 @@ static int visit_scanned_referrers(RowReferrers *search, const RowFeed *batch,
   if (to_fetch->count == 0) return SQLITE_OK;
   RowFeed feed = {.tuples = &scan->children, .indexes = to_fetch->at, .end = to_fetch->count};
   sqlite3_stmt *stmt;
-  int rc = query_open(source, write_referrer_fetch, search->link->child->table, &feed, &stmt);
+  int rc = query_open(source, &search->fetch_text, write_referrer_fetch, search, &feed, &stmt);
   while (query_next_fed(source, stmt, &feed, &rc))
     rc = visit_referring_row(search, stmt, visitor, context);
   return statement_close(stmt, rc);
@@ -174,16 +264,21 @@ static int visit_probed_referrers(RowReferrers *search, RowFeed *batch, Referrer
                                   void *context) {
   RowDatabase *source = search->selection->source;
   const TableLink *link = search->link;
-  int steps_a_row = STEPS_A_SEEK + STEPS_A_COLUMN * row_tuple_width(link->child->table);
-  i64 steps_with_index = (i64)(batch->end + 1) * (STEPS_A_SEEK + 2 * STEPS_A_COLUMN * link->width);
+  int steps_a_row = STEPS_A_SEEK + STEPS_A_COLUMN * search->visited->count;
+  int seeks = needs_spelling_ranges(link->from.at[0], link->to.at[0]) ? 4 : 1;
+  i64 steps_with_index =
+      (i64)(batch->end + 1) * (seeks * STEPS_A_SEEK + 2 * STEPS_A_COLUMN * link->width);
   sqlite3_stmt *stmt;
-  int rc = query_open(source, write_referrer_probe, link, batch, &stmt);
+  int rc = query_open(source, &search->probe_text, write_referrer_probe, search, batch, &stmt);
+  /* The counter is not reset, since SQLite paces the progress handler by it. */
+  uint32_t steps_before = stmt ? sqlite3_stmt_status(stmt, SQLITE_STMTSTATUS_VM_STEP, false) : 0;
   while (statement_next(source->connection, stmt, &rc)) {
     steps_with_index += steps_a_row;
     rc = visit_referring_row(search, stmt, visitor, context);
   }
   if (rc == SQLITE_OK) {
-    i64 steps = (uint32_t)sqlite3_stmt_status(stmt, SQLITE_STMTSTATUS_VM_STEP, true);
+    i64 steps =
+        (uint32_t)sqlite3_stmt_status(stmt, SQLITE_STMTSTATUS_VM_STEP, false) - steps_before;
     if (steps > steps_with_index) {
       search->steps_wasted += steps - steps_with_index;
       search->batch_size = 1;
@@ -195,8 +290,7 @@ static int visit_probed_referrers(RowReferrers *search, RowFeed *batch, Referrer
 }
 
 bool row_referrers_has_work(const RowReferrers *search) {
-  const IndexList *parents = search->parents;
-  return search->parents_done < (parents ? parents->count : search_parent_tuples(search)->count);
+  return search->parents_done < search->parents->count;
 }
 
 int row_referrers_run(RowReferrers *search, ReferrerVisitor *visitor, void *context) {
@@ -206,10 +300,8 @@ int row_referrers_run(RowReferrers *search, ReferrerVisitor *visitor, void *cont
     int rows[MOST_PARENTS_A_PROBE];
     RowFeed batch = {.tuples = search_parent_tuples(search), .indexes = rows};
     assert(search->batch_size <= MOST_PARENTS_A_PROBE);
-    while (batch.end < search->batch_size && row_referrers_has_work(search)) {
-      int next = search->parents_done++;
-      rows[batch.end++] = search->parents ? search->parents->at[next] : next;
-    }
+    while (batch.end < search->batch_size && row_referrers_has_work(search))
+      rows[batch.end++] = search->parents->at[search->parents_done++];
     TRY(search->scan.is_finished ? visit_scanned_referrers(search, &batch, visitor, context)
                                  : visit_probed_referrers(search, &batch, visitor, context));
   }

@@ -6,12 +6,15 @@
 
 typedef struct RowReferrers RowReferrers;
 
-/* The current result of STMT is the tuple of a row of LINK's child. */
+/*
+** The current result of STMT is the tuple of a row of LINK's child. If that table is not read, it
+** is just the identity. Through an embedded link, a row is visited once for each of its keys.
+*/
 typedef int ReferrerVisitor(void *context, const TableLink *link, sqlite3_stmt *stmt);
 
 /*
 ** Starts a search through LINK, which is resolved, for the referrers of the parent's rows that
-** PARENTS lists. NULL lists all. The list may grow while the search lasts, unless HAS_ALL_PARENTS
+** PARENTS lists. The list may grow while the search lasts, unless HAS_ALL_PARENTS
 ** promises that the parent's table gets no more rows, which saves memory.
 */
 int row_referrers_new(RowSelection *selection, const TableLink *link, const IndexList *parents,

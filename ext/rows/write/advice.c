@@ -1,27 +1,29 @@
 #include "rows/write/advice.h"
 
 #include "rows/rules/labels.h"
-#include "rows/write/new_values.h"
+#include "rows/write/uuid.h"
 
-static const char *rule_that_suits(const WrittenTable *table, const WrittenColumn *column) {
+static const char *rule_that_suits(const RowWriter *writer, const WrittenTable *table,
+                                   const WrittenColumn *column) {
   if (column->rules->is_linked) return "\"null\"";
-  if (originals_have_type(table, column, SQLITE_INTEGER) ||
-      originals_have_type(table, column, SQLITE_FLOAT)) {
-    return "\"next\"";
-  }
+  RowTuple first = {0};
+  int rc = selection_read(writer->selection, table->originals, rows_to_copy(table)->at[0],
+                          READ_VALUES, &first);
+  writer->labels->arena.failed |= rc == SQLITE_NOMEM;
+  Value sample = rc == SQLITE_OK ? original_in(&first, column) : value_null();
+  bool is_uuid = sample.type == SQLITE_BLOB || value_is_uuid_text(&sample);
+  row_tuple_clear(&first);
+  if (sample.type == SQLITE_INTEGER || sample.type == SQLITE_FLOAT) return "\"next\"";
   if (column->column->default_varies && column->rule != COLUMN_DEFAULT) return "\"default\"";
-  if ((table->key.count == 1 && column->column->in_key) ||
-      originals_have_type(table, column, SQLITE_BLOB) ||
-      value_is_uuid_text(original_value(table, rows_to_copy(table)->at[0], column))) {
-    return "\"uuid\"";
-  }
+  if ((table->key.count == 1 && column->column->in_key) || is_uuid) return "\"uuid\"";
   return "{\"suffix\": \" copy\"}";
 }
 
 const char *advise_rule(const RowWriter *writer, const WrittenTable *table,
                         const WrittenColumn *column) {
   const char *name = label_as_json(writer->labels, written_label(writer, table, column));
-  return arena_format(&writer->labels->arena, "%s: %s", name, rule_that_suits(table, column));
+  return arena_format(&writer->labels->arena, "%s: %s", name,
+                      rule_that_suits(writer, table, column));
 }
 
 const char *advise_options(const RowWriter *writer, const WrittenTable *table,

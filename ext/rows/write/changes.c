@@ -2,33 +2,63 @@
 
 #include "rows/rules/labels.h"
 #include "rows/write/advice.h"
+#include "rows/write/match.h"
 #include "rows/write/new_values.h"
 
-/*
-** Gives KEY a rule if the options gave it none. A key of several columns is left alone, since we
-** cannot tell which of them to change.
-** Returns false if KEY needs a rule and none suits it.
-*/
-static bool choose_key_rule(const WrittenTable *table, const WrittenColumns *key) {
-  WrittenColumn *column = key->at[0];
+/* A key of several columns is left alone, since we cannot tell which of them to change. */
+static bool key_needs_rule(const WrittenTable *table, const WrittenColumns *key) {
+  const WrittenColumn *column = key->at[0];
   const IndexList *rows = rows_to_copy(table);
-  if (key->count > 1 || column->rules->is_linked || column->rule != COLUMN_KEPT) return true;
-  if (rows->count == 1 && column_is_set(table, rows->at[0], column)) return true;
+  if (key->count > 1 || column->rules->is_linked || column->rule != COLUMN_KEPT) return false;
+  return rows->count > 1 || (rows->count == 1 && !column_is_set(table, rows->at[0], column));
+}
+
+static void choose_key_rule(const WrittenTable *table, const WrittenColumns *key) {
+  WrittenColumn *column = key->at[0];
+  if (!key_needs_rule(table, key)) return;
   if (column->column->has_default) column->rule = COLUMN_DEFAULT;
-  if (originals_have_type(table, column, SQLITE_INTEGER)) column->rule = COLUMN_NEXT;
-  return column->rule != COLUMN_KEPT;
+  if (column_is_rowid(table->table, column->column) ||
+      originals_have_type(table, column, SQLITE_INTEGER))
+    column->rule = COLUMN_NEXT;
+}
+
+/* Under "keys": "same", a rowid that is no declared key is kept only where it cannot collide. */
+static int renumber_hidden_rowid(RowWriter *writer, const WrittenTable *table) {
+  const RowSchema *schema = writer->database->schema;
+  const WrittenColumn *rowid = table->identity.at[0];
+  if (!column_is_hidden(table->table, rowid->column)) return SQLITE_OK;
+  Ints has_rows;
+  TRY(statement_run(schema->statements,
+                    SQL("SELECT 1 FROM \"%w\".\"%w\" LIMIT 1", schema->name, table->table->name),
+                    NULL, &has_rows));
+  if (has_rows.at[0]) choose_key_rule(table, &table->identity);
+  return SQLITE_OK;
+}
+
+static int choose_key_rules(RowWriter *writer) {
+  const RowRules *rules = writer->rules;
+  if (rules->keeps_keys && !rules->leaves_database)
+    return fail(writer->connection, "\"keys\": \"same\" needs another database in \"into\"");
+  for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    if (rules->keeps_keys) {
+      TRY(renumber_hidden_rowid(writer, table));
+    } else {
+      choose_key_rule(table, &table->identity);
+      choose_key_rule(table, &table->key);
+    }
+  }
+  return SQLITE_OK;
 }
 
 /* An application that makes its own keys does so in every table, so one error lists them all. */
-static int choose_key_rules(RowWriter *writer) {
+int changes_refuse_unmade_keys(RowWriter *writer) {
   Arena *texts = &writer->labels->arena;
   const WrittenTable *first = NULL;
   const char *rules = NULL;
   int lacking = 0;
+  if (writer->rules->leaves_database) return SQLITE_OK; /* where the original's key will do */
   for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
-    if (rows_to_copy(table)->count == 0) continue;
-    choose_key_rule(table, &table->identity);
-    if (choose_key_rule(table, &table->key)) continue;
+    if (!key_needs_rule(table, &table->key)) continue;
     const char *rule = advise_rule(writer, table, table->key.at[0]);
     rules = first ? arena_format(texts, "%s, %s", rules, rule) : rule;
     if (lacking++ == 0) first = table;
@@ -51,6 +81,7 @@ static void mark_changing_columns(RowWriter *writer) {
   for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
     for (WrittenColumn *column = table->columns; column < table->columns_end; column++) {
       column->changes = column->rule != COLUMN_KEPT || column->rules->set.type != VALUE_ABSENT ||
+                        (table->has_counterparts && column_is_needed(column)) ||
                         (column->column->generated && column->is_referenced);
     }
   }
@@ -66,9 +97,28 @@ static void mark_changing_columns(RowWriter *writer) {
   }
 }
 
+static int list_column_sources(RowWriter *writer, WrittenLink *link) {
+  for (int i = 0; i < link->to.count; i++) {
+    if (!link->to.at[i]->changes) continue;
+    WrittenColumn *from = link->from.at[i];
+    ColumnSource **end = link->link->embedding ? &from->embedded_sources : &from->sources;
+    while (*end)
+      end = &(*end)->next;
+    *end = arena_zeroed(&writer->arena, 1, sizeof **end);
+    if (!*end) return SQLITE_NOMEM;
+    **end = (ColumnSource){NULL, link, link->to.at[i]};
+  }
+  return SQLITE_OK;
+}
+
 int changes_decide(RowWriter *writer) {
   TRY(choose_key_rules(writer));
+  for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    table->has_counterparts = table->match_keys || table->originals->rules->map.count > 0;
+  }
   mark_changing_columns(writer);
+  for (WrittenLink *link = writer->links; link < writer->links_end; link++)
+    TRY(list_column_sources(writer, link));
   return SQLITE_OK;
 }
 
@@ -97,23 +147,47 @@ static bool column_can_be_null_meanwhile(const WrittenColumn *column) {
 }
 
 /*
+** Whether the key that LINK points at is known before its row is written, and cannot then change.
+*/
+static bool key_is_foreseen(const RowWriter *writer, const WrittenLink *link) {
+  bool is_foreseen = !link->parent->match_keys;
+  for (int i = 0; i < link->to.count; i++) {
+    const WrittenColumn *to = link->to.at[i];
+    if (to->changes)
+      is_foreseen &= to->rule == COLUMN_NEXT && to->rules->scope.count == 0 &&
+                     to->rules->set.type == VALUE_ABSENT;
+  }
+  return is_foreseen && !writer->fires_triggers;
+}
+
+static bool key_is_kept(const WrittenLink *link) {
+  for (int i = 0; i < link->to.count; i++) {
+    if (link->to.at[i]->rule != COLUMN_KEPT || link->to.at[i]->sources) return false;
+  }
+  return true;
+}
+
+/*
 ** In a cycle, some copy is written before the one that it points at. Pointing it at the original
 ** meanwhile suits NOT NULL and CHECK. NULL suits UNIQUE, and triggers, which might touch the
-** original.
+** original. In another database the original is not there, which matters if the key is enforced.
 */
 static StandIn best_stand_in(const RowWriter *writer, const WrittenLink *link, bool enforces_keys) {
-  bool null_serves = false, original_serves = true, key_is_foreseen = true;
+  bool is_checked = link->link->foreign_key && enforces_keys;
+  bool elsewhere = writer->rules->leaves_database;
+  if (key_is_foreseen(writer, link) && !is_checked) return STAND_IN_NEW_KEY;
+  if (link->link->embedding)
+    return column_can_be_repointed(link->from.at[0]) ? STAND_IN_ORIGINAL : STAND_IN_NONE;
+  if (elsewhere && !is_checked && key_is_kept(link)) return STAND_IN_NONE;
+  bool null_serves = false, original_serves = !(elsewhere && is_checked);
   for (int i = 0; i < link->from.count; i++) {
-    const WrittenColumn *from = link->from.at[i], *to = link->to.at[i];
+    const WrittenColumn *from = link->from.at[i];
     null_serves |= column_can_be_null_meanwhile(from);
     if (from->changes)
       original_serves &= column_can_be_repointed(from) && !original_would_collide(link, from);
-    if (to->changes)
-      key_is_foreseen &= to->rule == COLUMN_NEXT && to->rules->set.type == VALUE_ABSENT;
   }
-  if (key_is_foreseen && !writer->fires_triggers && !(link->link->foreign_key && enforces_keys))
-    return STAND_IN_NEW_KEY;
-  if (null_serves && (!original_serves || link->child->table->has_triggers)) return STAND_IN_NULL;
+  if (null_serves && (!original_serves || elsewhere || link->child->table->has_triggers))
+    return STAND_IN_NULL;
   return original_serves ? STAND_IN_ORIGINAL : STAND_IN_NONE;
 }
 
@@ -132,24 +206,36 @@ static int choose_stand_in(RowWriter *writer, WrittenLink *link, bool enforces_k
 }
 
 /* Whether the table may store something other than the value that we work out for COLUMN. */
-static bool stored_value_may_differ(const WrittenTable *table, const WrittenColumn *column) {
+static bool stored_value_may_differ(const WrittenColumn *column) {
   if (column->rule == COLUMN_NEXT) return column->column->affinity == PREFERS_REAL;
-  if (column->rule != COLUMN_KEPT) return column->rule != COLUMN_UUID;
-  for (const WrittenLink *link = table->links; link; link = link->sibling) {
-    const WrittenColumn *source = link_source_of(link, column);
-    if (source && source->column->affinity != column->column->affinity) return true;
+  if (column->rule != COLUMN_KEPT)
+    return column->rule != COLUMN_UUID && column->rule != COLUMN_RANDOM;
+  for (const ColumnSource *source = column->sources; source; source = source->next) {
+    if (source->column->column->affinity != column->column->affinity) return true;
   }
   return column->column->generated;
 }
 
-static int make_room_for_new_values(RowWriter *writer, WrittenTable *table) {
-  for (WrittenColumn *column = table->columns; column < table->columns_end; column++) {
-    if (column->changes) column->slot = table->slot_count++;
-    table->is_read_back |= column_is_needed(column) && stored_value_may_differ(table, column);
+/* A value is worked out only once, so it is stored if it is used before its row's turn. */
+static bool column_is_stored(const WrittenTable *table, const WrittenColumn *column) {
+  if (column_is_needed(column) || column->rules->scope.count > 0) return true;
+  if (column->rule == COLUMN_KEPT) return false;
+  for (const WrittenColumn *other = table->columns; other < table->columns_end; other++) {
+    const ColumnSet *scope = &other->rules->scope;
+    for (int i = 0; i < scope->count; i++) {
+      if (written_column(table, scope->at[i]) == column) return true;
+    }
   }
-  i64 count = (i64)table->originals->rows.count * table->slot_count;
-  table->new_values = arena_zeroed(&writer->arena, count, sizeof(Value));
-  return arena_status(&writer->arena);
+  return column->rule == COLUMN_SQL && match_uses_column(table, column);
+}
+
+static int make_room_for_stored_values(WrittenTable *table) {
+  for (WrittenColumn *column = table->columns; column < table->columns_end; column++) {
+    if (column->changes && column_is_stored(table, column)) column->slot = table->stored.width++;
+    table->is_read_back |= column_is_needed(column) && stored_value_may_differ(column);
+  }
+  return table->stored.width > 0 ? tuples_fill(&table->stored, table->originals->rows.count)
+                                 : SQLITE_OK;
 }
 
 int changes_prepare(RowWriter *writer) {
@@ -159,6 +245,6 @@ int changes_prepare(RowWriter *writer) {
     if (link->to.count > 0) TRY(choose_stand_in(writer, link, enforces_keys));
   }
   for (WrittenTable *table = writer->tables; table < writer->tables_end; table++)
-    TRY(make_room_for_new_values(writer, table));
+    TRY(make_room_for_stored_values(table));
   return SQLITE_OK;
 }

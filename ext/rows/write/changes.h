@@ -4,10 +4,13 @@
 
 #include "rows/write/written.h"
 
-/* Gives a rule to each key that needs one, and marks the columns that change. */
+/* Gives a rule to each key that needs one and that one suits, and marks the columns that change. */
 int changes_decide(RowWriter *writer);
 
-/* Then chooses each link's stand-in, and makes room for the new values. */
+/* Refuses the copy if a row that is to be written is left without a new key. */
+int changes_refuse_unmade_keys(RowWriter *writer);
+
+/* Then chooses each link's stand-in, and makes room for the values that are stored. */
 int changes_prepare(RowWriter *writer);
 
 #endif

@@ -15,7 +15,7 @@ static int check_shared_columns(RowWriter *writer, const WrittenLink *link,
     is_changed_by_other |= link_source_of(other, link->from.at[i]) != NULL;
   for (int i = 0; is_changed_by_other && i < rows_to_copy(table)->count; i++) {
     int row = rows_to_copy(table)->at[i];
-    bool breaks = link->targets[row] == TARGET_OUTSIDE && other->targets[row] >= 0;
+    bool breaks = link_target(link, row) == TARGET_OUTSIDE && link_target(other, row) >= 0;
     for (int j = 0; breaks && j < link->from.count; j++)
       breaks = !column_is_given(table, row, link->from.at[j]);
     if (!breaks) continue;
@@ -45,7 +45,7 @@ int check_links_can_be_remapped(RowWriter *writer) {
     TRY(check_generated_columns(writer, link));
     if (!link->link->foreign_key) continue;
     for (const WrittenLink *other = link->child->links; other; other = other->sibling) {
-      if (other != link) TRY(check_shared_columns(writer, link, other));
+      if (other != link && !other->link->embedding) TRY(check_shared_columns(writer, link, other));
     }
   }
   return SQLITE_OK;
@@ -59,17 +59,26 @@ static bool column_becomes_null(const WrittenTable *table, int row, const Writte
   bool is_rowid = column_is_rowid(table->table, column->column);
   if (is_rowid && !column->rules->is_linked) return false;
   if (column_is_set(table, row, column)) return value_is_null(&column->rules->set);
-  if (column->rule == COLUMN_DEFAULT) {
-    return is_rowid || !column->column->has_default ||
-           new_value(table, row, column)->type == SQLITE_NULL;
+  if (column->rule == COLUMN_DEFAULT && (is_rowid || !column->column->has_default)) return true;
+  if (column->rule == COLUMN_VALUE) return value_is_null(&column->rules->argument);
+  return (column->rule == COLUMN_DEFAULT || column->rule == COLUMN_SQL) &&
+         stored_value(table, row, column).type == SQLITE_NULL;
+}
+
+/* False if there is no need to ask that of each row. */
+static bool key_may_become_null(const WrittenColumns *key) {
+  for (int i = 0; i < key->count; i++) {
+    ColumnRule rule = key->at[i]->rule;
+    if (rule == COLUMN_DEFAULT || rule == COLUMN_VALUE || rule == COLUMN_SQL) return true;
+    if (key->at[i]->rules->set.type == SQLITE_NULL) return true;
   }
-  return column->rule == COLUMN_VALUE && value_is_null(&column->rules->argument);
+  return false;
 }
 
 /* SQLite lets most keys be NULL, but nothing could then find the copy, or refer to it. */
 static int check_key_is_not_null(RowWriter *writer, const WrittenTable *table, int row,
                                  const WrittenColumns *key) {
-  for (int i = 0; i < key->count; i++) {
+  for (int i = 0; table->states[row] != ROW_HAS_COUNTERPART && i < key->count; i++) {
     const WrittenColumn *column = key->at[i];
     if (!column_becomes_null(table, row, column)) continue;
     return fail(writer->connection, "%s is a key of the copy, and would be NULL; give %s",
@@ -78,18 +87,37 @@ static int check_key_is_not_null(RowWriter *writer, const WrittenTable *table, i
   return SQLITE_OK;
 }
 
+static int check_targets_are_not_null(RowWriter *writer, const WrittenLink *link) {
+  const IndexList *targets = &link->selected->targets;
+  for (int edge = 0; edge < targets->count; edge++) {
+    int row = row_of_edge(link->selected, edge);
+    if (targets->at[edge] < 0 || !role_is_copied(link->child->originals->rows.at[row].role))
+      continue;
+    if (column_is_given(link->child, row, link->from.at[0])) continue;
+    TRY(check_key_is_not_null(writer, link->parent, targets->at[edge], &link->to));
+  }
+  return SQLITE_OK;
+}
+
 int check_no_key_is_null(RowWriter *writer) {
   for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
-    const IndexList *rows = rows_to_copy(link->child);
-    for (int i = 0; link->parent && i < rows->count; i++) {
-      int row = rows->at[i];
-      if (link->targets[row] < 0 || column_is_given(link->child, row, link->from.at[0])) continue;
-      TRY(check_key_is_not_null(writer, link->parent, link->targets[row], &link->to));
-    }
+    if (key_may_become_null(&link->to)) TRY(check_targets_are_not_null(writer, link));
   }
   for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    if (!key_may_become_null(&table->key)) continue;
     for (int i = 0; i < rows_to_copy(table)->count; i++)
       TRY(check_key_is_not_null(writer, table, rows_to_copy(table)->at[i], &table->key));
+  }
+  return SQLITE_OK;
+}
+
+int check_no_row_is_excluded(RowWriter *writer) {
+  for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    for (int i = 0; writer->rules->leaves_database && i < rows_to_copy(table)->count; i++) {
+      int row = rows_to_copy(table)->at[i];
+      if (table->originals->rows.at[row].is_excluded)
+        return selection_refuse_excluded(writer->selection, table->originals, row);
+    }
   }
   return SQLITE_OK;
 }

@@ -62,16 +62,17 @@ static const WrittenColumn *column_to_change(const WrittenTable *table, const Un
 */
 static const WrittenLink *link_filled_by_trigger(const RowWriter *writer, const WrittenTable *table,
                                                  const UniqueIndex *unique) {
-  if (table == writer->tables || !writer->fires_triggers) return NULL;
+  if (table->originals->rules->has_roots || !writer->fires_triggers) return NULL;
   for (const WrittenLink *link = table->links; link; link = link->sibling) {
     bool points_at_copies = false;
+    if (link->link->embedding) continue;
     for (int i = 0; i < unique->columns.count; i++) {
       const WrittenColumn *column = indexed_column(table, unique, i);
       if (column->rule != COLUMN_KEPT) return NULL;
       points_at_copies |= link_source_of(link, column) != NULL;
     }
     for (int i = 0; points_at_copies && i < rows_to_copy(table)->count; i++)
-      points_at_copies = link->targets[rows_to_copy(table)->at[i]] >= 0;
+      points_at_copies = link_target(link, rows_to_copy(table)->at[i]) >= 0;
     if (points_at_copies && link->link->is_followed) return link;
   }
   return NULL;
@@ -82,11 +83,28 @@ static const WrittenLink *link_in_unbroken_cycle(const WrittenTable *table) {
   for (const WrittenLink *link = table->links; link; link = link->sibling) {
     if (!link->link->foreign_key || link->takes_stand_in) continue;
     for (int i = 0; i < rows_to_copy(table)->count; i++) {
-      int row = rows_to_copy(table)->at[i], target = link->targets[row];
-      if (target >= 0 && table->is_placed[row] && !link->parent->is_placed[target]) return link;
+      int row = rows_to_copy(table)->at[i], target = link_target(link, row);
+      if (target >= 0 && row_is_there(table, row) && !row_is_there(link->parent, target))
+        return link;
     }
   }
   return NULL;
+}
+
+static void explain_row_is_there(RowWriter *writer, const WrittenTable *table,
+                                 const UniqueIndex *unique, const char *message) {
+  Labels *labels = writer->labels;
+  const char *columns = "";
+  for (int i = 0; i < unique->columns.count; i++) {
+    columns = arena_format(&labels->arena, "%s%s%s", columns, i > 0 ? ", " : "",
+                           label_as_json(labels, unique->columns.at[i]->name));
+  }
+  const WrittenColumn *column = column_to_change(table, unique);
+  bool new_keys_help =
+      writer->rules->keeps_keys && (column->column->in_key || column->rules->is_linked);
+  error_set(writer->connection, "%s; give %s or, if the rows are the same, {\"match\": {%s: [%s]}}",
+            message, new_keys_help ? "{\"keys\": \"new\"}" : advise_options(writer, table, column),
+            label_as_json(labels, label_part(labels, table->table->name)), columns);
 }
 
 static void explain_unique(RowWriter *writer, const WrittenTable *table, const UniqueIndex *unique,
@@ -109,8 +127,11 @@ static void explain_unique(RowWriter *writer, const WrittenTable *table, const U
               message, label_as_json(writer->labels, written_label(writer, table, ruled)),
               unique->name, advise_options(writer, table, column_to_change(table, unique)));
   } else if (filled) {
-    error_set(connection, "%s; a trigger has already added such a row; give {\"skip\": [%s]}",
-              message, advise_link(writer, filled));
+    error_set(connection, "%s; a trigger has already added such a row; give {\"seeded\": [%s]}",
+              message,
+              label_as_json(writer->labels, label_part(writer->labels, table->table->name)));
+  } else if (writer->rules->leaves_database) {
+    explain_row_is_there(writer, table, unique, message);
   } else {
     error_set(connection, "%s; give %s", message,
               advise_options(writer, table, column_to_change(table, unique)));

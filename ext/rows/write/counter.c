@@ -19,8 +19,8 @@ enum { MOST_COUNTED_INSERTS = 100000 };
 static bool column_takes_counter(const InsertBatch *batch, const UniqueIndex *unique,
                                  const WrittenColumn *column) {
   if (!unique || !column_has_affix(column)) return false;
-  if (column_is_set(batch->table, batch->rows[0], column)) return false;
-  if (value_is_null(original_value(batch->table, batch->rows[0], column))) return false;
+  if (column_is_set(batch->table, batch->rows->index, column)) return false;
+  if (original_in(&batch->writer->original, column).type == SQLITE_NULL) return false;
   return unique_hides_columns(unique) || column_position(&unique->columns, column->column) >= 0;
 }
 
@@ -40,8 +40,11 @@ static bool same_columns_take_counter(const InsertBatch *batch, const UniqueInde
 static int apply_counter(const InsertBatch *batch, const UniqueIndex *unique, i64 counter) {
   WrittenTable *table = batch->table;
   for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
-    if (column_takes_counter(batch, unique, column))
-      TRY(new_value_affix(batch->writer, table, batch->rows[0], column, counter));
+    if (!column_takes_counter(batch, unique, column)) continue;
+    Value original = original_in(&batch->writer->original, column);
+    Value *made = &table->copy[column->column->number];
+    TRY(new_value_affix(batch->writer, column, &original, counter, made));
+    TRY(store_value(table, batch->rows->index, column, made));
   }
   return SQLITE_OK;
 }
@@ -57,8 +60,8 @@ static int counted_insert_work(void *argument) {
 static int try_counted_insert(InsertBatch *batch) {
   const RowWriter *writer = batch->writer;
   if (!batch->is_trial && !batch->table->table->has_triggers) return insert_batch(batch);
-  return atomic_run(writer->database->statements, writer->atomic_target, counted_insert_work,
-                    batch);
+  return row_write_atomically(writer->database->schema, batch->table->table, counted_insert_work,
+                              batch);
 }
 
 /* RAISE(ROLLBACK) in a trigger fails as a constraint does, but nothing may be written after it. */
@@ -95,7 +98,7 @@ static int trial_counter_is_taken(void *argument, i64 counter, bool *taken) {
 static int database_can_undo(RowDatabase *database, bool *can_undo) {
   sqlite3_stmt *stmt;
   Value mode = {0};
-  TRY(statement_open(database->statements,
+  TRY(statement_open(database->schema->statements,
                      SQL("PRAGMA \"%w\".journal_mode", database->schema->name), &stmt));
   int rc = SQLITE_OK;
   if (statement_next(database->connection, stmt, &rc)) rc = value_view_column(stmt, 0, &mode);

@@ -4,12 +4,13 @@
 
 #include "rows/write/written.h"
 
-/*
-** Gives WRITER a running map of all its rows, none of which has a copy yet. It has one reference.
-*/
-int key_map_start(RowWriter *writer, const char *source_schema);
+/* Gives WRITER a running map, which reads the writer's own state. Call changes_prepare first. */
+int key_map_start(RowWriter *writer);
 
-/* Records the key of ROW's copy, if that is known. */
-int key_map_record(RowWriter *writer, const WrittenTable *table, int row);
+/* The *KEY of ROW's copy or counterpart, as users write it. The caller clears it. */
+int key_map_made_key(RowWriter *writer, const WrittenTable *table, int row, Value *key);
+
+/* Moves all that the map reads out of WRITER and its selection. Returns the map, or NULL. */
+CopyMap *key_map_finish(RowWriter *writer);
 
 #endif

@@ -5,22 +5,19 @@
 #include "rows/write/written.h"
 
 /*
-** Fills in the new value of a column for which column_is_given holds, unless it is there already.
-** A DEFAULT stays absent, since only SQLite may evaluate it.
+** Makes, and if need be stores, the value of a column for which column_is_given holds. A DEFAULT is
+** absent, since only SQLite may evaluate it. So is a rule that has not been worked out yet.
 */
-int new_value_make(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column);
+int new_value_make(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
+                   const Value *original, Value *made);
 
-/* Makes the new value of a column that has a prefix or a suffix anew, with COUNTER from 2 on. */
-int new_value_affix(RowWriter *writer, WrittenTable *table, int row, const WrittenColumn *column,
-                    i64 counter);
+/* The value of a column that has a prefix or a suffix. A COUNTER above 1 goes after it. */
+int new_value_affix(RowWriter *writer, const WrittenColumn *column, const Value *original,
+                    i64 counter, Value *made);
 
-/* Moves TABLE's next integers past any that a trigger, or "set", has taken meanwhile. */
-int new_integers_skip_taken(RowWriter *writer, WrittenTable *table);
-
-/* Whether VALUE is a UUID in hexadecimal digits, with or without its dashes. */
-bool value_is_uuid_text(const Value *value);
-
-/* Whether each row of TABLE that is copied has a value of TYPE in COLUMN. */
+/*
+** Whether each row of TABLE that is copied has a value of TYPE in COLUMN, which is part of a key.
+*/
 bool originals_have_type(const WrittenTable *table, const WrittenColumn *column, int type);
 
 #endif

@@ -19,12 +19,13 @@ typedef enum VisitState { VISIT_NOT_BEGUN, VISIT_UNDER_WAY, VISIT_ENDED } VisitS
 
 typedef struct OrderFrame {
   WrittenRow row;
-  const WrittenLink *next_link;
+  int link; /* an index into the writer's `links`, or -1 after the row's last */
+  int edge; /* the next of that link, or -1 before its first */
 } OrderFrame;
 
 /* A depth-first search, which puts out each row after those that it points at. */
 typedef struct RowOrderer {
-  const WrittenTable *tables;
+  const RowWriter *writer;
   uint8_t **states; /* a VisitState, by the index of a table and then by row */
   struct {
     OrderFrame *at;
@@ -42,35 +43,51 @@ static LinkPriority link_priority(const WrittenLink *link) {
 }
 
 static uint8_t *visit_state(const RowOrderer *orderer, WrittenRow row) {
-  return &orderer->states[row.table - orderer->tables][row.index];
+  return &orderer->states[row.table][row.index];
+}
+
+/* The index of LINK, or of the first of its siblings that matters; or -1. */
+static int next_ordering_link(const RowOrderer *orderer, const WrittenLink *link) {
+  while (link && (link->to.count == 0 || link_priority(link) < orderer->lowest))
+    link = link->sibling;
+  return link ? (int)(link - orderer->writer->links) : -1;
 }
 
 static int orderer_enter(RowOrderer *orderer, WrittenRow row) {
+  const WrittenTable *table = &orderer->writer->tables[row.table];
   uint8_t *state = visit_state(orderer, row);
   orderer->met_cycle |= *state == VISIT_UNDER_WAY;
-  if (*state != VISIT_NOT_BEGUN) return SQLITE_OK;
+  if (*state != VISIT_NOT_BEGUN || table->states[row.index] >= ROW_DROPPED) return SQLITE_OK;
   *state = VISIT_UNDER_WAY;
   TRY(ARRAY_RESERVE(&orderer->stack));
-  orderer->stack.at[orderer->stack.count++] = (OrderFrame){row, row.table->links};
+  orderer->stack.at[orderer->stack.count++] =
+      (OrderFrame){row, next_ordering_link(orderer, table->links), -1};
   return SQLITE_OK;
 }
 
 /* Puts out whatever START points at, and then START. */
 static int orderer_visit(RowOrderer *orderer, WrittenRow start) {
+  const RowWriter *writer = orderer->writer;
   TRY(orderer_enter(orderer, start));
   while (orderer->stack.count > 0) {
     OrderFrame *frame = &orderer->stack.at[orderer->stack.count - 1];
-    const WrittenLink *link = frame->next_link;
-    if (!link) {
+    if (frame->link < 0) {
       *visit_state(orderer, frame->row) = VISIT_ENDED;
       *orderer->out++ = frame->row;
       orderer->stack.count--;
       continue;
     }
-    frame->next_link = link->sibling;
-    int target = link->targets[frame->row.index];
-    if (target >= 0 && link_priority(link) >= orderer->lowest)
-      TRY(orderer_enter(orderer, (WrittenRow){link->parent, target}));
+    const WrittenLink *link = &writer->links[frame->link];
+    const IndexList *targets = &link->selected->targets;
+    int row = frame->row.index;
+    int edge = frame->edge < 0 ? edges_of_row(link->selected, row).first : frame->edge;
+    bool is_own = edge < targets->count && row_of_edge(link->selected, edge) == row;
+    frame->edge = edge + 1;
+    if (!is_own || !link->link->embedding)
+      *frame = (OrderFrame){frame->row, next_ordering_link(orderer, link->sibling), -1};
+    if (is_own && targets->at[edge] >= 0)
+      TRY(orderer_enter(orderer,
+                        (WrittenRow){(int)(link->parent - writer->tables), targets->at[edge]}));
   }
   return SQLITE_OK;
 }
@@ -99,47 +116,55 @@ static int list_rows_by_table(RowWriter *writer, WrittenRow *out) {
     if (!next) return SQLITE_OK;
     is_listed[next - writer->tables] = true;
     for (int i = 0; i < rows_to_copy(next)->count; i++)
-      *out++ = (WrittenRow){next, rows_to_copy(next)->at[i]};
+      *out++ = (WrittenRow){(int)(next - writer->tables), rows_to_copy(next)->at[i]};
   }
 }
 
 static int orderer_start(RowOrderer *orderer, RowWriter *writer) {
   i64 table_count = writer->tables_end - writer->tables;
-  *orderer =
-      (RowOrderer){writer->tables, arena_zeroed(&writer->arena, table_count, sizeof(uint8_t *))};
+  *orderer = (RowOrderer){writer, arena_zeroed(&writer->arena, table_count, sizeof(uint8_t *))};
   for (int i = 0; orderer->states && i < table_count; i++)
     orderer->states[i] = arena_zeroed(&writer->arena, writer->tables[i].originals->rows.count, 1);
   return orderer->states ? arena_status(&writer->arena) : SQLITE_NOMEM;
 }
 
-int order_rows_for_writing(RowWriter *writer, WrittenRow **rows, int *count) {
+/* A pass that meets a cycle may break it anywhere, so the next one ignores the lowest priority. */
+static int order_by_links(RowWriter *writer) {
+  RowOrderer orderer;
+  TRY(orderer_start(&orderer, writer));
+  int count = writer->order_count;
+  WrittenRow *spare = memory_zeroed(count, sizeof *spare);
+  int rc = spare ? SQLITE_OK : SQLITE_NOMEM;
+  for (orderer.lowest = PRIORITY_POINTS; spare && orderer.lowest <= PRIORITY_REQUIRED;
+       orderer.lowest++) {
+    WrittenRow *in = writer->order;
+    writer->order = orderer.out = spare;
+    spare = in;
+    orderer.met_cycle = false;
+    for (int i = 0; i < count; i++)
+      *visit_state(&orderer, in[i]) = VISIT_NOT_BEGUN;
+    for (int i = 0; i < count && rc == SQLITE_OK; i++)
+      rc = orderer_visit(&orderer, in[i]);
+    assert(rc != SQLITE_OK || orderer.out == writer->order + count);
+    if (rc != SQLITE_OK || !orderer.met_cycle) break;
+  }
+  sqlite3_free(spare);
+  sqlite3_free(orderer.stack.at);
+  return rc;
+}
+
+int order_rows_for_writing(RowWriter *writer) {
   i64 total = 0;
   for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++)
     total += rows_to_copy(table)->count;
   if (total > INT_MAX) return SQLITE_TOOBIG;
-  *count = (int)total;
-  *rows = arena_zeroed(&writer->arena, total, sizeof **rows);
-  WrittenRow *spare = arena_zeroed(&writer->arena, total, sizeof *spare);
-  if (!*rows || !spare) return SQLITE_NOMEM;
-  TRY(list_rows_by_table(writer, *rows));
-  RowOrderer orderer;
-  TRY(orderer_start(&orderer, writer));
-
-  /* A pass that meets a cycle may break it anywhere, so the next one ignores the lowest priority.
-   */
-  int rc = SQLITE_OK;
-  for (orderer.lowest = PRIORITY_POINTS; orderer.lowest <= PRIORITY_REQUIRED; orderer.lowest++) {
-    WrittenRow *in = *rows;
-    *rows = orderer.out = spare;
-    spare = in;
-    orderer.met_cycle = false;
-    for (int i = 0; i < *count; i++)
-      *visit_state(&orderer, in[i]) = VISIT_NOT_BEGUN;
-    for (int i = 0; i < *count && rc == SQLITE_OK; i++)
-      rc = orderer_visit(&orderer, in[i]);
-    assert(rc != SQLITE_OK || orderer.out == *rows + *count);
-    if (rc != SQLITE_OK || !orderer.met_cycle) break;
+  sqlite3_free(writer->order);
+  writer->order = memory_zeroed(total, sizeof *writer->order);
+  writer->order_count = (int)total;
+  if (!writer->order) return SQLITE_NOMEM;
+  TRY(list_rows_by_table(writer, writer->order));
+  for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
+    if (link->to.count > 0 && link_priority(link) != PRIORITY_NONE) return order_by_links(writer);
   }
-  sqlite3_free(orderer.stack.at);
-  return rc;
+  return SQLITE_OK;
 }

@@ -10,7 +10,7 @@
 
 #include "rows/write/written.h"
 
-/* *ROWS lasts as long as WRITER. */
-int order_rows_for_writing(RowWriter *writer, WrittenRow **rows, int *count);
+/* Makes the writer's `order` of all the rows to copy, anew if it has one. */
+int order_rows_for_writing(RowWriter *writer);
 
 #endif

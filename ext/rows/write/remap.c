@@ -1,94 +1,114 @@
 #include "rows/write/remap.h"
 
+#include "rows/write/embedded.h"
 #include "rows/write/new_values.h"
 
-/*
-** The link through which ROW's copy gets a new value in COLUMN, or NULL. Of several, one whose
-** target is placed is best, and then one to another table.
-*/
-static const WrittenLink *supplying_link(const WrittenTable *table, int row,
-                                         const WrittenColumn *column) {
-  const WrittenLink *best = NULL;
-  for (const WrittenLink *link = table->links; link; link = link->sibling) {
-    int target = link->targets[row];
-    if (target < 0 || !link_source_of(link, column)) continue;
-    if (link->parent->is_placed[target]) return link;
-    if (!best || best->parent == table) best = link;
+/* Of several, one whose target is there is best, and then one to another table. */
+const ColumnSource *remap_source(const WrittenTable *table, int row, const WrittenColumn *column) {
+  const ColumnSource *best = NULL;
+  for (const ColumnSource *source = column->sources; source; source = source->next) {
+    int target = link_target(source->link, row);
+    if (target < 0) continue;
+    if (row_is_there(source->link->parent, target)) return source;
+    if (!best || best->link->parent == table) best = source;
   }
   return best;
 }
 
-/*
-** The value that ROW's copy has, or will have, in COLUMN. If the column that it refers to is itself
-** in a link, the search goes on to the next row. Absent if only inserting some row will tell.
-*/
-static int foresee_value(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
-                         Value *value) {
-  enum { MOST_LINKS_IN_A_CHAIN = 100 };
-  for (int links = 0; links < MOST_LINKS_IN_A_CHAIN; links++) {
-    *value = *copied_value(table, row, column);
-    if (value->type != VALUE_ABSENT || column->column->generated) return SQLITE_OK;
-    if (column_is_given(table, row, column)) {
-      /* A prefix or a suffix may yet get a counter. */
-      if (column_has_affix(column) && !column_is_set(table, row, column)) return SQLITE_OK;
-      TRY(new_value_make(writer, table, row, column));
-      *value = *new_value(table, row, column);
+/* If the column that COLUMN refers to is itself in a link, the search goes on to the next row. */
+static int work_out_value(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
+                          const Value *original, int depth, Value *value) {
+  *value = column->changes ? stored_value(table, row, column) : *original;
+  if (value->type != VALUE_ABSENT || column->column->generated) return SQLITE_OK;
+  if (column_is_given(table, row, column)) {
+    /* A prefix or a suffix may yet get a counter. */
+    if (depth > 0 && column_has_affix(column) && !column_is_set(table, row, column))
       return SQLITE_OK;
-    }
-    const WrittenLink *link = supplying_link(table, row, column);
-    if (!link) {
-      *value = *original_value(table, row, column);
-      return SQLITE_OK;
-    }
-    column = link_source_of(link, column);
-    row = link->targets[row];
-    table = link->parent;
+    return new_value_make(writer, table, row, column, original, value);
   }
+  const ColumnSource *source = remap_source(table, row, column);
+  if (source) {
+    TRY(remap_foresee(writer, source->link->parent, link_target(source->link, row), source->column,
+                      depth + 1, value));
+  } else if (column->embedded_sources) {
+    TRY(embedded_remap(writer, table, row, column, original, depth, value));
+  } else {
+    *value = *original;
+  }
+  return store_value(table, row, column, value);
+}
+
+int remap_value(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
+                Value original, Value *value) {
+  return work_out_value(writer, table, row, column, &original, 0, value);
+}
+
+int remap_foresee(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column, int depth,
+                  Value *value) {
+  assert(depth > 0 && column_is_needed(column));
+  uint8_t *state = &table->states[row];
+  *value = (Value){0};
+  if (*state == ROW_UNDECIDED || *state == ROW_DROPPED || depth >= MOST_LINKS_IN_A_CHAIN)
+    return SQLITE_OK;
+  *value = stored_value(table, row, column);
+  if (value->type == VALUE_ABSENT) {
+    Value original = held_original(table, row, column);
+    TRY(work_out_value(writer, table, row, column, &original, depth, value));
+  }
+  if (value->type != VALUE_ABSENT && *state < ROW_DROPPED) *state = ROW_WAITS;
   return SQLITE_OK;
 }
 
 /* A row may point at itself from the start, if its key is known before it is stored. */
 static bool link_needs_stand_in(const WrittenLink *link, int row) {
-  int target = link->targets[row];
-  if (target < 0 || !link->takes_stand_in) return false;
+  if (!link->takes_stand_in || link->link->embedding) return false;
+  int target = link_target(link, row);
+  if (target < 0) return false;
   if (link->parent == link->child && target == row) return link->child->is_read_back;
-  return !link->parent->is_placed[target];
+  return !row_is_there(link->parent, target);
 }
 
-static int put_stand_ins(WrittenLink *link, int row) {
+static int put_stand_ins(const RowWriter *writer, WrittenLink *link, int row) {
   const WrittenTable *table = link->child;
   bool any = false;
   for (int i = 0; i < link->from.count; i++) {
     const WrittenColumn *column = link->from.at[i];
     if (!link->takes_stand_in[i] || column_is_given(table, row, column)) continue;
-    *new_value(table, row, column) =
-        link->stand_in == STAND_IN_NULL ? value_null() : *original_value(table, row, column);
+    table->copy[column->column->number] =
+        link->stand_in == STAND_IN_NULL ? value_null() : original_in(&writer->original, column);
     any = true;
   }
   return any ? index_list_add(&link->to_repoint, row) : SQLITE_OK;
 }
 
+static int remap_column(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column) {
+  Value *value = &table->copy[column->column->number];
+  TRY(remap_value(writer, table, row, column, original_in(&writer->original, column), value));
+  if (value->type != VALUE_ABSENT || column->rule == COLUMN_DEFAULT) return SQLITE_OK;
+  WrittenLink *embedded = column->embedded_sources ? column->embedded_sources->link : NULL;
+  for (const ColumnSource *source = column->embedded_sources; source; source = source->next) {
+    if (source->link->takes_stand_in) embedded = source->link;
+  }
+  if (embedded && embedded->takes_stand_in) return put_stand_ins(writer, embedded, row);
+  return fail(writer->connection,
+              "%s is in a cycle, and needs a key that is known only once its own row is stored;"
+              " give that key the rule \"uuid\" or \"next\" in \"columns\"",
+              written_label(writer, table, column));
+}
+
 int remap_row(RowWriter *writer, WrittenTable *table, int row) {
-  assert(!table->is_placed[row]);
+  assert(table->states[row] == ROW_WAITS);
+  Value *value = table->copy;
+  for (const WrittenColumn *column = table->columns; column < table->columns_end; column++)
+    *value++ = column->changes ? (Value){0} : original_in(&writer->original, column);
   for (WrittenLink *link = table->links; link; link = link->sibling) {
-    if (link_needs_stand_in(link, row)) TRY(put_stand_ins(link, row));
+    if (link_needs_stand_in(link, row)) TRY(put_stand_ins(writer, link, row));
   }
-  for (WrittenColumn *column = table->columns; column < table->columns_end; column++) {
-    if (!column->changes || column->column->generated) continue;
-    if (column_is_given(table, row, column)) {
-      TRY(new_value_make(writer, table, row, column));
-      continue;
-    }
-    Value value;
-    TRY(foresee_value(writer, table, row, column, &value));
-    if (value.type == VALUE_ABSENT) {
-      return fail(writer->connection,
-                  "%s is in a cycle, and needs a key that is known only once its own row is stored;"
-                  " give that key the rule \"uuid\" or \"next\" in \"columns\"",
-                  written_label(writer, table, column));
-    }
-    *new_value(table, row, column) = value;
+  value = table->copy;
+  for (WrittenColumn *column = table->columns; column < table->columns_end; column++, value++) {
+    if (value->type == VALUE_ABSENT && !column->column->generated)
+      TRY(remap_column(writer, table, row, column));
   }
-  table->is_placed[row] = true;
+  table->states[row] = ROW_PLACED;
   return SQLITE_OK;
 }

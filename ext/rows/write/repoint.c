@@ -2,7 +2,7 @@
 
 #include "rows/rules/labels.h"
 #include "rows/write/collision.h"
-#include "rows/write/insert.h"
+#include "rows/write/remap.h"
 
 /*
 ** UPDATE has no DO NOTHING, and OR ABORT would override the OR IGNORE of statements in triggers. So
@@ -42,22 +42,22 @@ static void write_repointing(sqlite3_str *sql, const void *owner, const char *sc
   }
 }
 
-static void replace_stand_ins(const WrittenLink *link, int row) {
-  const WrittenTable *table = link->child;
-  assert(link->targets[row] >= 0 && link->parent->is_placed[link->targets[row]]);
-  for (int i = 0; i < link->from.count; i++) {
-    const WrittenColumn *from = link->from.at[i], *to = link->to.at[i];
-    if (!link->takes_stand_in[i] || column_is_given(table, row, from)) continue;
-    *new_value(table, row, from) = to->changes ? *new_value(link->parent, link->targets[row], to)
-                                               : *original_value(table, row, from);
-  }
+static int remap_again(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column) {
+  return remap_value(writer, table, row, column, original_in(&writer->original, column),
+                     &table->copy[column->column->number]);
 }
 
-static int repoint_row(RowWriter *writer, const WrittenLink *link, int row) {
-  replace_stand_ins(link, row);
-  CopyFeed feed = copy_feed_of(link->child, &row, 1);
+static int repoint_row(RowWriter *writer, WrittenLink *link, int row) {
+  WrittenTable *table = link->child;
+  TRY(row_writer_load(writer, table, row));
+  for (int i = 0; i < link->from.count; i++) {
+    if (link->takes_stand_in[i]) TRY(remap_again(writer, table, row, link->from.at[i]));
+  }
+  for (int i = 0; i < table->identity.count; i++)
+    TRY(remap_again(writer, table, row, table->identity.at[i]));
+  RowFeed feed = {.values = table->copy};
   sqlite3_stmt *stmt;
-  int rc = query_open(writer->database, write_repointing, link, &feed.rows, &stmt);
+  int rc = query_open(writer->database, &link->repoint_text, write_repointing, link, &feed, &stmt);
   if (rc == SQLITE_OK) rc = statement_finish(writer->connection, stmt);
   if (rc == SQLITE_OK && sqlite3_changes(writer->connection->db) != 1) {
     rc = fail(writer->connection, "a trigger kept %s from being pointed at its copy",
@@ -67,7 +67,7 @@ static int repoint_row(RowWriter *writer, const WrittenLink *link, int row) {
 }
 
 int repoint_links(RowWriter *writer) {
-  for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
+  for (WrittenLink *link = writer->links; link < writer->links_end; link++) {
     for (int i = 0; i < link->to_repoint.count; i++)
       TRY(repoint_row(writer, link, link->to_repoint.at[i]));
   }

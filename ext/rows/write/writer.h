@@ -1,14 +1,25 @@
 /*
 ** Writes a copy of each row of a selection into a database, which need not be the selection's own.
-** It reads the originals only from the selection, and runs statements only on that database.
+** It reads the originals from the selection, one at a time.
 **
-**   written.c     pairs the selection's tables and columns with those of the destination
-**   changes.c     decides which columns get new values, and how cycles are broken
-**   checks.c      refuses a copy that could not hold together
-**   order.c       puts each row after the rows that it points at
-**   remap.c       works out a row's new values, with new_values.c for those that the options give
-**   insert.c      inserts the copies, with counter.c for those whose suffix may collide
-**   repoint.c     points the links that had to wait at their copies
+** Before anything is written:
+**
+**   written.c       pairs the selection's tables and columns with those of the destination
+**   changes.c       decides which columns get new values, and how cycles are broken
+**   checks.c        refuses a copy that could not hold together
+**   order.c         puts each row after the rows that it points at
+**   counterparts.c  finds the rows that "map" puts in place of copies
+**   random.c        makes the values of the rule "random", with shape.c
+**   match.c         finds the rows that "match" puts in place of copies
+**   expressions.c   works out the rules that are SQL
+**
+** Then, for each row:
+**
+**   remap.c         works out its copy, with new_values.c and embedded.c
+**   insert.c        inserts it, with counter.c if its suffix may collide
+**   seeded.c        deletes the rows that a trigger has given it
+**
+** Last, repoint.c points the links that had to wait at their copies.
 */
 #ifndef COPYEXT_ROWS_WRITE_WRITER_H
 #define COPYEXT_ROWS_WRITE_WRITER_H
@@ -17,25 +28,27 @@
 #include "base/copy_map.h"
 #include "rows/select/selection.h"
 
-typedef struct RowDestination {
-  RowDatabase *database;
-  const char *atomic_target; /* for atomic_run; set while row_write_atomically runs */
-} RowDestination;
+/*
+** Runs WORK, all or nothing, with the database of SCHEMA write-locked. TABLE is one that WORK will
+** write, or NULL if that is not known.
+*/
+int row_write_atomically(const RowSchema *schema, const Table *table, Work *work, void *argument);
+
+typedef struct RowsWritten {
+  CopyMap *map;
+  i64 count;
+  /* The caller may give either of these. */
+  Tuples *fingerprints; /* gets a row_fingerprint of each copy in a table that has roots by key */
+  Value *root_key;      /* gets the key of the only root's copy; the caller clears it */
+} RowsWritten;
 
 /*
-** Runs WORK, all or nothing, with DESTINATION write-locked. TABLE is any table that it will write.
+** Writes the copies, from inside row_write_atomically. The map takes the `held` values and the
+** `order` out of SELECTION, which can then only be cleared. Release the map whatever the result.
 */
-int row_write_atomically(RowDestination *destination, const Table *table, Work *work,
-                         void *argument);
+int row_write(RowDatabase *destination, RowSelection *selection, RowsWritten *written);
 
-/*
-** Writes the copies, from inside row_write_atomically. Call it only once for a RowDatabase, whose
-** statements are looked up by addresses that the writer frees.
-**
-** It appends to NEW_IDENTITIES the identity of each copy in the roots' table. That table's pairs
-** come first in *MAP, in their table's `order`. The caller releases *MAP whatever the result.
-*/
-int row_write(const RowDestination *destination, const RowSelection *selection,
-              Tuples *new_identities, CopyMap **map);
+/* An integer that stands for the row of TABLE that has IDENTITY. */
+Value row_fingerprint(const RowSchema *schema, const Table *table, const Value *identity);
 
 #endif

@@ -421,6 +421,20 @@ WITH RECURSIVE n(i) AS (VALUES(1) UNION ALL SELECT i + 1 FROM n LIMIT 18)
 INSERT INTO project(name) SELECT 'Q2 copy' || iif(i > 1, ' ' || i, '') FROM n;
 SELECT deep_copy_row('project', 1, '{"skip": "*", "columns": {"project.name": {"suffix": " copy"}}}');
 
+-- copy-rows-with-rules
+SELECT deep_copy_rows('{"project": {"where": "name LIKE ''Q%''"}}', '{"follow": ["*"],
+  "where": {"card": "title <> ''ship''"},
+  "columns": {"*.name": {"sql": "name || copy_of(''project'', id)"},
+              "card.author_id": {"next": ["board_id"]}}}');
+
+-- copy-rows-with-counterparts
+CREATE TEMP TRIGGER seeds AFTER INSERT ON board BEGIN INSERT INTO card(board_id) VALUES(new.id); END;
+SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [[1, 1]]},
+  "seeded": ["card"], "match": {"label": true, "card": ["board_id", "title"]}}');
+
+-- read-row-walk
+SELECT * FROM row_walk('{"label": [[1, "red"]]}', '{"parts": ["label.card_id"], "skip": ["*"]}');
+
 -- on-change
 CREATE TABLE audit("$change", ref, name, "$old_name", children, "$old_children", "$old_weight");
 SELECT pool_alter('node', 'SET on_change = audit');

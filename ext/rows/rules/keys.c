@@ -1,4 +1,4 @@
-#include "rows/select/keys.h"
+#include "rows/rules/keys.h"
 
 #include "base/json_read.h"
 #include "base/json_write.h"
@@ -20,25 +20,34 @@ static int read_key_part(void *context, const JsonMember *member) {
   i64 whole;
   *kept =
       part.type == SQLITE_FLOAT && value_whole_number(&part, &whole) ? value_integer(whole) : part;
-  int rc = tuples_keep(reader->keys, kept);
-  value_clear(&part);
+  return value_keep(kept); /* which takes over the bytes of a BLOB that was unwrapped */
+}
+
+static int read_key(Connection *connection, const Value *typed, bool is_array, Tuples *keys) {
+  KeyReader reader = {connection, keys, memory_zeroed(keys->width, sizeof(Value))};
+  if (!reader.values) return SQLITE_NOMEM;
+  int rc = is_array ? json_visit(connection, typed, JSON_ARRAY, "the key", read_key_part, &reader)
+                    : read_key_part(&reader, &(JsonMember){.value = *typed});
+  if (rc == SQLITE_ERROR || (rc == SQLITE_OK && reader.count != keys->key_width)) {
+    ValueLabel label;
+    rc = keys->key_width == 1
+             ? fail(connection, "the key must be one value, not %s", value_label(typed, &label))
+             : fail(connection, "the key must be a JSON array of %d values, not %s",
+                    keys->key_width, value_label(typed, &label));
+  }
+  if (rc == SQLITE_OK) rc = tuples_append(keys, reader.values);
+  for (int i = 0; i < keys->width; i++)
+    value_clear(&reader.values[i]);
+  sqlite3_free(reader.values);
   return rc;
 }
 
 int key_parse(Connection *connection, const Value *typed, Tuples *keys) {
-  KeyReader reader = {connection, keys, memory_zeroed(keys->width, sizeof(Value))};
-  if (!reader.values) return SQLITE_NOMEM;
-  int rc = keys->key_width == 1
-               ? read_key_part(&reader, &(JsonMember){.value = *typed})
-               : json_visit(connection, typed, JSON_ARRAY, "the key", read_key_part, &reader);
-  if (rc == SQLITE_ERROR || (rc == SQLITE_OK && reader.count != keys->key_width)) {
-    ValueLabel label;
-    rc = fail(connection, "the key must be a JSON array of %d values, not %s", keys->key_width,
-              value_label(typed, &label));
-  }
-  if (rc == SQLITE_OK) rc = tuples_append(keys, reader.values);
-  sqlite3_free(reader.values);
-  return rc;
+  return read_key(connection, typed, keys->key_width > 1, keys);
+}
+
+int key_parse_array(Connection *connection, const Value *typed, Tuples *keys) {
+  return read_key(connection, typed, true, keys);
 }
 
 int key_format(Connection *connection, const Value *values, int width, Value *key) {
@@ -53,4 +62,17 @@ int key_format(Connection *connection, const Value *values, int width, Value *ke
   }
   sqlite3_str_appendchar(json, 1, ']');
   return json_finish(json, rc, key);
+}
+
+int key_format_tuple(Connection *connection, const Tuples *tuples, int index, const int *positions,
+                     int width, Value *key) {
+  *key = tuples_value(tuples, index, positions ? positions[0] : 0);
+  if (width == 1) return SQLITE_OK;
+  Value *values = memory_zeroed(width, sizeof *values);
+  if (!values) return SQLITE_NOMEM;
+  for (int i = 0; i < width; i++)
+    values[i] = tuples_value(tuples, index, positions ? positions[i] : i);
+  int rc = key_format(connection, values, width, key);
+  sqlite3_free(values);
+  return rc;
 }
