@@ -49,8 +49,8 @@ typedef struct Function {
 
 /* Each topic has a table of its own, which ends with a zeroed entry. */
 extern const Function object_functions[], copy_functions[], type_functions[], own_functions[],
-    dynamic_functions[], row_functions[], graph_functions[], history_functions[],
-    instance_functions[], connection_functions[];
+    dynamic_functions[], row_functions[], row_advice_functions[], graph_functions[],
+    history_functions[], instance_functions[], connection_functions[];
 
 int function_register(Extension *extension, const Function *function);
 

@@ -20,8 +20,9 @@ enum { OLDEST_SQLITE = 3040000 };
 
 /* copyext_version is registered last, so extension_is_loaded can take it as a sign of the rest. */
 static const Function *const function_tables[] = {
-    object_functions, copy_functions,  type_functions,    own_functions,      dynamic_functions,
-    row_functions,    graph_functions, history_functions, instance_functions, connection_functions};
+    object_functions,  copy_functions,     type_functions,       own_functions,
+    dynamic_functions, row_functions,      row_advice_functions, graph_functions,
+    history_functions, instance_functions, connection_functions};
 
 bool function_uses_pools(Token name) {
   for (int i = 0; i < COUNT_OF(function_tables); i++) {

@@ -31,10 +31,9 @@ int row_job_start(RowJob *job, const RowRequest *request) {
   return job->options.into && !job->is_removal ? find_database_to_write(job) : SQLITE_OK;
 }
 
-int row_job_decide(RowJob *job) {
+static int decide_rules(RowJob *job) {
   const RowRequest *request = job->request;
   RowRules *rules = &job->rules;
-  TRY(row_database_open(&job->source, request->schemas, job->schema->name));
   rules_start(rules, &job->labels, job->source.schema);
   rules->function = request->function;
   rules->leaves_database = job->into != NULL;
@@ -44,6 +43,19 @@ int row_job_decide(RowJob *job) {
                      : roots_read_one(rules, request->table, request->key));
   TRY(row_options_read(rules, &job->options));
   return rules->root ? ownership_decide(rules) : SQLITE_OK;
+}
+
+int row_job_decide(RowJob *job) {
+  TRY(row_database_open(&job->source, job->request->schemas, job->schema->name));
+  return decide_rules(job);
+}
+
+int row_job_decide_again(RowJob *job, const Value *options) {
+  selection_clear(&job->selection);
+  rules_clear(&job->rules);
+  row_options_clear(&job->options);
+  TRY(row_options_open(job->connection, options, &job->options));
+  return decide_rules(job);
 }
 
 int row_job_select(RowJob *job, RowExtent extent) {

@@ -52,6 +52,9 @@ int row_job_start(RowJob *job, const RowRequest *request);
 /* Reads the roots and the options, and decides which links are certain to be followed. */
 int row_job_decide(RowJob *job);
 
+/* Starts over with other OPTIONS, which must last. The schema and the rows stay as they were. */
+int row_job_decide_again(RowJob *job, const Value *options);
+
 /* Makes the selection under the rules as they stand. There must be none yet. */
 int row_job_select(RowJob *job, RowExtent extent);
 

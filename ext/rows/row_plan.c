@@ -1,9 +1,7 @@
 #include "rows/row_plan.h"
 
-#include "base/memory.h"
 #include "rows/rules/ownership.h"
-#include "rows/select/referrers.h"
-#include "rows/select/trim.h"
+#include "rows/select/link_counts.h"
 
 typedef struct RowPlanner {
   RowJob job;
@@ -22,90 +20,9 @@ static int plan_link_step(RowPlanner *planner, const TableLink *link, const char
   return plan_step(planner, link->child, label_of_link(&planner->job.labels, link), action, count);
 }
 
-static i64 count_taken_by(const RowSelection *selection, const TableRules *rules,
-                          const TableLink *link) {
-  const SelectedTable *table = selected_table(selection, rules);
-  i64 count = 0;
-  for (int i = 0; i < table->order.count; i++)
-    count += selected_via(selection, &table->rows.at[table->order.at[i]]) == link;
-  return count;
-}
-
-static i64 count_pointing_inside(const RowSelection *selection, const TableLink *link) {
-  const SelectedLink *selected = selected_link(selection, link);
-  i64 count = 0;
-  for (int i = 0; selected && i < selected->child->order.count; i++) {
-    EdgeRange edges = edges_of_row(selected, selected->child->order.at[i]);
-    while (edges.first < edges.end && selected->targets.at[edges.first] < 0)
-      edges.first++;
-    count += edges.first < edges.end;
-  }
-  return count;
-}
-
-/* Counts the selected rows of TABLE that have no NULL in COLUMNS. */
-static int count_filled(RowSelection *selection, const TableRules *table, const ColumnSet *columns,
-                        i64 *count) {
-  const SelectedTable *selected = selected_table(selection, table);
-  RowTuple tuple = {0};
-  int rc = SQLITE_OK;
-  *count = 0;
-  for (int i = 0; i < selected->order.count && rc == SQLITE_OK; i++) {
-    rc = selection_read(selection, selected, selected->order.at[i], READ_LINKS, &tuple);
-    bool is_filled = rc == SQLITE_OK;
-    for (int j = 0; is_filled && j < columns->count; j++)
-      is_filled = !value_is_null(&tuple.at[tuple_position(selected, columns->at[j])]);
-    *count += is_filled;
-  }
-  row_tuple_clear(&tuple);
-  return rc;
-}
-
-typedef struct LeftBehind {
-  RowSelection *selection;
-  Value *identity; /* room for that of a referrer */
-  i64 count;
-} LeftBehind;
-
-static int count_if_left_behind(void *context, const TableLink *link, sqlite3_stmt *stmt) {
-  LeftBehind *left = context;
-  if (!link->child->is_read) {
-    left->count++;
-    return SQLITE_OK;
-  }
-  SelectedTable *child = selected_table(left->selection, link->child);
-  int row;
-  TRY(query_view(left->selection->source, stmt, 0, link->child->table->identity.count,
-                 left->identity));
-  TRY(tuples_find(&child->held, left->identity, &row));
-  left->count += row < 0 || child->rows.at[row].role == ROW_LEFT_OUT;
-  return SQLITE_OK;
-}
-
-/* Counts the rows that refer to owned ones through LINK, and are not selected. */
-static int count_left_behind(RowSelection *selection, const TableLink *link, i64 *count) {
-  const SelectedTable *parent = selected_table(selection, link->parent);
-  LeftBehind left = {selection, memory_zeroed(link->child->table->identity.count, sizeof(Value))};
-  IndexList owners = {0};
-  RowReferrers *search = NULL;
-  int rc = left.identity ? SQLITE_OK : SQLITE_NOMEM;
-  for (int i = 0; i < parent->order.count && rc == SQLITE_OK; i++) {
-    int row = parent->order.at[i];
-    if (role_owns_through(parent->rows.at[row].role, link)) rc = index_list_add(&owners, row);
-  }
-  if (rc == SQLITE_OK) rc = row_referrers_new(selection, link, &owners, true, &search);
-  if (rc == SQLITE_OK) rc = row_referrers_run(search, count_if_left_behind, &left);
-  *count = left.count;
-  row_referrers_free(search);
-  index_list_clear(&owners);
-  sqlite3_free(left.identity);
-  return rc;
-}
-
 static int plan_left_behind(RowPlanner *planner, TableLink *link, bool even_if_none) {
-  i64 count = 0;
-  TRY(rules_resolve_link(&planner->job.rules, link));
-  if (link_is_resolved(link)) TRY(count_left_behind(&planner->job.selection, link, &count));
+  i64 count;
+  TRY(count_left_behind(&planner->job.selection, &planner->job.rules, link, &count));
   return count > 0 || even_if_none ? plan_link_step(planner, link, "skip", count) : SQLITE_OK;
 }
 
@@ -114,7 +31,7 @@ static int plan_link(RowPlanner *planner, TableLink *link) {
   RowSelection *selection = &planner->job.selection;
   const TableRules *child = link->child;
   i64 filled, inside = count_pointing_inside(selection, link);
-  TRY(count_filled(selection, child, &link->from, &filled));
+  TRY(count_filled(selection, child, &link->from, NULL, &filled));
   i64 outside = filled - inside;
   bool parent_is_taken = link->parent && (link->parent->is_taken || link->parent->map.count > 0);
   if (link->is_followed) {
@@ -124,10 +41,8 @@ static int plan_link(RowPlanner *planner, TableLink *link) {
   }
   if (link->foreign_key && (outside > 0 || !parent_is_taken))
     TRY(plan_link_step(planner, link, "keep", outside));
-  bool may_leave_rows =
-      link->is_followed ? child->filter || child->is_within || trim_has_work(&planner->job.rules)
-                        : ownership_leaves_referrers(&planner->job.rules, link);
-  return may_leave_rows ? plan_left_behind(planner, link, false) : SQLITE_OK;
+  return link_may_leave_rows(&planner->job.rules, link) ? plan_left_behind(planner, link, false)
+                                                        : SQLITE_OK;
 }
 
 static bool is_named_like_a_link(const char *name) {
@@ -156,7 +71,7 @@ static int plan_taken_table(RowPlanner *planner, const TableRules *table) {
     const TableColumn *column = &table->table->columns[i];
     if (!table->columns[i].is_examined) continue;
     i64 filled;
-    TRY(count_filled(&job->selection, table, &(ColumnSet){1, &column}, &filled));
+    TRY(count_filled(&job->selection, table, &(ColumnSet){1, &column}, NULL, &filled));
     TRY(plan_step(planner, table, label_of_column(&job->labels, table->table, column), "unlinked",
                   filled));
   }

@@ -2,24 +2,17 @@
 
 #include <stdlib.h>
 
+#include "base/dot_text.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "pool/dynamic/edge_label.h"
 #include "pool/graph/walk.h"
 #include "pool/schema/edge_role.h"
 #include "pool/store/read.h"
 
-enum { DOT_MOST_VALUES = 8, DOT_MOST_LABEL_BYTES = 40 };
+enum { DOT_MOST_VALUES = 8 };
 
 /* DotEntry.frame is one of these, or 1 + the index of the only root that reaches the object. */
 enum { FRAME_UNKNOWN = 0, FRAME_NONE = -1 };
-
-#define DOT_INK "#334155"
-#define DOT_FAINT "#7c8899"
-#define DOT_OWNED "#dbeafe"
-#define DOT_SHARED "#fde9c4"
-#define DOT_SHARED_INK "#b45309"
-#define DOT_FONT "fontname=\"Helvetica,Arial,sans-serif\""
 
 typedef struct DotEntry {
   Ref ref;
@@ -39,39 +32,6 @@ typedef struct Drawing {
 
 static DotEntry *dot_entry(const Drawing *drawing, int index) {
   return ref_map_at(&drawing->walk.met, index);
-}
-
-/* What stands for the character at TEXT in an HTML-like label, or NULL for itself. */
-static const char *dot_escape(const char *text, int width) {
-  switch (*text) {
-  case '&': return "&amp;";
-  case '<': return "&lt;";
-  case '>': return "&gt;";
-  case '"': return "&quot;";
-  case ']': return "&#93;";
-  case '\\': return "\\\\";
-  case '\n': return "&#8629;";
-  case '\t': return " ";
-  default: return width > 0 && text_is_visible(text, width) ? NULL : "&#65533;";
-  }
-}
-
-static void dot_write_text(sqlite3_str *dot, const Value *text) {
-  int shown = text_cut(text->bytes, text->size, DOT_MOST_LABEL_BYTES);
-  for (int at = 0; at < shown;) {
-    int width = text_character_size(text->bytes + at, shown - at);
-    const char *escaped = dot_escape(text->bytes + at, width);
-    sqlite3_str_append(dot, escaped ? escaped : text->bytes + at,
-                       escaped ? (int)strlen(escaped) : width);
-    at += width > 0 ? width : 1;
-  }
-  if (shown < text->size) sqlite3_str_appendall(dot, "&#8230;");
-}
-
-/* Graphviz refuses a label that is empty. */
-static void dot_write_name(sqlite3_str *dot, Value name) {
-  dot_write_text(dot, &name);
-  if (name.size == 0) sqlite3_str_appendall(dot, "''");
 }
 
 static void dot_write_value(sqlite3_str *dot, const Value *value) {

@@ -59,15 +59,15 @@ int changes_refuse_unmade_keys(RowWriter *writer) {
   if (writer->rules->leaves_database) return SQLITE_OK; /* where the original's key will do */
   for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
     if (!key_needs_rule(table, &table->key)) continue;
-    const char *rule = advise_rule(writer, table, table->key.at[0]);
+    const char *rule = advise_for_column(writer, table, table->key.at[0]).rule;
     rules = first ? arena_format(texts, "%s, %s", rules, rule) : rule;
     if (lacking++ == 0) first = table;
   }
   if (!first) return SQLITE_OK;
-  const char *advice = lacking == 1 ? advise_options(writer, first, first->key.at[0])
-                                    : arena_format(texts, "{\"columns\": {%s}}", rules);
+  const char *advice = lacking == 1 ? advise_for_column(writer, first, first->key.at[0]).advice
+                                    : arena_format(texts, "give {\"columns\": {%s}}", rules);
   return fail(writer->connection,
-              "cannot make a new %s, which is no integer and has no DEFAULT%s; give %s",
+              "cannot make a new %s, which is no integer and has no DEFAULT%s; %s",
               written_label(writer, first, first->key.at[0]),
               lacking > 1 ? ", nor other such keys" : "", advice);
 }

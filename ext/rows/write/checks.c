@@ -81,8 +81,9 @@ static int check_key_is_not_null(RowWriter *writer, const WrittenTable *table, i
   for (int i = 0; table->states[row] != ROW_HAS_COUNTERPART && i < key->count; i++) {
     const WrittenColumn *column = key->at[i];
     if (!column_becomes_null(table, row, column)) continue;
-    return fail(writer->connection, "%s is a key of the copy, and would be NULL; give %s",
-                written_label(writer, table, column), advise_options(writer, table, column));
+    return fail(writer->connection, "%s is a key of the copy, and would be NULL; %s",
+                written_label(writer, table, column),
+                advise_for_column(writer, table, column).advice);
   }
   return SQLITE_OK;
 }

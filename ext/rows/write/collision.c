@@ -45,16 +45,6 @@ static const WrittenColumn *indexed_column_with_affix(const WrittenTable *table,
   return NULL;
 }
 
-/* The last column that is in no link is most likely the one that tells the rows apart. */
-static const WrittenColumn *column_to_change(const WrittenTable *table, const UniqueIndex *unique) {
-  const WrittenColumn *best = NULL;
-  for (int i = 0; i < unique->columns.count; i++) {
-    const WrittenColumn *column = indexed_column(table, unique, i);
-    if (!best || !column->rules->is_linked || best->rules->is_linked) best = column;
-  }
-  return best;
-}
-
 /*
 ** If UNIQUE has a link that points at a new row in every copy, and no column with a rule, the
 ** copies cannot collide with each other or with an old row. So the row in the way is one that a
@@ -91,22 +81,6 @@ static const WrittenLink *link_in_unbroken_cycle(const WrittenTable *table) {
   return NULL;
 }
 
-static void explain_row_is_there(RowWriter *writer, const WrittenTable *table,
-                                 const UniqueIndex *unique, const char *message) {
-  Labels *labels = writer->labels;
-  const char *columns = "";
-  for (int i = 0; i < unique->columns.count; i++) {
-    columns = arena_format(&labels->arena, "%s%s%s", columns, i > 0 ? ", " : "",
-                           label_as_json(labels, unique->columns.at[i]->name));
-  }
-  const WrittenColumn *column = column_to_change(table, unique);
-  bool new_keys_help =
-      writer->rules->keeps_keys && (column->column->in_key || column->rules->is_linked);
-  error_set(writer->connection, "%s; give %s or, if the rows are the same, {\"match\": {%s: [%s]}}",
-            message, new_keys_help ? "{\"keys\": \"new\"}" : advise_options(writer, table, column),
-            label_as_json(labels, label_part(labels, table->table->name)), columns);
-}
-
 static void explain_unique(RowWriter *writer, const WrittenTable *table, const UniqueIndex *unique,
                            const char *message) {
   Connection *connection = writer->connection;
@@ -116,25 +90,16 @@ static void explain_unique(RowWriter *writer, const WrittenTable *table, const U
   if (affixed) {
     error_set(connection, "%s; no counter makes %s differ in this index; give it another rule",
               message, written_label(writer, table, affixed));
-  } else if (unique_hides_columns(unique)) {
-    error_set(connection,
-              "%s; give a column of %s on which it depends a value in \"set\", or a rule in"
-              " \"columns\" such as {\"suffix\": \" copy\"}",
-              message, table->table->name);
   } else if (ruled) {
     error_set(connection,
-              "%s; the rule for %s may have put the copy in the index %s; change it, or give %s",
+              "%s; the rule for %s may have put the copy in the index %s; change it, or %s",
               message, label_as_json(writer->labels, written_label(writer, table, ruled)),
-              unique->name, advise_options(writer, table, column_to_change(table, unique)));
+              unique->name, advise_for_index(writer, table, unique).advice);
   } else if (filled) {
-    error_set(connection, "%s; a trigger has already added such a row; give {\"seeded\": [%s]}",
-              message,
-              label_as_json(writer->labels, label_part(writer->labels, table->table->name)));
-  } else if (writer->rules->leaves_database) {
-    explain_row_is_there(writer, table, unique, message);
+    error_set(connection, "%s; a trigger has already added such a row; %s", message,
+              remedy_for_seeded(writer->rules, table->originals->rules).advice);
   } else {
-    error_set(connection, "%s; give %s", message,
-              advise_options(writer, table, column_to_change(table, unique)));
+    error_set(connection, "%s; %s", message, advise_for_index(writer, table, unique).advice);
   }
 }
 

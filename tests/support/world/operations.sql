@@ -435,6 +435,15 @@ SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [
 -- read-row-walk
 SELECT * FROM row_walk('{"label": [[1, "red"]]}', '{"parts": ["label.card_id"], "skip": ["*"]}');
 
+-- read-row-suggest
+SELECT row_suggest('{"project": 1}');
+
+-- read-row-advice
+SELECT * FROM row_advice('{"board": 1}', '{"parents": ["board.project_id"]}');
+
+-- read-row-dot
+SELECT row_dot('{"project": 1}');
+
 -- on-change
 CREATE TABLE audit("$change", ref, name, "$old_name", children, "$old_children", "$old_weight");
 SELECT pool_alter('node', 'SET on_change = audit');
