@@ -1,4 +1,5 @@
 # make bench               prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
+# make bench-counts        prints the ratios of writes, lists and copies by instructions; part of bench
 # make bench-instructions  counts instructions with callgrind, in today's build and in the release
 
 # BENCH passes options to the benchmark of pools, as in:
@@ -11,11 +12,19 @@ POOL_BENCH := $(BUILD)/bench-pools
 POOL_BENCH_SOURCES := $(wildcard tests/bench/pools/*.c)
 DYNAMIC_BENCH := $(BUILD)/bench-dynamic
 
-.PHONY: bench bench-pools bench-dynamic bench-rows bench-instructions
-bench: bench-pools bench-dynamic bench-rows
+.PHONY: bench bench-pools bench-dynamic bench-rows bench-counts bench-instructions
+bench: bench-pools bench-counts bench-dynamic bench-rows
 
 bench-pools: $(POOL_BENCH) $(EXTENSION)
 	@$(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(BENCH)
+
+bench-counts: $(POOL_BENCH) $(EXTENSION)
+	@command -v valgrind >/dev/null || { echo "No valgrind, so no instruction counts."; exit; }; \
+	for measure in writes lists copy; do \
+	  valgrind --quiet --tool=callgrind --callgrind-out-file=$(BUILD)/bench.callgrind \
+	    $(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) --measure $$measure \
+	    --clock instructions --runs 1 --storage memory --size 10000 || exit; \
+	done
 
 bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
 	@$(DYNAMIC_BENCH) $(abspath $(EXTENSION)) $(DYNAMIC_SIZE)

@@ -36,7 +36,7 @@ double now(void); /* in the clock's unit */
 const char *clock_unit(void);
 void keep_least(double *least, double value);
 
-/* A ratio and how it stands to its target, as a cell of a table. */
+/* A ratio and how it stands to its target, as a cell of a table. An upper one may be 0: none. */
 void print_at_most(double ratio, double target);
 void print_at_least(double ratio, double target);
 int misses(void);
@@ -104,6 +104,7 @@ void measure_small_copy(void);
 void measure_memory(void);
 void measure_calls(void);
 void measure_writes(void);
+void measure_lists(void);
 void measure_bystanders(void);
 void measure_history(void);
 void measure_file_size(void);

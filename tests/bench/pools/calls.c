@@ -166,9 +166,9 @@ static void print_calls(sqlite3 *fixture, int size, Storage storage) {
 }
 
 void measure_calls(void) {
-  printf(
-      "\nCalls, in ns each, and scans, in ns a row:\n\n"
-      "| Operation | Size | Storage | Pool | Plain table | Ratio |\n|---|--:|---|--:|--:|---|\n");
+  printf("\nCalls, in %s each, and scans, for each row:\n\n"
+         "| Operation | Size | Storage | Pool | Plain table | Ratio |\n|---|--:|---|--:|--:|---|\n",
+         clock_unit());
   for (int i = 0; i < settings.size_count; i++) {
     sqlite3 *fixture = shape_build(shapes, settings.sizes[i]);
     for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {

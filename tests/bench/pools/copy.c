@@ -122,7 +122,8 @@ static void time_peers(const Fixture *fixture, Storage storage, double *times) {
       keep_least(&times[peer], time_in_sqlite(fixture, peer, storage, i == 0));
     }
   }
-  for (Peer peer = PYTHON; peer <= NODE && storage == IN_MEMORY; peer++) {
+  bool is_timed = settings.clock != INSTRUCTIONS;
+  for (Peer peer = PYTHON; peer <= NODE && storage == IN_MEMORY && is_timed; peer++) {
     if (is_chosen(settings.peer, peer_names[peer])) times[peer] = time_in_program(fixture, peer);
   }
 }
@@ -138,21 +139,18 @@ static void print_copy_row(const Fixture *fixture, Storage storage, const double
     printf(" | |");
   } else {
     print_at_least(times[BY_HAND] / times[DEEP_COPY], shape->speedup);
-    if (shape->over_floor > 0) {
-      print_at_most(times[DEEP_COPY] / times[FLOOR], shape->over_floor);
-    } else {
-      printf(" %.2f |", times[DEEP_COPY] / times[FLOOR]);
-    }
+    print_at_most(times[DEEP_COPY] / times[FLOOR], shape->over_floor);
   }
   if (smaller > 0) print_at_most(times[DEEP_COPY] / smaller, 1.3);
   printf(smaller > 0 ? "\n" : " |\n");
 }
 
 void measure_copy(void) {
-  printf("\nDeep copy, in ns an object:\n\n"
+  printf("\nDeep copy, in %s an object:\n\n"
          "| Shape | Size | Storage | deep_copy | SQL | Floor | Python | Node | SQL / deep_copy |"
          " deep_copy / floor | Against a tenth the size |\n"
-         "|---|--:|---|--:|--:|--:|--:|--:|---|---|---|\n");
+         "|---|--:|---|--:|--:|--:|--:|--:|---|---|---|\n",
+         clock_unit());
   for (const Shape *shape = shapes; shape < shapes + SHAPE_COUNT; shape++) {
     double smaller[STORAGE_COUNT] = {0};
     for (int i = 0; i < settings.size_count && is_chosen(settings.shape, shape->name); i++) {

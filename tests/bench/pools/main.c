@@ -9,22 +9,28 @@ Settings settings = {.sizes = {100000, 1000000}, .size_count = 2};
 static const struct {
   const char *name;
   void (*run)(void);
-} measures[] = {{"copy", measure_copy},       {"small", measure_small_copy},
-                {"memory", measure_memory},   {"calls", measure_calls},
-                {"writes", measure_writes},   {"bystanders", measure_bystanders},
-                {"history", measure_history}, {"file", measure_file_size}};
+} measures[] = {{"copy", measure_copy},
+                {"small", measure_small_copy},
+                {"memory", measure_memory},
+                {"calls", measure_calls},
+                {"writes", measure_writes},
+                {"lists", measure_lists},
+                {"bystanders", measure_bystanders},
+                {"history", measure_history},
+                {"file", measure_file_size}};
 
 static const char *const clock_names[] = {"wall-clock time", "processor time",
                                           "instruction counts"};
 
-static const char usage[] = "usage: bench-pools EXTENSION SOURCES SCRATCH [OPTION VALUE]...\n"
-                            "  --measure  copy|small|memory|calls|writes|bystanders|history|file\n"
-                            "  --shape    tree|chain|lists|graph|churned|scene\n"
-                            "  --storage  memory|wal\n"
-                            "  --peer     deep_copy|sql|floor|python|node\n"
-                            "  --clock    wall|cpu|instructions\n"
-                            "  --size     objects, from 1000 to 10000000\n"
-                            "  --runs     how many to take the best of, from 1 to 1000";
+static const char usage[] =
+    "usage: bench-pools EXTENSION SOURCES SCRATCH [OPTION VALUE]...\n"
+    "  --measure  copy|small|memory|calls|writes|lists|bystanders|history|file\n"
+    "  --shape    tree|chain|lists|graph|churned|scene\n"
+    "  --storage  memory|wal\n"
+    "  --peer     deep_copy|sql|floor|python|node\n"
+    "  --clock    wall|cpu|instructions\n"
+    "  --size     objects, from 1000 to 10000000\n"
+    "  --runs     how many to take the best of, from 1 to 1000";
 
 /* VALUE, if the usage lists it on OPTION's line. */
 static const char *read_choice(const char *option, const char *value) {

@@ -23,9 +23,9 @@ static double time_round(Script *copy, i64 root) {
 }
 
 void measure_small_copy(void) {
-  printf("\nA copy of 10 objects, in ns:\n\n| Storage | Among %d | Among %d | Ratio |\n"
+  printf("\nA copy of 10 objects, in %s:\n\n| Storage | Among %d | Among %d | Ratio |\n"
          "|---|--:|--:|---|\n",
-         SMALL_DATABASE, largest_size());
+         clock_unit(), SMALL_DATABASE, largest_size());
   sqlite3 *fixtures[] = {shape_build(shapes, SMALL_DATABASE), shape_build(shapes, largest_size())};
   for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
     if (!is_chosen(settings.storage, storage_names[storage])) continue;

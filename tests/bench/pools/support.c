@@ -70,7 +70,11 @@ static void print_verdict(double figure, const char *relation, double target, bo
 }
 
 void print_at_most(double ratio, double target) {
-  print_verdict(ratio, "≤", target, ratio <= target);
+  if (target > 0) {
+    print_verdict(ratio, "≤", target, ratio <= target);
+  } else {
+    printf(" %.2f |", ratio);
+  }
 }
 
 void print_at_least(double ratio, double target) {

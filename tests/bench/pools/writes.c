@@ -51,6 +51,15 @@ static const char tables[] =
 #define TEN_FRAMES_OLD SPAWN(10000, "(n - 1) / 1000 - 9")
 #define ONE_FRAME_OLD SPAWN(1000, "0")
 
+/* The same frame, with every bullet in a list. The list's holder is kept in `log`. */
+#define ENLIST(born)                                                                               \
+  "INSERT INTO copyext_run SELECT pool_insert((SELECT n FROM log), 'bullets', ref) FROM bullet"    \
+  " WHERE " born ";"
+#define WORLD(kind)                                                                                \
+  "CREATE VIRTUAL TABLE world USING pool(bullets " kind " bullet[] ON REMOVE DROP);"               \
+  "INSERT INTO log SELECT pool_add('world');" ENLIST("1")
+#define FRAME_WITH_LIST SPAWN(1000, "?1") ENLIST("born = ?1") DESPAWN(10)
+
 typedef struct Comparison {
   const char *name;
   double target;        /* or 0 */
@@ -86,6 +95,16 @@ static const Comparison comparisons[] = {
      6,
      {POOL TEN_FRAMES_OLD FRAMES, PLAIN TEN_FRAMES_OLD FRAMES},
      {FRAME(10), FRAME(10)},
+     BATCH},
+    {"that frame with a REF list, against none",
+     2,
+     {POOL TEN_FRAMES_OLD WORLD("REF") FRAMES, POOL TEN_FRAMES_OLD FRAMES},
+     {FRAME_WITH_LIST, FRAME(10)},
+     BATCH},
+    {"that frame with a WEAK list, against none",
+     2,
+     {POOL TEN_FRAMES_OLD WORLD("WEAK") FRAMES, POOL TEN_FRAMES_OLD FRAMES},
+     {FRAME_WITH_LIST, FRAME(10)},
      BATCH}};
 
 static int read_kept(sqlite3 *db, i64 *keys) {
@@ -133,8 +152,7 @@ void measure_writes(void) {
       double peers = time_side(c, 1, storage, &peers_checksum);
       if (checksum != peers_checksum) die("%s: the results differ", c->name);
       printf("| %s | %s | %.0f | %.0f |", c->name, storage_names[storage], cost, peers);
-      if (c->target > 0) print_at_most(cost / peers, c->target);
-      if (c->target == 0) printf(" %.2f |", cost / peers);
+      print_at_most(cost / peers, c->target);
       printf("\n");
     }
   }
