@@ -67,5 +67,4 @@ ifneq ($(wildcard tests),)
 include examples/demo.mk examples/replication/replication.mk
 include tests/tests.mk tests/compat/compat.mk tests/lint.mk tests/fuzz/fuzz.mk
 include tests/packages/packages.mk tests/bench/bench.mk
-include tests/bench/graphs/graphs.mk
 endif

@@ -38,6 +38,15 @@ typedef struct Imported {
   const Record *set; /* the option "set" if the entry is a root and the option was given */
 } Imported;
 
+enum { IMPORTED_AT_ONCE = 64 };
+
+/* New objects that are ready to be written together. The records are kept for reuse. */
+typedef struct ImportBuffer {
+  Clone objects[IMPORTED_AT_ONCE];
+  Record records[IMPORTED_AT_ONCE];
+  int count;
+} ImportBuffer;
+
 /* One import. Its entries are the mapped originals, the other roots, and then the rest. */
 typedef struct Import {
   Store *store;
@@ -46,6 +55,7 @@ typedef struct Import {
   CopyStep step; /* the only one */
   Copy *copy;    /* pairs the document's refs with the new objects and the stand-ins */
   Matcher matcher;
+  ImportBuffer *buffer;
   Imported current;    /* the one that import_visit is at */
   RefMap local;        /* of LocalTarget */
   SlotOrder *families; /* by the root's Pool.index: the entries that get new objects */
@@ -262,24 +272,38 @@ static int import_resolve_cell(Import *import, Imported *imported, const Field *
   return SQLITE_OK;
 }
 
-/* Turns the document's record into that of its copy, and writes it. */
-static int import_write_object(Import *import, Imported *imported) {
-  Connection *connection = import->store->connection;
+/* Turns the document's record into that of its copy, and moves it to the buffer. */
+static int import_buffer_object(Import *import, Imported *imported) {
+  ImportBuffer *buffer = import->buffer;
   Record *record = &imported->record;
   const Pool *type = record->type;
   const CopyEntry *entry = copy_entry(import->copy, imported->index);
-  assert(entry->state == STATE_WRITTEN);
+  assert(entry->state == STATE_WRITTEN && buffer->count < IMPORTED_AT_ONCE);
   for (int i = 0; i < type->field_count; i++) {
     if (type->fields[i]->kind != FIELD_VALUE)
       TRY(import_resolve_cell(import, imported, type->fields[i]));
   }
   TRY(markers_apply(record, &import->options, imported->set));
-  int rc = batch_add(import->store, entry->made, record, entry->holders);
-  if (rc == SQLITE_CONSTRAINT_UNIQUE && type->has_keyed_items)
-    return fail(connection, "it has a key twice");
-  TRY(rc);
   const char *fault = invariants_of_target(import->store->catalog, record);
-  return fault ? fail(connection, "it %s", fault) : SQLITE_OK;
+  if (fault) return fail(import->store->connection, "it %s", fault);
+  Record spare = buffer->records[buffer->count];
+  buffer->records[buffer->count] = *record;
+  buffer->objects[buffer->count++] = (Clone){entry->ref, entry->made, entry->holders};
+  *record = spare;
+  return SQLITE_OK;
+}
+
+static int import_write_buffer(Import *import) {
+  ImportBuffer *buffer = import->buffer;
+  int failed;
+  int rc = batch_add_all(import->store, buffer->objects, buffer->records, buffer->count, &failed);
+  buffer->count = 0;
+  if (rc == SQLITE_OK) return rc;
+  if (rc == SQLITE_CONSTRAINT_UNIQUE && buffer->records[failed].type->has_keyed_items) {
+    rc = fail(import->store->connection, "it has a key twice");
+  }
+  return import_explain(
+      import, ref_map_index(&import->copy->walk.met, buffer->objects[failed].original), rc);
 }
 
 /* Writes in slot order either the roots that take "set", or all the other objects. */
@@ -289,10 +313,11 @@ static int import_write_objects(Import *import, bool with_set) {
     for (int j = 0; j < import->families[i].count; j++) {
       int index = import->families[i].at[j];
       if ((index < set_end) != with_set) continue;
-      TRY(import_explain(import, index, import_visit(import, index, import_write_object)));
+      TRY(import_explain(import, index, import_visit(import, index, import_buffer_object)));
+      if (import->buffer->count == IMPORTED_AT_ONCE) TRY(import_write_buffer(import));
     }
   }
-  return SQLITE_OK;
+  return import_write_buffer(import);
 }
 
 static int import_link(Import *import, const LateLink *link) {
@@ -347,7 +372,8 @@ static int import_finish(Import *import, RefList *roots) {
 static int import_run(Import *import, const Value *json, const Value *options, RefList *roots) {
   const Catalog *catalog = import->store->catalog;
   import->families = memory_zeroed(catalog->count, sizeof *import->families);
-  if (!import->families) return SQLITE_NOMEM;
+  import->buffer = memory_zeroed(1, sizeof *import->buffer);
+  if (!import->families || !import->buffer) return SQLITE_NOMEM;
   TRY(copy_options_parse(catalog, options, &import->options));
   TRY(matcher_init(&import->matcher, import->copy, &import->document));
   TRY(document_read(catalog, json, &import->document));
@@ -372,6 +398,9 @@ int import_graph(Store *store, const Value *json, const Value *options, RefList 
   copy->options = NULL;
   for (int i = 0; import.families && i < copy->catalog->count; i++)
     index_list_clear(&import.families[i]);
+  for (int i = 0; import.buffer && i < IMPORTED_AT_ONCE; i++)
+    record_clear(&import.buffer->records[i]);
+  sqlite3_free(import.buffer);
   sqlite3_free(import.families);
   sqlite3_free(import.late_links.at);
   matcher_clear(&import.matcher);

@@ -21,6 +21,10 @@ int batch_reserve(Store *store, const Pool *root, Ref *refs, int count);
 /* Writes the object REF, which starts with HOLDERS holders. */
 int batch_add(Store *store, Ref ref, const Record *record, i64 holders);
 
+/* The same for COUNT OBJECTS and their RECORDS, faster. *FAILED is the index of one that fails. */
+int batch_add_all(Store *store, const Clone *objects, const Record *records, int count,
+                  int *failed);
+
 /* Adds ITEM to the dynamic value HOLDER. Its target must have this ref in its count already. */
 int batch_add_item(Store *store, Ref holder, const Field *field, const Item *item);
 

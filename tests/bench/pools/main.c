@@ -17,14 +17,16 @@ static const struct {
                 {"lists", measure_lists},
                 {"bystanders", measure_bystanders},
                 {"history", measure_history},
-                {"file", measure_file_size}};
+                {"file", measure_file_size},
+                {"import", measure_import},
+                {"diff", measure_diff}};
 
 static const char *const clock_names[] = {"wall-clock time", "processor time",
                                           "instruction counts"};
 
 static const char usage[] =
     "usage: bench-pools EXTENSION SOURCES SCRATCH [OPTION VALUE]...\n"
-    "  --measure  copy|small|memory|calls|writes|lists|bystanders|history|file\n"
+    "  --measure  copy|small|memory|calls|writes|lists|bystanders|history|file|import|diff\n"
     "  --shape    tree|chain|lists|graph|churned|scene\n"
     "  --storage  memory|wal\n"
     "  --peer     deep_copy|sql|floor|python|node\n"
