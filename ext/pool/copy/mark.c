@@ -76,7 +76,7 @@ static int mark_object(CopyStep *step, const Object *object) {
 
 /*
 ** Marks the entries from FIRST to END, which are all at one depth. Taken in slot order, scattered
-** objects share their pages, and a run of neighbours is read with one seek.
+** objects share their pages, and many are read with one step of a statement.
 */
 static int mark_depth(CopyStep *step, int first, int end, SlotOrder *order) {
   Walk *walk = &step->copy->walk;
@@ -84,12 +84,8 @@ static int mark_depth(CopyStep *step, int first, int end, SlotOrder *order) {
   for (int i = first; i < end; i++)
     TRY(index_list_add(order, i));
   TRY(slot_order_sort(order, &walk->met));
-  for (int i = 0, run_end = 0; i < order->count; i++) {
-    if (i == run_end) {
-      run_end = slot_order_run_end(order, &walk->met, i);
-      walk->edges.run_first = slot_order_ref(order, &walk->met, i);
-      walk->edges.run_last = slot_order_ref(order, &walk->met, run_end - 1);
-    }
+  for (int i = 0; i < order->count; i++) {
+    edges_expect(&walk->edges, order, &walk->met, i);
     Object object;
     TRY(walk_come_to(walk, order->at[i], &object));
     if (object.type) TRY(mark_object(step, &object));

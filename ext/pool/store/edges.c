@@ -9,17 +9,21 @@ enum { RANGE_CURSOR_CELLS = 240 };
 /*
 ** Reads one table, a range of refs at a time, with a statement that runs on from range to range.
 **
-** The statement joins an endless Feed to the table. The feed gives a range when there is a new one,
-** and otherwise a row of NULLs, which marks the end of the range. The WHERE clause calls `take`,
-** which copies each row into `cells` and is true only when the statement must pause: `cells` is
-** full, or the range has ended. That costs half as much as one sqlite3_step for each row.
+** The statement joins an endless Feed to the table. The feed gives each run of a new range, and
+** then a row of NULLs, which marks the end of the range. The WHERE clause calls `take`, which
+** copies each row into `cells` and is true only when the statement must pause: `cells` is full, or
+** the range has ended. That costs half as much as one sqlite3_step for each row.
 */
 typedef struct RangeCursor {
-  Feed feed; /* must be first. Its cells are RANGE_FIRST and RANGE_LAST */
+  Feed feed; /* must be first. Its cells are RUN_FIRST and RUN_LAST */
   Callback take;
   sqlite3_stmt *stmt;
-  bool of_items;      /* the table is P_poolitems, and not P_poolrows */
-  bool range_is_new;  /* the range has yet to be fed */
+  bool of_items; /* the table is P_poolitems, and not P_poolrows */
+  const EdgePlan *plan;
+  int stretch;        /* the plan's, when the range began */
+  int next_run, end;  /* in the plan's order: the part of the range that has yet to be fed */
+  Ref last;           /* of the range */
+  bool range_is_new;  /* the range's first run has yet to be fed */
   bool range_is_read; /* the statement has read the whole range */
   Ref last_asked;     /* the ref that the cursor was last asked for */
   Ref holder;         /* the object that the current row belongs to, or 0 past the range */
@@ -34,15 +38,25 @@ typedef struct LevelCursors {
   RangeCursor *rows, *items;
 } LevelCursors;
 
-enum { RANGE_FIRST, RANGE_LAST };
+enum { RUN_FIRST, RUN_LAST };
 
 /* The cells of one row, of P_poolrows and of P_poolitems. Both begin with the holder. */
 enum { ROW_HOLDER, ROW_CODE, ROW_FIRST_REF };
 enum { ITEM_HOLDER, ITEM_LIST, ITEM_POSITION, ITEM_REF, ITEM_WIDTH };
 
+static Ref plan_ref(const EdgePlan *plan, int position) {
+  return slot_order_ref(plan->order, plan->map, position);
+}
+
 static bool range_cursor_feed(Feed *feed) {
   RangeCursor *cursor = (RangeCursor *)feed;
-  feed->is_null = !cursor->range_is_new;
+  feed->is_null = !cursor->range_is_new && cursor->next_run == cursor->end;
+  if (!cursor->range_is_new && !feed->is_null) {
+    const EdgePlan *plan = cursor->plan;
+    feed->cells[RUN_FIRST] = plan_ref(plan, cursor->next_run);
+    cursor->next_run = slot_order_run_end(plan->order, plan->map, cursor->next_run);
+    feed->cells[RUN_LAST] = plan_ref(plan, cursor->next_run - 1);
+  }
   cursor->range_is_new = false;
   return true;
 }
@@ -56,8 +70,11 @@ static void range_cursor_take(Callback *self, sqlite3_context *context, int argc
   cursor->filled += argc;
   if (argc < cursor->width && cursor->filled % cursor->width != 0) return;
   Ref holder = cursor->cells[cursor->filled - cursor->width];
-  cursor->range_is_read =
-      !holder || (!cursor->of_items && holder == cursor->feed.cells[RANGE_LAST]);
+  if (!holder && cursor->next_run < cursor->end) { /* this run has no rows, but more runs follow */
+    cursor->filled -= cursor->width;
+    return;
+  }
+  cursor->range_is_read = !holder || (!cursor->of_items && holder == cursor->last);
   if (cursor->range_is_read || cursor->filled + cursor->width > cursor->capacity) {
     sqlite3_result_int(context, 1);
   }
@@ -135,9 +152,9 @@ static int range_cursor_new(const EdgeReader *reader, const Pool *level, bool of
                             shape, &stmt));
   RangeCursor *cursor = *made = sqlite3_malloc64(sizeof *cursor + (size_t)capacity * sizeof(i64));
   if (!cursor) return SQLITE_NOMEM;
-  *cursor =
-      (RangeCursor){{range_cursor_feed}, {range_cursor_take}, stmt, of_items, .range_is_read = true,
-                    .width = width,      .capacity = capacity};
+  *cursor = (RangeCursor){
+      {range_cursor_feed}, {range_cursor_take},   stmt,           of_items,
+      &reader->plan,       .range_is_read = true, .width = width, .capacity = capacity};
   feed_bind(stmt, 1, &cursor->feed);
   callback_bind(stmt, 2, &cursor->take);
   return SQLITE_OK;
@@ -161,12 +178,20 @@ static int range_cursor_step(const EdgeReader *reader, RangeCursor *cursor) {
   return SQLITE_OK;
 }
 
-/* Begins a new range: REF alone, or from REF to the end of the reader's run. */
-static int range_cursor_start(const EdgeReader *reader, RangeCursor *cursor, Ref ref) {
+/*
+** Begins a new range at REF. With a plan, it goes to the end of the stretch. A subtype's LEVEL may
+** have few of those objects, so there it ends with the run.
+*/
+static int range_cursor_start(const EdgeReader *reader, const Pool *level, RangeCursor *cursor,
+                              Ref ref) {
+  const EdgePlan *plan = &reader->plan;
   if (!cursor->range_is_read) sqlite3_reset(cursor->stmt);
-  bool is_in_run = ref >= reader->run_first && ref < reader->run_last;
-  cursor->feed.cells[RANGE_FIRST] = ref;
-  cursor->feed.cells[RANGE_LAST] = is_in_run ? reader->run_last : ref;
+  cursor->stretch = plan->stretch;
+  cursor->next_run = plan->run_end;
+  cursor->end = level->parent ? plan->run_end : plan->stretch_end;
+  cursor->last = plan->order ? plan_ref(plan, cursor->end - 1) : ref;
+  cursor->feed.cells[RUN_FIRST] = ref;
+  cursor->feed.cells[RUN_LAST] = plan->order ? plan_ref(plan, plan->run_end - 1) : ref;
   cursor->range_is_new = true;
   cursor->range_is_read = false;
   cursor->filled = 0;
@@ -175,7 +200,8 @@ static int range_cursor_start(const EdgeReader *reader, RangeCursor *cursor, Ref
 
 /* Whether REF is still to come in the current range. Also sets `last_asked` to REF. */
 static bool range_cursor_covers(RangeCursor *cursor, Ref ref) {
-  bool covers = ref > cursor->last_asked && ref <= cursor->feed.cells[RANGE_LAST];
+  bool covers =
+      ref > cursor->last_asked && ref <= cursor->last && cursor->stretch == cursor->plan->stretch;
   cursor->last_asked = ref;
   return covers;
 }
@@ -185,7 +211,7 @@ static int seek_row(const EdgeReader *reader, const Pool *level, Ref ref, RangeC
   RangeCursor **cached = &reader->levels[level->index].rows;
   if (!*cached) TRY(range_cursor_new(reader, level, false, cached));
   RangeCursor *rows = *cursor = *cached;
-  if (!range_cursor_covers(rows, ref)) return range_cursor_start(reader, rows, ref);
+  if (!range_cursor_covers(rows, ref)) return range_cursor_start(reader, level, rows, ref);
   while (rows->holder && rows->holder < ref)
     TRY(range_cursor_step(reader, rows));
   return SQLITE_OK;
@@ -195,9 +221,32 @@ static int seek_items(const EdgeReader *reader, const Pool *level, Ref ref, Rang
   RangeCursor **cached = &reader->levels[level->index].items;
   if (!*cached) TRY(range_cursor_new(reader, level, true, cached));
   RangeCursor *items = *cursor = *cached;
-  /* Seek again if earlier holders' items are in the way, since there may be very many. */
-  if (range_cursor_covers(items, ref) && (!items->holder || items->holder >= ref)) return SQLITE_OK;
-  return range_cursor_start(reader, items, ref);
+  if (!range_cursor_covers(items, ref)) return range_cursor_start(reader, level, items, ref);
+  while (items->holder && items->holder < ref) {
+    /* Earlier holders may have very many more items, so seek again rather than read on. */
+    if (items->row_start + items->width >= items->filled)
+      return range_cursor_start(reader, level, items, ref);
+    TRY(range_cursor_step(reader, items));
+  }
+  return SQLITE_OK;
+}
+
+static bool stretch_goes_on(Ref ref, Ref next) {
+  return next > ref && ref_family(next) == ref_family(ref);
+}
+
+void edges_expect(EdgeReader *reader, const SlotOrder *order, const RefMap *map, int position) {
+  EdgePlan *plan = &reader->plan;
+  if (position > 0 && position < plan->run_end) return;
+  plan->order = order;
+  plan->map = map;
+  plan->run_end = slot_order_run_end(order, map, position);
+  if (position > 0 && position < plan->stretch_end) return;
+  int end = plan->run_end;
+  while (end < order->count && stretch_goes_on(plan_ref(plan, end - 1), plan_ref(plan, end)))
+    end++;
+  plan->stretch_end = end;
+  plan->stretch++;
 }
 
 void edge_reader_close(EdgeReader *reader) {
@@ -207,7 +256,7 @@ void edge_reader_close(EdgeReader *reader) {
   }
   sqlite3_free(reader->levels);
   reader->levels = NULL;
-  reader->run_first = reader->run_last = 0;
+  reader->plan = (EdgePlan){0};
 }
 
 int edges_find(EdgeReader *reader, Ref ref, Object *object) {

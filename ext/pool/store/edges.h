@@ -7,6 +7,7 @@
 #ifndef COPYEXT_POOL_STORE_EDGES_H
 #define COPYEXT_POOL_STORE_EDGES_H
 
+#include "base/slot_order.h"
 #include "pool/store/store.h"
 
 typedef struct Edge {
@@ -21,20 +22,33 @@ typedef struct Edge {
 /* A visitor may write, but not use the reader that called it. */
 typedef int EdgeVisitor(void *context, const Edge *edge);
 
+/*
+** The objects that a reader is about to be asked for. It reads ahead to the end of a "stretch", in
+** which refs are of one family and ascend. A run of neighbouring slots takes one seek.
+*/
+typedef struct EdgePlan {
+  const SlotOrder *order;
+  const RefMap *map;
+  int run_end, stretch_end; /* in `order`: where the current object's run and stretch end */
+  int stretch;              /* counts the stretches */
+} EdgePlan;
+
 /* Zero it and set `store`. Call edge_reader_close before leaving the store. */
 typedef struct EdgeReader {
   Store *store;
   bool weak_too;               /* visit WEAK fields too. Set it before the first use */
   bool targets_only;           /* read no Object.held, Edge.position or Edge.key. Set it likewise */
   struct LevelCursors *levels; /* by Pool.index */
-  /*
-  ** A caller that writes nothing may set these to a run of neighbouring slots whose objects it will
-  ** ask for in order. The whole run is then read with one seek.
-  */
-  Ref run_first, run_last;
+  EdgePlan plan;               /* zeroed unless edges_expect is used */
 } EdgeReader;
 
 void edge_reader_close(EdgeReader *reader);
+
+/*
+** Lets the reader read ahead, for a caller that writes nothing and asks for each object of the
+** sorted ORDER in turn. Call it before each edges_find, with that object's POSITION.
+*/
+void edges_expect(EdgeReader *reader, const SlotOrder *order, const RefMap *map, int position);
 
 /* As object_find, and it leaves the reader ready to visit that object. */
 int edges_find(EdgeReader *reader, Ref ref, Object *object);
