@@ -56,7 +56,8 @@ struct Pool {
   bool has_deques;                /* `arrays = deque`: see store/internal/item_sql.h */
   bool has_keyed_items;           /* its own list is keyed */
 
-  FieldList cleared_from; /* of a root: the ON REMOVE fields that may refer to its family */
+  bool fits_a_strong_field; /* of a root: some REF field can take objects of its family */
+  FieldList cleared_from;   /* of a root: the ON REMOVE fields that may refer to its family */
 
   const char *shadow[SHADOW_COUNT]; /* qualified and quoted; NULL where it has none */
   CopyMode copy;                    /* as declared, inherited or implied */

@@ -55,14 +55,19 @@ static int resolve_on_remove(Catalog *catalog, const Field *field) {
 }
 
 int ref_fields_resolve(Catalog *catalog) {
+  bool all_fit = false; /* a strong field takes any object */
   for (int i = 0; i < catalog->count; i++) {
     Declaration *declaration = &catalog->at[i]->declaration;
     for (int j = 0; j < declaration->fields.count; j++) {
       Field *field = &declaration->fields.at[j];
       if (field->target_name) field->target = catalog_find(catalog, field->target_name);
+      if (field->kind != FIELD_STRONG) continue;
+      all_fit |= !field->target_name;
+      if (field->target) catalog->at[field->target->root->index]->fits_a_strong_field = true;
     }
   }
   for (int i = 0; i < catalog->count; i++) {
+    catalog->at[i]->fits_a_strong_field |= all_fit;
     Declaration *declaration = &catalog->at[i]->declaration;
     if (declaration->format == STORAGE_FORMAT_1) continue;
     for (int j = 0; j < declaration->fields.count; j++) {

@@ -26,7 +26,8 @@ static void write_insert(sqlite3_str *sql, const void *owner, const char *shape)
   for (int i = 0; shape[i]; i++) {
     if (shape[i] == COLUMN_GIVEN) sqlite3_str_appendf(sql, ", %s", own_field(level, i)->column);
   }
-  sqlite3_str_appendf(sql, ") VALUES(?1%s", level->parent ? "" : ", ?2, ?3");
+  sqlite3_str_appendall(sql, ") VALUES(?1");
+  if (!level->parent) sqlite3_str_appendall(sql, level->has_subtypes ? ", ?2, ?3" : ", 0, ?3");
   for (int i = 0, parameter = PARAMETER_FIELDS; shape[i]; i++) {
     if (shape[i] == COLUMN_GIVEN) sqlite3_str_appendf(sql, ", ?%d", parameter++);
   }
@@ -138,7 +139,7 @@ static int rows_write(SqlWriter *writer, const Pool *level, Ref ref, const Recor
   if (!stmt) return rc;
   sqlite3_bind_int64(stmt, PARAMETER_REF, ref);
   if (writer != write_update && !level->parent) {
-    sqlite3_bind_int64(stmt, PARAMETER_TYPE, pool_type_code(record->type));
+    if (level->has_subtypes) sqlite3_bind_int64(stmt, PARAMETER_TYPE, pool_type_code(record->type));
     sqlite3_bind_int(stmt, PARAMETER_HELD, held);
   }
   int parameter = PARAMETER_FIELDS;
@@ -242,6 +243,11 @@ static bool is_single_strong(const Field *field) {
   return field->kind == FIELD_STRONG && !field->list;
 }
 
+/* If not, only pool_retain can hold the object, which is rare. */
+static bool deletion_reads_row(const Pool *root) {
+  return root->has_strong_refs || root->fits_a_strong_field;
+}
+
 /* A callback reads the row on its way out: RETURNING would open a statement journal. */
 static void write_delete_lone(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *root = owner;
@@ -255,6 +261,10 @@ static void write_delete_lone(sqlite3_str *sql, const void *owner, const char *s
   for (int i = 0; i < root->field_count; i++) {
     if (is_single_strong(root->fields[i]) && read++ >= DELETED_MOST_TARGETS)
       sqlite3_str_appendf(sql, " r.%s ISNULL AND", root->fields[i]->column);
+  }
+  if (!deletion_reads_row(root)) {
+    sqlite3_str_appendall(sql, " NOT r.\"$held\"");
+    return;
   }
   sqlite3_str_appendall(sql, " copyext_call(?2, r.\"$held\"");
   for (int i = read = 0; i < root->field_count; i++) {
@@ -273,7 +283,6 @@ static void read_deleted(Callback *self, sqlite3_context *context, int argc, sql
   DeletedRow *row = CONTAINER_OF(self, DeletedRowReader, callback)->row;
   assert(argc <= 1 + DELETED_MOST_TARGETS);
   row->held = sqlite3_value_int64(argv[0]) != 0;
-  row->target_count = 0;
   for (int i = 1; i < argc; i++) {
     Ref target = sqlite3_value_int64(argv[i]);
     if (target) row->targets[row->target_count++] = target;
@@ -285,9 +294,11 @@ int rows_delete_lone(const Pool *root, Ref ref, DeletedRow *row, bool *deleted) 
   Connection *connection = pool_connection(root);
   DeletedRowReader reader = {{read_deleted}, row};
   sqlite3_stmt *stmt;
+  row->held = false;
+  row->target_count = 0;
   TRY(statement_open_shaped(root->statements, write_delete_lone, root, "", &stmt));
   sqlite3_bind_int64(stmt, 1, ref);
-  callback_bind(stmt, 2, &reader.callback);
+  if (deletion_reads_row(root)) callback_bind(stmt, 2, &reader.callback);
   int rc = statement_finish(connection, stmt);
   *deleted = rc == SQLITE_OK && sqlite3_changes(connection->db) > 0;
   sqlite3_reset(stmt);

@@ -25,7 +25,8 @@ typedef struct DeletedRow {
 
 /*
 ** Reads and deletes REF's row in one statement, if the object is "lone": it is of no subtype, has
-** no list item, and has no strong ref past its first DELETED_MOST_TARGETS fields of that kind.
+** no list item, and has no strong ref past its first DELETED_MOST_TARGETS fields of that kind. A
+** retained object may be left too.
 */
 int rows_delete_lone(const Pool *root, Ref ref, DeletedRow *row, bool *deleted);
 
