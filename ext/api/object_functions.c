@@ -98,7 +98,7 @@ static int sql_pool_insert_simply(Call *call, SimpleCaller caller, bool *done) {
   Ref item;
   i64 number;
   const i64 *index;
-  TRY(object_require(call->store, holder.ref, &holder));
+  TRY(simple_find_holder(call->store, holder.ref, &holder));
   TRY(read_new_item(call, &item));
   TRY(read_list_index(call, 3, &number, &index));
   call->result = ref_value(holder.ref);

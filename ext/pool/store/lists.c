@@ -49,16 +49,38 @@ int list_find_item(Store *store, const Object *holder, const Field *field, Ref r
   return *found ? SQLITE_OK : items_find(field, holder->ref, ref, item, found);
 }
 
+static int put_new_item(Store *store, const Object *holder, const Field *field, const Item *item) {
+  TRY(CHANGES_REPORT(store, holder, CHANGE_INSERT, .field = field, .item = item));
+  return items_put(field, holder->ref, item);
+}
+
+static int append_checked(Store *store, const Object *holder, const Field *field, Ref ref,
+                          i64 *end) {
+  Item item = {.ref = ref};
+  TRY(link_attach(store, field, ref, 1, false));
+  TRY(positions_at_end(field, holder->ref, *end, &item.position));
+  *end = item.position + 1;
+  return put_new_item(store, holder, field, &item);
+}
+
+int list_append(Store *store, const Object *holder, const Field *field, Ref ref, i64 *end) {
+  TRY(list_check(store, holder, field));
+  return append_checked(store, holder, field, ref, end);
+}
+
 int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index) {
   Item item = {.ref = ref}, next;
   bool has_next = false;
   TRY(list_check(store, holder, field));
   if (index) TRY(list_find_index(store, holder, field, *index, &next, &has_next));
+  if (!has_next) {
+    i64 end;
+    TRY(items_end(field, holder->ref, &end));
+    return append_checked(store, holder, field, ref, &end);
+  }
   TRY(link_attach(store, field, ref, 1, false));
-  TRY(has_next ? positions_before(store, holder, field, next.position, &item.position)
-               : positions_at_end(field, holder->ref, &item.position));
-  TRY(CHANGES_REPORT(store, holder, CHANGE_INSERT, .field = field, .item = &item));
-  return items_put(field, holder->ref, &item);
+  TRY(positions_before(store, holder, field, next.position, &item.position));
+  return put_new_item(store, holder, field, &item);
 }
 
 int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found) {

@@ -22,6 +22,9 @@ int list_find_item(Store *store, const Object *holder, const Field *field, Ref r
 /* REF becomes number *INDEX, or the last if INDEX is NULL. At -1 it goes before the last item. */
 int list_insert(Store *store, const Object *holder, const Field *field, Ref ref, const i64 *index);
 
+/* The same at the end, for a caller that keeps the list's items_end in *END from call to call. */
+int list_append(Store *store, const Object *holder, const Field *field, Ref ref, i64 *end);
+
 /* Removes the first item that refers to REF. REF is not freed for losing this holder. */
 int list_take(Store *store, const Object *holder, const Field *field, Ref ref, bool *found);
 

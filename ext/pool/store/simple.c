@@ -1,9 +1,11 @@
 #include "pool/store/simple.h"
 
 #include "pool/store/changes.h"
+#include "pool/store/find.h"
 #include "pool/store/internal/counts.h"
 #include "pool/store/internal/rows.h"
 #include "pool/store/internal/slots.h"
+#include "pool/store/items.h"
 #include "pool/store/lists.h"
 #include "pool/store/objects.h"
 #include "pool/store/upkeep.h"
@@ -94,11 +96,32 @@ typedef struct SimpleInsert {
   const i64 *index;
 } SimpleInsert;
 
-/* list_insert checks the index and the item before it writes. */
+int simple_find_holder(Store *store, Ref ref, Object *holder) {
+  const SlotBuffer *buffer = &store->slots;
+  if (!buffer->appended.list || buffer->appended.holder != ref ||
+      !slot_buffer_continues(buffer, store->connection->db, buffer->root)) {
+    return object_require(store, ref, holder);
+  }
+  *holder = (Object){ref, buffer->appended.holder_type};
+  return SQLITE_OK;
+}
+
+/* list_insert and list_append check the index and the item before they write. */
 static int insert_simply_in_list(void *argument) {
   const SimpleInsert *insert = argument;
-  return list_insert(insert->write.store, insert->holder, insert->list, insert->write.ref,
-                     insert->index);
+  Store *store = insert->write.store;
+  const Object *holder = insert->holder;
+  ListEnd known = store->slots.appended;
+  store->slots.appended.list = NULL;
+  if (insert->index)
+    return list_insert(store, holder, insert->list, insert->write.ref, insert->index);
+  if (known.list != insert->list || known.holder != holder->ref) {
+    known = (ListEnd){insert->list, holder->ref, holder->type};
+    TRY(items_end(known.list, known.holder, &known.end));
+  }
+  TRY(list_append(store, holder, known.list, insert->write.ref, &known.end));
+  store->slots.appended = known;
+  return SQLITE_OK;
 }
 
 /* No slot changes, so a streak of adds goes on through this. */
@@ -129,6 +152,7 @@ int simple_remove(Store *store, SimpleCaller caller, const Pool *root, Ref ref, 
   SimpleWrite write = {store, caller, root, .ref = ref};
   TRY(begin_in_streak(&write, write.root));
   slots_forget_peeked(store);
+  store->slots.appended.list = NULL; /* the holder or its last item may go */
   TRY(run_in_streak(&write, remove_simply));
   *removed = write.removed;
   return SQLITE_OK;

@@ -17,6 +17,9 @@ typedef struct SimpleCaller {
 /* If this RECORD is not simple after all, it is added in the usual way. */
 int simple_add(Store *store, SimpleCaller caller, const Record *record, Ref *ref);
 
+/* As object_require, for the HOLDER of simple_insert. Its `held` may be left unread. */
+int simple_find_holder(Store *store, Ref ref, Object *holder);
+
 /* As list_insert. */
 int simple_insert(Store *store, SimpleCaller caller, const Object *holder, const Field *list,
                   Ref item, const i64 *index);

@@ -79,6 +79,7 @@ int slot_buffer_owe_freed(SlotBuffer *buffer, Ref ref) {
 
 void slot_buffer_forget(SlotBuffer *buffer) {
   buffer->root = NULL;
+  buffer->appended.list = NULL;
   buffer->ahead_count = buffer->ahead_used = buffer->owed_count = 0;
   buffer->new_slot = buffer->owed_taken = 0;
 }

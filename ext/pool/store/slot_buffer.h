@@ -11,6 +11,8 @@
 ** batches. What is still owed is paid when the statement ends (xRelease or xSync), before a
 ** savepoint opens, and before any other call enters the store. So between statements the file is
 ** always whole, and a rollback need only forget the buffer.
+**
+** A streak also remembers the list that it last appended to, so as not to look for its end again.
 */
 #ifndef COPYEXT_POOL_STORE_SLOT_BUFFER_H
 #define COPYEXT_POOL_STORE_SLOT_BUFFER_H
@@ -19,6 +21,13 @@
 #include "pool/schema/pool.h"
 
 enum { SLOT_BUFFER_SIZE = 32 };
+
+typedef struct ListEnd {
+  const Field *list; /* NULL if no end is known */
+  Ref holder;
+  const Pool *holder_type;
+  i64 end; /* as items_end gives it */
+} ListEnd;
 
 typedef struct SlotBuffer {
   const Pool *root; /* of the streak's family, or NULL */
@@ -31,6 +40,8 @@ typedef struct SlotBuffer {
   Ref owed_taken;                   /* the rows up to this one are to be deleted, unless it is 0 */
   Ref owed_freed[SLOT_BUFFER_SIZE]; /* rows to be inserted */
   int owed_count;
+
+  ListEnd appended;
 
   bool is_watched;
   int savepoints; /* how many are open, as far as the virtual tables have heard */

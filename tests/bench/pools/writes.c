@@ -59,6 +59,10 @@ static const char tables[] =
   "CREATE VIRTUAL TABLE world USING pool(bullets " kind " bullet[] ON REMOVE DROP);"               \
   "INSERT INTO log SELECT pool_add('world');" ENLIST("1")
 #define FRAME_WITH_LIST SPAWN(1000, "?1") ENLIST("born = ?1") DESPAWN(10)
+#define FRAME_OF_CALLS                                                                             \
+  "INSERT INTO copyext_run SELECT pool_insert((SELECT n FROM log), 'bullets',"                     \
+  " pool_add('bullet', 'x', n * 0.5, 'y', 1.5, 'speed', 2.5, 'born', ?1))"                         \
+  " FROM numbers LIMIT 1000;" DESPAWN(10)
 
 typedef struct Comparison {
   const char *name;
@@ -105,6 +109,11 @@ static const Comparison comparisons[] = {
      2,
      {POOL TEN_FRAMES_OLD WORLD("WEAK") FRAMES, POOL TEN_FRAMES_OLD FRAMES},
      {FRAME_WITH_LIST, FRAME(10)},
+     BATCH},
+    {"the same by pool_insert of pool_add, against none",
+     2,
+     {POOL TEN_FRAMES_OLD WORLD("WEAK") FRAMES, POOL TEN_FRAMES_OLD FRAMES},
+     {FRAME_OF_CALLS, FRAME(10)},
      BATCH}};
 
 static int read_kept(sqlite3 *db, i64 *keys) {

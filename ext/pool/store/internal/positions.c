@@ -26,10 +26,9 @@ static int check_position(const Field *field, Ref holder, i64 position) {
                    position);
 }
 
-int positions_at_end(const Field *field, Ref holder, i64 *position) {
-  TRY(items_end(field, holder, position));
-  TRY(check_position(field, holder, *position));
-  if (*position < 0 || *position >= POSITIONS_WITHOUT_GAPS) *position += POSITION_GAP - 1;
+int positions_at_end(const Field *field, Ref holder, i64 end, i64 *position) {
+  TRY(check_position(field, holder, end));
+  *position = end < 0 || end >= POSITIONS_WITHOUT_GAPS ? end + POSITION_GAP - 1 : end;
   return SQLITE_OK;
 }
 

@@ -8,7 +8,8 @@
 #include "pool/store/record.h"
 #include "pool/store/store.h"
 
-int positions_at_end(const Field *field, Ref holder, i64 *position);
+/* The position of a new last item, in a list whose items_end is END. */
+int positions_at_end(const Field *field, Ref holder, i64 end, i64 *position);
 
 /* Gives a free *POSITION just before the item at NEXT. It may move that item and a few after it. */
 int positions_before(Store *store, const Object *holder, const Field *field, i64 next,
