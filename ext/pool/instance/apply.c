@@ -160,7 +160,7 @@ static int apply_list(Applier *applier, const AppliedField *applied, Record *cha
   if (is_edited) cell->value = value_null();
   if (!cell_is_given(cell)) cell_clear(cell);
   if (!is_edited) return SQLITE_OK;
-  if (!applied->is_whole) container_renumber(&cell->items);
+  if (!applied->is_whole) container_renumber(applied->field, &cell->items);
   if (container_kind(&member->loaded.record) != KIND_ARRAY) return SQLITE_OK;
   if (!applied->is_whole) changes->cells[DYNAMIC_VALUE].value = value_integer(cell->items.count);
   container_drop_nulls(&cell->items);

@@ -24,9 +24,9 @@ bool container_is_overridden(const Record *value, const Record *origin,
   return container_kind(value) != container_kind(origin) || has_holes(value) || has_holes(origin);
 }
 
-void container_renumber(ItemList *items) {
+void container_renumber(const Field *field, ItemList *items) {
   for (int i = 0; i < items->count; i++)
-    items->at[i].position = i;
+    items->at[i].position = field->keyed ? i : position_of_index(i);
 }
 
 void container_drop_nulls(ItemList *items) {

@@ -24,8 +24,8 @@ static inline bool container_is_scalar(const Record *value) {
 bool container_is_overridden(const Record *value, const Record *origin,
                              const OverrideList *overrides);
 
-/* Gives ITEMS the positions 0, 1, 2... */
-void container_renumber(ItemList *items);
+/* Gives ITEMS the positions that they would have in a new FIELD. */
+void container_renumber(const Field *field, ItemList *items);
 
 /* Takes out the null ITEMS of an array, in which a hole has no item. */
 void container_drop_nulls(ItemList *items);

@@ -158,7 +158,7 @@ static int follow_list(Follower *follower, const FollowedField *followed) {
   bool has_edits = followed->current && marks_edit_list(member, field);
   TRY(map_items(follower, followed, is_array && !has_edits));
   if (has_edits) TRY(add_own_items(follower, followed));
-  if (!is_array || has_edits) container_renumber(&follower->items);
+  if (!is_array || has_edits) container_renumber(field, &follower->items);
   if (is_array) TRY(follow_length(follower, followed, has_edits));
   if (followed->current && container_has_items(&member->loaded.record, field, &follower->items)) {
     return SQLITE_OK;

@@ -12,7 +12,7 @@ typedef struct FamilyLoader {
 } FamilyLoader;
 
 enum { LOADED_REF, LOADED_TYPE, LOADED_HELD, LOADED_FIELDS };
-enum { LOADED_HOLDER, LOADED_LIST, LOADED_POSITION, LOADED_ITEM };
+enum { LOADED_HOLDER, LOADED_ITEM, LOADED_LIST };
 
 static LoadedObject *loader_object(const FamilyLoader *loader, int position) {
   return ref_map_at(loader->runs.map, loader->runs.order.at[position]);
@@ -68,21 +68,22 @@ static int load_row(const FamilyLoader *loader, const Pool *level, sqlite3_stmt 
 static void write_load_items(sqlite3_str *sql, const void *owner, const char *shape) {
   const Pool *level = owner;
   sqlite3_str_appendf(sql,
-                      "SELECT holder, field, position, item FROM " FEED_TABLE " AS f CROSS JOIN %s"
+                      "SELECT holder, item%s FROM " FEED_TABLE " AS f CROSS JOIN %s"
                       " WHERE " FEED_RANGE("holder") " ORDER BY f.a",
-                      builtin_suffix(pool_connection(level)), level->shadow[SHADOW_ITEMS]);
+                      level->own_lists > 1 ? ", field" : "", builtin_suffix(pool_connection(level)),
+                      level->shadow[SHADOW_ITEMS]);
 }
 
 static int load_item_row(const FamilyLoader *loader, const Pool *level, sqlite3_stmt *row) {
   LoadedObject *holder = run_feed_entry(&loader->runs, sqlite3_column_int64(row, LOADED_HOLDER));
   if (!loaded_has_level(holder, level)) return SQLITE_OK;
-  i64 list = sqlite3_column_int64(row, LOADED_LIST);
+  i64 list = level->own_lists > 1 ? sqlite3_column_int64(row, LOADED_LIST) : 0;
   for (int i = 0; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
     if (!field->list || field->list_number != list) continue;
-    Item item = {sqlite3_column_int64(row, LOADED_POSITION),
-                 sqlite3_column_int64(row, LOADED_ITEM)};
-    return item_list_add(&holder->record.cells[field->index].items, item);
+    ItemList *items = &holder->record.cells[field->index].items;
+    return item_list_add(
+        items, (Item){position_of_index(items->count), sqlite3_column_int64(row, LOADED_ITEM)});
   }
   return SQLITE_OK;
 }

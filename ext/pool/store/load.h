@@ -14,7 +14,8 @@ typedef struct LoadedObject {
 
 /*
 ** Loads the entries of OBJECTS from index FIRST on, whose records are zeroed. It fails if an open
-** access forbids reading one. The caller calls objects_unload whatever the result.
+** access forbids reading one. The caller calls objects_unload whatever the result. The items of a
+** typed list get the positions of a new list, and not those that are stored.
 */
 int objects_load(Store *store, RefMap *objects, int first);
 

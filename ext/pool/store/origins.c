@@ -9,8 +9,9 @@
 #define SELECT_ORIGINS "SELECT l.ref, l.instance, l.origin, l.leads FROM "
 
 /* The table has the refs of all families, so a range of one family's refs takes in others. */
-#define FAMILY_OF(ref) ref " & 0x7fc00"
-_Static_assert(REF_LAST_FAMILY << REF_GENERATION_BITS == 0x7fc00, "FAMILY_OF has the wrong bits");
+#define OF_RUN_FAMILY " AND l.ref & 0x7fc00 = f.a & 0x7fc00"
+_Static_assert(REF_LAST_FAMILY << REF_GENERATION_BITS == 0x7fc00,
+               "OF_RUN_FAMILY has the wrong bits");
 
 int origin_list_add(OriginList *list, Origin origin) {
   TRY(ARRAY_RESERVE(list));
@@ -81,8 +82,7 @@ int origins_find_all(Store *store, const RefMap *objects, int first, OriginList 
     rc = statement_open(store->statements,
                         SQL(SELECT_ORIGINS FEED_TABLE
                             " AS f CROSS JOIN " LINKS_TABLE " AS l NOT INDEXED"
-                            " WHERE " FEED_RANGE("l.ref") " AND " FAMILY_OF(
-                                "l.ref") " = " FAMILY_OF("f.a") " ORDER BY f.a",
+                            " WHERE " FEED_RANGE("l.ref") OF_RUN_FAMILY " ORDER BY f.a",
                             builtin_suffix(store->connection), store->schema),
                         &stmt);
   }
@@ -98,8 +98,7 @@ int origins_find_all(Store *store, const RefMap *objects, int first, OriginList 
 static int origins_select(Store *store, const char *format, Ref key, OriginList *found) {
   if (!origins_are_stored(store)) return SQLITE_OK;
   sqlite3_stmt *stmt;
-  TRY(statement_open(store->statements, SQL(format, store->schema, store->schema, store->schema),
-                     &stmt));
+  TRY(statement_open(store->statements, SQL(format, store->schema, store->schema), &stmt));
   int rc = sqlite3_bind_int64(stmt, 1, key);
   while (statement_next(store->connection, stmt, &rc))
     rc = origin_list_add(found, origin_in_row(stmt));
@@ -131,15 +130,12 @@ int origins_led_by(Store *store, Ref origin, OriginList *found) {
                         origin, found);
 }
 
-/* Most members are newer than every template, and the last term spares them a seek. */
 int origins_led_by_members(Store *store, Ref instance, OriginList *found) {
   return origins_select(store,
                         SELECT_ORIGINS LINKS_TABLE
                         " AS m INDEXED BY copyext_links_by_instance CROSS JOIN " LINKS_TABLE
                         " AS l INDEXED BY copyext_links_by_origin"
-                        " WHERE m.instance = +?1 AND l.leads AND l.origin = m.ref AND +m.ref <="
-                        " (SELECT max(origin) FROM " LINKS_TABLE
-                        " INDEXED BY copyext_links_by_origin WHERE leads)",
+                        " WHERE m.instance = +?1 AND l.leads AND l.origin = m.ref",
                         instance, found);
 }
 
