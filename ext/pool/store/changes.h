@@ -82,9 +82,10 @@ static inline bool changes_are_heard_by(const Store *store, const Pool *type, Li
   return store->changes.audience[type->family] >> listener & 1;
 }
 
-/* Whether all that a change of TYPE sets off, if anything, is an entry in the history. */
+/* Whether all that a change of TYPE sets off, if anything, is rows of history or of overrides. */
 static inline bool changes_are_at_most_recorded(const Store *store, const Pool *type) {
-  return (store->changes.audience[type->family] & ~(1 << LISTENER_HISTORY)) == 0;
+  enum { RECORDERS = 1 << LISTENER_HISTORY | 1 << LISTENER_INSTANCES };
+  return (store->changes.audience[type->family] & ~RECORDERS) == 0;
 }
 
 /* LISTENER hears of POOL's family from now until the catalog is next loaded. */

@@ -87,6 +87,16 @@ static int try_preparing_history(Store *store) {
   return SQLITE_OK;
 }
 
+static int try_preparing_links(Store *store) {
+  static const char *const formats[] = {
+      "INSERT INTO \"%w\".copyext_overrides SELECT * FROM \"%w\".copyext_overrides WHERE 0",
+      "DELETE FROM \"%w\".copyext_overrides",
+      "DELETE FROM \"%w\".copyext_links WHERE ref + instance + origin + leads"};
+  for (int i = 0; i < COUNT_OF(formats); i++)
+    TRY(try_preparing(store->connection, formats[i], store->schema, store->schema));
+  return SQLITE_OK;
+}
+
 static bool takes_part_in_inverse(const Pool *pool) {
   for (int i = 0; i < pool->field_count; i++) {
     if (pool->fields[i]->inverse_name || pool->fields[i]->has_inverse) return true;
@@ -96,7 +106,8 @@ static bool takes_part_in_inverse(const Pool *pool) {
 
 static int judge_tables(Store *store, const Pool *root, bool *is_simple) {
   if (root->dynamic || !changes_are_at_most_recorded(store, root)) return SQLITE_OK;
-  if (changes_are_heard(store, root)) TRY(try_preparing_history(store));
+  if (changes_are_heard_by(store, root, LISTENER_HISTORY)) TRY(try_preparing_history(store));
+  if (changes_are_heard_by(store, root, LISTENER_INSTANCES)) TRY(try_preparing_links(store));
   TRY(judge_once(store, NULL, judge_schemas, &store->simple.schemas, is_simple));
   for (int i = root->index; *is_simple && i < store->catalog->count; i++) {
     const Pool *pool = store->catalog->at[i];
@@ -173,6 +184,7 @@ int simple_record(Store *store, const Record *record, bool *is_simple) {
 int simple_inserts(Store *store, const Field *list, bool *is_simple) {
   *is_simple = false;
   if (!list->list || !list->target) return SQLITE_OK; /* as for a dynamic array */
+  if (changes_are_heard_by(store, list->owner, LISTENER_INSTANCES)) return SQLITE_OK;
   if (list->kind == FIELD_STRONG) {
     if (list->target->lifetime == LIFE_UNIQUE) return SQLITE_OK;
     TRY(simple_tables(store, list->target->root, is_simple));

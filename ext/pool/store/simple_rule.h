@@ -9,14 +9,15 @@
 **   The moment  The transaction has the write lock already, so no statement commits by itself and
 **               the catalog cannot change. No other write is under way, and no access is open.
 **   The tables  Each family that the write may touch is typed, has no part in an INVERSE, and has
-**               nobody but the history listening to its changes. No trigger or foreign key is on
-**               the store's tables, and the authorizer lets us write them.
+**               no on_change hook. No trigger or foreign key is on the store's tables, and the
+**               authorizer lets us write them.
 **   An add      The object has one row, which is written first, so that its constraints come before
 **               any other change. No DEFAULT or CHECK calls a function, which might call copyext.
 **               Its refs were found good beforehand, and it has no list items.
 **   A removal   Neither the object nor any that it could free has a finalizer, or may be in an
 **               ON REMOVE NULL field, whose CHECK could refuse.
-**   An insert   The list names the pool of its items, and does not hold unique objects.
+**   An insert   The list names the pool of its items, and does not hold unique objects. The
+**               database has no instances, which may not be put inside their templates.
 **
 ** What depends only on the catalog is judged once for each family, until the catalog is next read.
 ** To change the authorizer, or to create a trigger, has it read again.

@@ -92,6 +92,11 @@ SELECT pool_add('cell', 'next', $head, 'back', $tail);
 BEGIN;
 SELECT pool_remove($tail);
 
+-- simple-remove-member
+SELECT deep_copy($head, '{"link": true}'), pool_set(copy_of($tail), 'value', 0);
+BEGIN;
+SELECT pool_remove(copy_of($tail));
+
 -- simple-insert-item
 BEGIN;
 SELECT pool_insert($root, 'children', $loose);
