@@ -6,7 +6,7 @@ static int table_stores_pools(void *stores, const char *schema, const char *tabl
   Store *store;
   TRY(stores_find(stores, schema, &store));
   TRY(store_enter(store));
-  *found = catalog_is_storage(store->catalog, table);
+  *found = catalog_find(store->catalog, table) || catalog_is_storage(store->catalog, table);
   store_leave(store);
   return SQLITE_OK;
 }
