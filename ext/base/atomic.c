@@ -38,6 +38,8 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
     rc = job.rc;
   } else if (rc == SQLITE_DONE) {
     rc = SQLITE_OK;
+  } else if (rc == SQLITE_INTERRUPT) {
+    error_clear(connection); /* SQLite may still have the message of that SQLITE_CONSTRAINT */
   } else {
     error_from_sqlite(connection, rc);
   }
