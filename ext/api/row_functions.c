@@ -1,8 +1,9 @@
-/* The functions that copy ordinary rows, and those that say what a copy would take. */
+/* The functions that copy or remove ordinary rows, and those that say what they would take. */
 #include "api/row_call.h"
 #include "base/memory.h"
 #include "rows/row_copy.h"
 #include "rows/row_plan.h"
+#include "rows/row_removal.h"
 #include "rows/row_walk.h"
 
 static void earlier_copies_free(void *earlier) {
@@ -31,6 +32,12 @@ static int sql_deep_copy_row(Call *call) {
 static int sql_deep_copy_rows(Call *call) {
   enum { EARLIER_ROWS_NUMBER = -0x726f77 };
   return copy_rows_of_request(call, row_request_of(call, PURPOSE_COPY), EARLIER_ROWS_NUMBER);
+}
+
+static int sql_deep_remove_rows(Call *call) {
+  TRY(row_call_check_depth(call));
+  RowRequest request = row_request_of(call, PURPOSE_REMOVAL);
+  return row_removal(&request, &call->result);
 }
 
 static int add_step_row(void *rows, const RowStep *step) {
@@ -62,6 +69,7 @@ static int sql_row_walk(Call *call) {
 const Function row_functions[] = {
     {"deep_copy_row", "table, key [, options]", 2, 3, 0, sql_deep_copy_row},
     {"deep_copy_rows", "roots [, options]", 1, 2, DIRECT_ONLY, sql_deep_copy_rows},
+    {"deep_remove_rows", "roots [, options]", 1, 2, DIRECT_ONLY, sql_deep_remove_rows},
     {"copy_row_plan", "table, key [, options]", 2, 3, 0, sql_copy_row_plan,
      "source TEXT, via TEXT, action TEXT, count INTEGER, root_table HIDDEN, root_key HIDDEN,"
      " options HIDDEN"},

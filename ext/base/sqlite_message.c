@@ -23,6 +23,16 @@ static const char *message_after(const char *text, const char *start) {
   return text && strncmp(text, start, size) == 0 ? text + size : NULL;
 }
 
+bool sqlite_message_is_foreign_key(const Connection *connection, int rc) {
+  return message_after(message_of_code(connection, rc, SQLITE_CONSTRAINT),
+                       "FOREIGN KEY constraint") ||
+         message_after(message_of_code(connection, rc, SQLITE_ERROR), "too many levels of trigger");
+}
+
+bool sqlite_message_is_check(const Connection *connection, int rc) {
+  return message_after(message_of_code(connection, rc, SQLITE_CONSTRAINT), "CHECK constraint");
+}
+
 /* How the message names the key that failed: "t.a, t.b", or "index 'name'". Otherwise NULL. */
 static const char *message_unique_key(const Connection *connection, int rc) {
   return message_after(message_of_code(connection, rc, SQLITE_CONSTRAINT),

@@ -21,6 +21,11 @@ bool sqlite_message_says(const Connection *connection, int rc, CompileFailure fa
 /* Whether an interrupt stopped the last call on DB, for a call that returns only SQLITE_ERROR. */
 bool sqlite_message_is_interrupt(sqlite3 *db);
 
+/* Whether a foreign key failed, RESTRICT included, or a CASCADE ran deeper than SQLite allows. */
+bool sqlite_message_is_foreign_key(const Connection *connection, int rc);
+
+bool sqlite_message_is_check(const Connection *connection, int rc);
+
 /* Whether a UNIQUE index on expressions failed, and is called INDEX. */
 bool sqlite_message_names_index(const Connection *connection, int rc, const char *index);
 

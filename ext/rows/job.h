@@ -5,9 +5,10 @@
 **   rules/    the options, and which links are followed because of them
 **   select/   the rows that the roots and the rules lead to
 **   write/    the copies of those rows
+**   remove/   or else their removal
 **
-** A RowJob takes a call through the first three. row_copy.c then writes the selection, and
-** row_plan.c and row_walk.c describe it.
+** A RowJob takes a call through the first three. row_copy.c then writes the selection,
+** row_removal.c removes it, and row_plan.c and row_walk.c describe it.
 */
 #ifndef COPYEXT_ROWS_JOB_H
 #define COPYEXT_ROWS_JOB_H

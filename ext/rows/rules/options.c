@@ -83,8 +83,12 @@ static int read_parts(void *rules, const JsonMember *member) {
   return take_link_parents(rules, &member->value, true);
 }
 
-/* They are read in this order. "references" is early, since the others may name its links. */
+/*
+** They are read in this order. "references" is early, since the others may name its links. The last
+** few say only how copies are written.
+*/
 enum { OPTION_INTO, OPTION_KEYS, OPTION_REMOVE, OPTION_PRUNE };
+enum { OPTIONS_FOR_WRITING = 4 };
 static const JsonKey row_option_keys[] = {{"into", KEY_TAKES_TEXT},
                                           {"keys", KEY_TAKES_TEXT},
                                           {"remove", KEY_TAKES_BOOLEAN},
@@ -133,5 +137,8 @@ int row_options_read(RowRules *rules, const RowOptions *options) {
   const JsonMember *given = options->given.at;
   if (!value_is_null(&given[OPTION_PRUNE].value)) rules->prunes = given[OPTION_PRUNE].value.integer;
   TRY(read_keys_option(rules, &given[OPTION_KEYS].value));
-  return json_keys_visit(rules->connection, &options->given, rules);
+  JsonKeyValues wanted = options->given; /* a view */
+  for (int i = 1; rules->is_removal && i <= OPTIONS_FOR_WRITING; i++)
+    wanted.at[COUNT_OF(row_option_keys) - 1 - i].value = value_null();
+  return json_keys_visit(rules->connection, &wanted, rules);
 }

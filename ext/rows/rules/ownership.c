@@ -122,9 +122,7 @@ static int refuse_unresolved_links(RowRules *rules) {
     if (!link->child->is_read || !link->parent || link_is_resolved(link)) continue;
     if (!rules->leaves_database && !(link->child->is_taken && link->parent->is_taken)) continue;
     if (!link->parent->is_read) continue;
-    return fail(rules->connection,
-                "%s refers to columns of %s that are neither its primary key nor UNIQUE",
-                label_of_link(rules->labels, link), link->parent->table->name);
+    return rules_refuse_unresolved(rules, link);
   }
   return SQLITE_OK;
 }

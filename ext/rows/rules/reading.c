@@ -82,6 +82,9 @@ int reading_decide(RowRules *rules) {
     if (table->map.count > 0 || table->is_seeded) TRY(read_table_too(rules, table));
   }
   if (rules->leaves_database) TRY(read_all_parents(rules));
+  for (const TableLink *link = rules->links; link; link = link->next) {
+    if (link_may_share_parts(rules, link)) TRY(read_table_too(rules, link->child));
+  }
   for (TableLink *link = rules->links; link; link = link->next) {
     if (link_needs_targets(link)) TRY(rules_resolve_link(rules, link));
   }

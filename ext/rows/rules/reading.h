@@ -3,7 +3,8 @@
 **
 **   - those that "map" or "seeded" names;
 **   - for "prune", those whose rows may be left behind, and those on the way from them to a copy;
-**   - for "into", all that the others refer to, and so on upward.
+**   - for "into", all that the others refer to, and so on upward;
+**   - for a removal, those whose rows may have one of its parts as a part too.
 */
 #ifndef COPYEXT_ROWS_RULES_READING_H
 #define COPYEXT_ROWS_RULES_READING_H

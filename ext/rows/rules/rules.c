@@ -106,6 +106,12 @@ int rules_resolve_link(RowRules *rules, TableLink *link) {
   return SQLITE_OK;
 }
 
+int rules_refuse_unresolved(const RowRules *rules, const TableLink *link) {
+  return fail(rules->connection,
+              "%s refers to columns of %s that are neither its primary key nor UNIQUE",
+              label_of_link(rules->labels, link), link->parent->table->name);
+}
+
 /*
 ** A link to a table that is not read matters only if it shares a column with another foreign key,
 ** as (tenant, a) and (tenant, b) do. Pointing the other key at a copy would then change this one.

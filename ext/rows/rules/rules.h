@@ -193,6 +193,9 @@ int rules_add_link(RowRules *rules, const TableLink *model, TableLink **link);
 /* Opens both of LINK's tables, and fills in `to` if those columns are unique. */
 int rules_resolve_link(RowRules *rules, TableLink *link);
 
+/* The error for a LINK that cannot be resolved. */
+int rules_refuse_unresolved(const RowRules *rules, const TableLink *link);
+
 /* Whether the later stages must know which row each of LINK's selected children points at. */
 bool link_needs_targets(const TableLink *link);
 
@@ -209,6 +212,11 @@ static inline bool link_ends_at_rowid(const TableLink *link) {
 static inline bool link_passes_deletion(const TableLink *link) {
   return link->foreign_key && link->parent && link->foreign_key->on_delete == DELETE_CASCADES &&
          !link->takes_part;
+}
+
+/* Whether a removal must look for rows that stay, and that have a selected row as a part. */
+static inline bool link_may_share_parts(const RowRules *rules, const TableLink *link) {
+  return rules->is_removal && link->takes_part && link->parent && link->parent->is_owned;
 }
 
 /* Whether "skip" names LINK as "table.column". */

@@ -42,6 +42,7 @@ static int list_table_columns(const RowSchema *schema, Table *table, TableColumn
         (TableColumn){.name = pragma_text(schema, stmt, 1),
                       .number = columns.count,
                       .affinity = affinity_of_type(type, table->strict),
+                      .default_sql = default_sql,
                       .not_null = sqlite3_column_int(stmt, 3),
                       .has_default = *default_sql && sqlite3_stricmp(default_sql, "NULL") != 0,
                       .default_varies = sqlite3_strglob("*(*)*", default_sql) == 0,

@@ -32,6 +32,8 @@ static int add_foreign_key(const RowSchema *schema, const Table *child,
       (ForeignKey){.child = child,
                    .parent = parent && parent->kind == TABLE_ORDINARY ? parent : NULL,
                    .on_delete = delete_action_named(columns->on_delete),
+                   .restricts = strcmp(columns->on_delete, "RESTRICT") == 0,
+                   .sets_default = strcmp(columns->on_delete, "SET DEFAULT") == 0,
                    .width = width,
                    .from_names = names,
                    .to_names = columns->to ? names + width : NULL};

@@ -24,6 +24,7 @@ typedef struct TableColumn {
   const char *name;
   int number; /* its index in its table's `columns` */
   ColumnAffinity affinity;
+  const char *default_sql; /* the text of its DEFAULT, if `has_default` */
   bool not_null, has_default, generated;
   bool declared_blob;  /* its declared type is exactly BLOB */
   bool default_varies; /* its DEFAULT calls a function, so it may well differ for each row */
@@ -88,6 +89,7 @@ typedef struct ForeignKey {
   const Table *child;
   const Table *parent; /* NULL if the key names no ordinary table */
   DeleteAction on_delete;
+  bool restricts, sets_default; /* that action is RESTRICT, or SET DEFAULT */
   int width;
   const char **from_names;          /* the child's columns */
   const char **to_names;            /* the parent's; NULL for its primary key */

@@ -145,6 +145,28 @@ static int gather_in_cycles(Gatherer *gatherer) {
   return SQLITE_OK;
 }
 
+static int gather_sharer(void *context, const TableLink *link, sqlite3_stmt *stmt) {
+  Gatherer *gatherer = context;
+  int row;
+  return take_result_row(gatherer, selected_table(gatherer->selection, link->child), stmt,
+                         (Taking){ROW_LEFT_OUT}, &row);
+}
+
+/* Reads, as left out, the other rows that have a selected row as a part. */
+static int gather_sharers(Gatherer *gatherer) {
+  const RowRules *rules = gatherer->selection->rules;
+  for (const TableLink *link = rules->links; link; link = link->next) {
+    if (!link_may_share_parts(rules, link) || !link_is_resolved(link)) continue;
+    RowReferrers *search;
+    TRY(row_referrers_new(gatherer->selection, link,
+                          &gathered_table(gatherer, link->parent)->owners, true, &search));
+    int rc = row_referrers_run(search, gather_sharer, gatherer);
+    row_referrers_free(search);
+    TRY(rc);
+  }
+  return SQLITE_OK;
+}
+
 static int gather_in_steps(Gatherer *gatherer) {
   RowSelection *selection = gatherer->selection;
   const RowRules *rules = selection->rules;
@@ -163,6 +185,7 @@ static int gather_in_steps(Gatherer *gatherer) {
     gatherer->links[i].search = NULL;
   }
   if (trim_has_work(rules)) {
+    TRY(gather_sharers(gatherer));
     TRY(targets_trace(gatherer));
     TRY(targets_find(gatherer));
     TRY(trim_selection(selection));

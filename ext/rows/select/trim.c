@@ -1,7 +1,7 @@
 /*
 ** Two steps alternate until neither has anything to do:
 **
-**   1. reject the rows that "prune" or "within" rules out;
+**   1. reject the rows that "prune" or "within" rules out, and mark the parts that are shared;
 **   2. walk from the roots again, avoiding rejected rows, and leave out all that is not reached.
 **
 ** No row is rejected until something that it points at is, so rows that point at each other stay.
@@ -21,6 +21,7 @@ typedef struct ReversedLink {
 typedef struct TrimmedRow {
   uint8_t highest_role; /* the role that it was gathered with, or ROW_LEFT_OUT once rejected */
   bool is_left_behind;
+  bool is_shared; /* in a removal: a row that stays has it as a part */
 } TrimmedRow;
 
 typedef struct PendingRow {
@@ -116,8 +117,9 @@ static int trim_start(Trimmer *trimmer) {
 static int trim_reach(Trimmer *trimmer, SelectedTable *table, int row, const TableLink *via,
                       RowRole role) {
   SelectedRow *reached = &table->rows.at[row];
-  if (reached->role >= role || role > trimmed_row(trimmer, table, row)->highest_role)
-    return SQLITE_OK;
+  const TrimmedRow *trimmed = trimmed_row(trimmer, table, row);
+  if (reached->role >= role || role > trimmed->highest_role) return SQLITE_OK;
+  if (role == ROW_PART && trimmed->is_shared) return SQLITE_OK;
   if (reached->role == ROW_LEFT_OUT) {
     reached->via = via->number + 1;
     reached->is_upward = role != ROW_OWNED;
@@ -228,6 +230,34 @@ static int within_reject_all(Trimmer *trimmer) {
   return trim_visit_pending(trimmer, within_reject);
 }
 
+/* ROW stays, and so do its parts. Those that are nothing but parts are pushed, to keep theirs. */
+static int share_parts_of(Trimmer *trimmer, PendingRow row) {
+  for (const ReversedLink *reversed = trimmer->links; reversed < trimmer->links_end; reversed++) {
+    const SelectedLink *link = reversed->selected;
+    if (!link->link->takes_part || link->link->child->number != row.table) continue;
+    for (EdgeRange edges = edges_of_row(link, row.index); edges.first < edges.end; edges.first++) {
+      int part = link->targets.at[edges.first];
+      if (part < 0 || trimmed_row(trimmer, link->parent, part)->is_shared) continue;
+      trimmed_row(trimmer, link->parent, part)->is_shared = trimmer->any_rejected = true;
+      if (link->parent->rows.at[part].role == ROW_PART) TRY(trim_push(trimmer, link->parent, part));
+    }
+  }
+  return SQLITE_OK;
+}
+
+/* Step 1, for a removal. */
+static int share_all_parts(Trimmer *trimmer) {
+  for (int i = 0; i < trimmer->selection->table_count; i++) {
+    const SelectedTable *table = &trimmer->selection->tables[i];
+    for (int row = 0; row < table->rows.count; row++) {
+      if (table->rows.at[row].role == ROW_LEFT_OUT) TRY(trim_push(trimmer, table, row));
+      while (trimmer->pending.count > 0)
+        TRY(share_parts_of(trimmer, trimmer->pending.at[--trimmer->pending.count]));
+    }
+  }
+  return SQLITE_OK;
+}
+
 static void forget_targets_left_out(const Trimmer *trimmer) {
   for (const ReversedLink *reversed = trimmer->links; reversed < trimmer->links_end; reversed++) {
     const SelectedLink *link = reversed->selected;
@@ -250,6 +280,9 @@ bool trim_has_work(const RowRules *rules) {
   for (const TableRules *table = rules->root; table; table = table->next_taken) {
     if (table->is_within) return true;
   }
+  for (const TableLink *link = rules->links; link; link = link->next) {
+    if (link_may_share_parts(rules, link)) return true;
+  }
   return any_link_is_traced(rules);
 }
 
@@ -260,6 +293,7 @@ int trim_selection(RowSelection *selection) {
     trimmer.any_rejected = false;
     if (any_link_is_traced(selection->rules)) rc = prune_all(&trimmer);
     if (rc == SQLITE_OK) rc = within_reject_all(&trimmer);
+    if (rc == SQLITE_OK && selection->rules->is_removal) rc = share_all_parts(&trimmer);
     if (rc == SQLITE_OK && trimmer.any_rejected) rc = trim_reach_all(&trimmer);
   }
   if (rc == SQLITE_OK) forget_targets_left_out(&trimmer);

@@ -3,7 +3,8 @@
 **
 **   "within"   the rows of some tables that point outside the selection;
 **   "prune"    the rows whose CASCADE keys point at a row that is "left behind". That is one which
-**              is not selected, though CASCADE keys lead from it to a row that is.
+**              is not selected, though CASCADE keys lead from it to a row that is;
+**   a removal  the parts that a row which stays has as parts too.
 */
 #ifndef COPYEXT_ROWS_SELECT_TRIM_H
 #define COPYEXT_ROWS_SELECT_TRIM_H

@@ -437,6 +437,22 @@ CREATE TEMP TRIGGER seeds AFTER INSERT ON board BEGIN INSERT INTO card(board_id)
 SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [[1, 1]]},
   "seeded": ["card"], "match": {"label": true, "card": ["board_id", "title"]}}');
 
+-- remove-rows
+PRAGMA foreign_keys = ON;
+SELECT deep_remove_rows('{"project": 1}', '{"follow": ["*"]}');
+
+-- remove-rows-with-a-shared-part
+INSERT INTO label VALUES(1, 'green');
+SELECT deep_remove_rows('{"label": [[1, "red"]]}', '{"parts": ["label.card_id"], "skip": ["*"]}');
+
+-- remove-rows-and-set-keys
+CREATE TABLE pin(a REFERENCES card ON DELETE SET NULL, b DEFAULT 2 REFERENCES card ON DELETE SET DEFAULT);
+INSERT INTO pin VALUES(1, 1);
+SELECT deep_remove_rows('{"card": 1}', '{"follow": ["label"]}');
+
+-- refuse-row-removal
+SELECT deep_remove_rows('{"board": 2}', '{"skip": ["label", "project"]}');
+
 -- read-row-walk
 SELECT * FROM row_walk('{"label": [[1, "red"]]}', '{"parts": ["label.card_id"], "skip": ["*"]}');
 
