@@ -107,6 +107,7 @@ void measure_writes(void);
 void measure_lists(void);
 void measure_bystanders(void);
 void measure_history(void);
+void measure_instances(void);
 void measure_file_size(void);
 void measure_import(void);
 void measure_diff(void);

@@ -19,14 +19,16 @@ static const struct {
                 {"history", measure_history},
                 {"file", measure_file_size},
                 {"import", measure_import},
-                {"diff", measure_diff}};
+                {"diff", measure_diff},
+                {"instances", measure_instances}};
 
 static const char *const clock_names[] = {"wall-clock time", "processor time",
                                           "instruction counts"};
 
 static const char usage[] =
     "usage: bench-pools EXTENSION SOURCES SCRATCH [OPTION VALUE]...\n"
-    "  --measure  copy|small|memory|calls|writes|lists|bystanders|history|file|import|diff\n"
+    "  --measure  "
+    "copy|small|memory|calls|writes|lists|bystanders|history|file|import|diff|instances\n"
     "  --shape    tree|chain|lists|graph|churned|scene\n"
     "  --storage  memory|wal\n"
     "  --peer     deep_copy|sql|floor|python|node\n"

@@ -491,7 +491,7 @@ SELECT deep_remove($stage);
 SELECT pool_set($turret, 'whole', $stage, 'team', NULL);
 
 -- reparent-by-update-from
-UPDATE actor SET whole = abs(column2) /* a call gives it a journal */ FROM (VALUES($tank, NULL), ($turret, $stage)) WHERE ref = column1;
+UPDATE actor SET whole = column2 FROM (VALUES($tank, NULL), ($turret, $stage)) WHERE ref = column1;
 
 -- reparent-into-a-single-ref
 UPDATE team SET leader = NULL;
