@@ -23,10 +23,12 @@ static void callback_function(sqlite3_context *context, int argc, sqlite3_value 
 }
 
 enum { FEED_SOURCE_COLUMN = 3, FEED_FIRST_VALUE };
+enum { FEED_ONCE_COLUMN = FEED_FIRST_VALUE + FEED_MOST_VALUES, FEED_MANY_ROWS = 1000000 };
 
 typedef struct FeedCursor {
   sqlite3_vtab_cursor base;
   Feed *feed; /* NULL at the end */
+  Feed once;  /* for FEED_ONCE */
 } FeedCursor;
 
 static int feed_connect(sqlite3 *db, void *table, int argc, const char *const *argv,
@@ -35,7 +37,7 @@ static int feed_connect(sqlite3 *db, void *table, int argc, const char *const *a
   sqlite3_str_appendall(text, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN");
   for (int i = 0; i < FEED_MOST_VALUES; i++)
     sqlite3_str_appendf(text, ", v%d", i);
-  sqlite3_str_appendall(text, ")");
+  sqlite3_str_appendall(text, ", once HIDDEN)");
   char *sql;
   TRY(memory_finish_text(text, &sql));
   int rc = builtin_connect(table, sql, SQLITE_VTAB_DIRECTONLY, vtab);
@@ -53,8 +55,16 @@ static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     info->aConstraintUsage[i].omit = 1;
     info->estimatedCost = gives_ranges ? 1e50 : 1;
     /* If SQLite expects under one row it may sort the join, and a feed of ranges may never end. */
-    info->estimatedRows = gives_ranges ? 1000000 : 1;
+    info->estimatedRows = gives_ranges ? FEED_MANY_ROWS : 1;
     break;
+  }
+  for (int i = 0; i < info->nConstraint; i++) {
+    if (info->aConstraint[i].iColumn != FEED_ONCE_COLUMN || !info->aConstraint[i].usable) continue;
+    info->aConstraintUsage[i].argvIndex = 1;
+    info->aConstraintUsage[i].omit = 1;
+    info->idxNum = true;
+    info->estimatedCost = 1;
+    info->estimatedRows = FEED_MANY_ROWS;
   }
   return SQLITE_OK;
 }
@@ -75,9 +85,19 @@ static int feed_next(sqlite3_vtab_cursor *base) {
   return SQLITE_OK;
 }
 
-static int feed_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
+static bool feed_has_no_more(Feed *self) {
+  return false;
+}
+
+static int feed_filter(sqlite3_vtab_cursor *base, int is_once, const char *plan_text, int argc,
                        sqlite3_value **argv) {
-  ((FeedCursor *)base)->feed = argc ? sqlite3_value_pointer(argv[0], feed_pointer_type) : NULL;
+  FeedCursor *cursor = (FeedCursor *)base;
+  if (is_once) {
+    cursor->once.next = feed_has_no_more;
+    cursor->feed = &cursor->once;
+    return SQLITE_OK;
+  }
+  cursor->feed = argc ? sqlite3_value_pointer(argv[0], feed_pointer_type) : NULL;
   return feed_next(base);
 }
 

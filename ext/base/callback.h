@@ -47,6 +47,12 @@ typedef struct Feed {
 */
 #define FEED_RANGE(key) "likelihood(" key " BETWEEN f.a AND f.b, 1.0)"
 
+/*
+** A table of one row that claims to have many. To search a table that is joined after it, SQLite
+** builds an index if there is none, and keeps it for the whole run of the statement.
+*/
+#define FEED_ONCE "(SELECT a AS \"$once\" FROM " FEED_NAME " WHERE once = 1)"
+
 int callback_register(Connection *connection);
 void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback);
 void feed_bind(sqlite3_stmt *stmt, int parameter, Feed *feed);

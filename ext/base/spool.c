@@ -61,7 +61,7 @@ static int spool_swap_page(Spool *spool, SpoolPage *page, i64 number) {
   return SQLITE_OK;
 }
 
-static int spool_find_page(Spool *spool, i64 number, SpoolPage **page) {
+static inline int spool_find_page(Spool *spool, i64 number, SpoolPage **page) {
   if (number == spool->pages.count && !spool->file) {
     if (number == SPOOL_PAGES_IN_MEMORY) TRY(spool_choose_storage(spool));
     if (!spool->file) TRY(spool_add_page(spool));

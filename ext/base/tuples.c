@@ -153,9 +153,33 @@ static int tuples_update_buckets(Tuples *tuples) {
   return SQLITE_OK;
 }
 
+/*
+** Rows mostly arrive in the order of their rowids, and often with no gaps. For as long as the keys
+** are integers that go up, a greater one is known to be absent, and the others are first sought
+** where they would be without gaps. Returns false if the hash table must decide.
+*/
+static bool find_among_rising_keys(Tuples *tuples, i64 key, int *index) {
+  for (; tuples->rising < tuples->count; tuples->rising++) {
+    Value next = tuples_value(tuples, tuples->rising, 0);
+    if (next.type != SQLITE_INTEGER) return false;
+    if (tuples->rising > 0 && next.integer <= tuples_value(tuples, tuples->rising - 1, 0).integer)
+      return false;
+  }
+  i64 first = tuples_value(tuples, 0, 0).integer;
+  if (key < first || key > tuples_value(tuples, tuples->count - 1, 0).integer) return true;
+  uint64_t place = (uint64_t)key - (uint64_t)first;
+  if (place >= (uint64_t)tuples->count || tuples_value(tuples, (int)place, 0).integer != key)
+    return false;
+  *index = (int)place;
+  return true;
+}
+
 int tuples_find(Tuples *tuples, const Value *key, int *index) {
   *index = -1;
   if (tuples->count == 0) return SQLITE_OK;
+  if (tuples->key_width == 1 && key->type == SQLITE_INTEGER &&
+      find_among_rising_keys(tuples, key->integer, index))
+    return SQLITE_OK;
   if (tuples->hashed < tuples->count) TRY(tuples_update_buckets(tuples));
   uint64_t hash = 0;
   for (int i = 0; i < tuples->key_width; i++)
@@ -203,6 +227,11 @@ static bool tuples_in_order(const Tuples *tuples, int first, int width, int a, i
 /* A merge sort: it is stable, and rows mostly arrive in long runs that are already in order. */
 int tuples_sort(const Tuples *tuples, int first, int width, int *indexes, int count) {
   assert(first >= 0 && first + width <= tuples->width);
+  int sorted = 1;
+  while (sorted < count &&
+         tuples_in_order(tuples, first, width, indexes[sorted - 1], indexes[sorted]))
+    sorted++;
+  if (sorted >= count) return SQLITE_OK;
   int *left = memory_zeroed(count, sizeof *left);
   if (!left) return SQLITE_NOMEM;
   for (int run = 1; run < count; run *= 2) {

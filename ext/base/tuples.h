@@ -20,6 +20,7 @@ typedef struct Tuples {
   uint32_t *buckets; /* 0 if empty; else a few bits of a hash, above an index + 1 */
   int bucket_count;
   int hashed;       /* how many tuples are in `buckets`; tuples_find adds the rest */
+  int rising;       /* how many of the first keys are known to be integers that go up */
   Arena blocks;     /* they hold the bytes of text and BLOBs, each after its size */
   char *free_space; /* the unused end of the newest block */
   size_t free_size;

@@ -177,6 +177,11 @@ void query_from_feed(sqlite3_str *sql, const Table *table, int parameter) {
                       parameter);
 }
 
+void query_from_indexed(sqlite3_str *sql, const char *schema, const Table *table) {
+  sqlite3_str_appendf(sql, " FROM " FEED_ONCE, builtin_suffix(table->connection));
+  query_table(sql, " CROSS JOIN ", schema, table, "c");
+}
+
 void query_compare(sqlite3_str *sql, const ColumnSet *set, int i, const char *alias,
                    const char *hint) {
   sqlite3_str_appendf(sql, "%s%s(%s.\"%w\"", i > 0 ? " AND " : "", hint, alias, set->at[i]->name);

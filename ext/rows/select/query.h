@@ -95,6 +95,9 @@ void query_table(sqlite3_str *sql, const char *before, const char *schema, const
 /* ` FROM copyext_feed(?PARAMETER)`, in a statement on TABLE. */
 void query_from_feed(sqlite3_str *sql, const Table *table, int parameter);
 
+/* ` FROM schema.table AS c`, for a StandingQuery that must be quick even if no index serves it. */
+void query_from_indexed(sqlite3_str *sql, const char *schema, const Table *table);
+
 /* The condition that the columns of SET hold the leading values of the fed tuple. */
 void query_is_fed(sqlite3_str *sql, const ColumnSet *set, const char *alias);
 

@@ -8,6 +8,9 @@
 ** The scan is advanced by as many steps, and once it has reached its end it answers in place of the
 ** probes. So the total is within a constant factor of the better way. No index can find
 ** a key inside a value, so an embedded link is scanned at once.
+**
+** The commonest case needs neither. If the parents are all known and are named by their rowids, one
+** query with IN finds their referrers, by an index or else in one pass.
 */
 #include "rows/select/referrers.h"
 
@@ -77,6 +80,17 @@ static void write_referrer_probe(sqlite3_str *sql, const void *owner, const char
   query_refers(sql, link, "");
   for (int i = 0; i < link->width; i++)
     write_spelling_ranges(sql, link->from.at[i], link->to.at[i]);
+}
+
+static void write_referrers_of_rowids(sqlite3_str *sql, const void *owner, const char *schema) {
+  const RowReferrers *search = owner;
+  const TableLink *link = search->link;
+  query_select(sql, search->visited, "c");
+  query_table(sql, " FROM ", schema, link->child->table, "c");
+  sqlite3_str_appendf(sql, " WHERE c.\"%w\" IN (SELECT copyext_call(?2, 0)",
+                      link->from.at[0]->name);
+  query_from_feed(sql, link->child->table, 1);
+  sqlite3_str_appendchar(sql, 1, ')');
 }
 
 /* An integer is its parent's rowid. Other values are looked up, in a subquery: see query.h. */
@@ -289,11 +303,35 @@ static int visit_probed_referrers(RowReferrers *search, RowFeed *batch, Referrer
   return statement_close(stmt, rc);
 }
 
+static bool one_query_serves(const RowReferrers *search) {
+  const TableLink *link = search->link;
+  return search->has_all_parents && search->parents->count - search->parents_done > 1 &&
+         !link->embedding && link_ends_at_rowid(link) &&
+         link->from.at[0]->affinity == PREFERS_NUMBER;
+}
+
+/* SQLite reads the whole feed before it gives a row, so VISITOR may add to `parents`. */
+static int visit_referrers_of_rowids(RowReferrers *search, ReferrerVisitor *visitor,
+                                     void *context) {
+  RowDatabase *source = search->selection->source;
+  RowFeed feed = {.tuples = search_parent_tuples(search),
+                  .indexes = search->parents->at,
+                  .at = search->parents_done,
+                  .end = search->parents->count};
+  search->parents_done = feed.end;
+  sqlite3_stmt *stmt;
+  int rc = query_open(source, NULL, write_referrers_of_rowids, search, &feed, &stmt);
+  while (statement_next(source->connection, stmt, &rc))
+    rc = visit_referring_row(search, stmt, visitor, context);
+  return statement_close(stmt, rc);
+}
+
 bool row_referrers_has_work(const RowReferrers *search) {
   return search->parents_done < search->parents->count;
 }
 
 int row_referrers_run(RowReferrers *search, ReferrerVisitor *visitor, void *context) {
+  if (one_query_serves(search)) TRY(visit_referrers_of_rowids(search, visitor, context));
   while (row_referrers_has_work(search)) {
     TRY(advance_referrer_scan(search));
     /* The batch is copied out of `parents`, which may move as VISITOR adds to it. */

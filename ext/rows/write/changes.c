@@ -111,100 +111,6 @@ static int list_column_sources(RowWriter *writer, WrittenLink *link) {
   return SQLITE_OK;
 }
 
-int changes_decide(RowWriter *writer) {
-  TRY(choose_key_rules(writer));
-  for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
-    table->has_counterparts = table->match_keys || table->originals->rules->map.count > 0;
-  }
-  mark_changing_columns(writer);
-  for (WrittenLink *link = writer->links; link < writer->links_end; link++)
-    TRY(list_column_sources(writer, link));
-  return SQLITE_OK;
-}
-
-/* Whether a UNIQUE index would refuse the copy while LINK's COLUMN holds the original's value. */
-static bool original_would_collide(const WrittenLink *link, const WrittenColumn *column) {
-  const WrittenTable *table = link->child;
-  for (const UniqueIndex *unique = table->table->uniques; unique; unique = unique->next) {
-    bool collides = column_position(&unique->columns, column->column) >= 0;
-    for (int i = 0; i < unique->columns.count; i++) {
-      const WrittenColumn *other = indexed_column(table, unique, i);
-      if (other->changes && written_position(&link->from, other) < 0) collides = false;
-    }
-    if (collides) return true;
-  }
-  return false;
-}
-
-/* Whether COLUMN can be updated after its row is inserted, with no effect on any other key. */
-static bool column_can_be_repointed(const WrittenColumn *column) {
-  return !column_is_needed(column) && !column->column->generated &&
-         column->rules->foreign_keys <= 1 && column->rule == COLUMN_KEPT;
-}
-
-static bool column_can_be_null_meanwhile(const WrittenColumn *column) {
-  return column_can_be_repointed(column) && !column->column->not_null;
-}
-
-/*
-** Whether the key that LINK points at is known before its row is written, and cannot then change.
-*/
-static bool key_is_foreseen(const RowWriter *writer, const WrittenLink *link) {
-  bool is_foreseen = !link->parent->match_keys;
-  for (int i = 0; i < link->to.count; i++) {
-    const WrittenColumn *to = link->to.at[i];
-    if (to->changes)
-      is_foreseen &= to->rule == COLUMN_NEXT && to->rules->scope.count == 0 &&
-                     to->rules->set.type == VALUE_ABSENT;
-  }
-  return is_foreseen && !writer->fires_triggers;
-}
-
-static bool key_is_kept(const WrittenLink *link) {
-  for (int i = 0; i < link->to.count; i++) {
-    if (link->to.at[i]->rule != COLUMN_KEPT || link->to.at[i]->sources) return false;
-  }
-  return true;
-}
-
-/*
-** In a cycle, some copy is written before the one that it points at. Pointing it at the original
-** meanwhile suits NOT NULL and CHECK. NULL suits UNIQUE, and triggers, which might touch the
-** original. In another database the original is not there, which matters if the key is enforced.
-*/
-static StandIn best_stand_in(const RowWriter *writer, const WrittenLink *link, bool enforces_keys) {
-  bool is_checked = link->link->foreign_key && enforces_keys;
-  bool elsewhere = writer->rules->leaves_database;
-  if (key_is_foreseen(writer, link) && !is_checked) return STAND_IN_NEW_KEY;
-  if (link->link->embedding)
-    return column_can_be_repointed(link->from.at[0]) ? STAND_IN_ORIGINAL : STAND_IN_NONE;
-  if (elsewhere && !is_checked && key_is_kept(link)) return STAND_IN_NONE;
-  bool null_serves = false, original_serves = !(elsewhere && is_checked);
-  for (int i = 0; i < link->from.count; i++) {
-    const WrittenColumn *from = link->from.at[i];
-    null_serves |= column_can_be_null_meanwhile(from);
-    if (from->changes)
-      original_serves &= column_can_be_repointed(from) && !original_would_collide(link, from);
-  }
-  if (null_serves && (!original_serves || elsewhere || link->child->table->has_triggers))
-    return STAND_IN_NULL;
-  return original_serves ? STAND_IN_ORIGINAL : STAND_IN_NONE;
-}
-
-static int choose_stand_in(RowWriter *writer, WrittenLink *link, bool enforces_keys) {
-  link->stand_in = best_stand_in(writer, link, enforces_keys);
-  if (link->stand_in == STAND_IN_NONE || link->stand_in == STAND_IN_NEW_KEY) return SQLITE_OK;
-  link->takes_stand_in = arena_zeroed(&writer->arena, link->from.count, sizeof(bool));
-  if (!link->takes_stand_in) return SQLITE_NOMEM;
-  for (int i = 0; i < link->from.count; i++) {
-    WrittenColumn *from = link->from.at[i];
-    link->takes_stand_in[i] =
-        link->stand_in == STAND_IN_NULL ? column_can_be_null_meanwhile(from) : from->changes;
-    from->changes |= link->takes_stand_in[i];
-  }
-  return SQLITE_OK;
-}
-
 /* Whether the table may store something other than the value that we work out for COLUMN. */
 static bool stored_value_may_differ(const WrittenColumn *column) {
   if (column->rule == COLUMN_NEXT) return column->column->affinity == PREFERS_REAL;
@@ -214,6 +120,23 @@ static bool stored_value_may_differ(const WrittenColumn *column) {
     if (source->column->column->affinity != column->column->affinity) return true;
   }
   return column->column->generated;
+}
+
+int changes_decide(RowWriter *writer) {
+  TRY(choose_key_rules(writer));
+  for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    table->has_counterparts = table->match_keys || table->originals->rules->map.count > 0;
+  }
+  mark_changing_columns(writer);
+  for (WrittenLink *link = writer->links; link < writer->links_end; link++)
+    TRY(list_column_sources(writer, link));
+  for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
+    for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
+      table->is_read_back |= column_is_needed(column) && stored_value_may_differ(column);
+      table->has_affix |= column_has_affix(column);
+    }
+  }
+  return SQLITE_OK;
 }
 
 /* A value is worked out only once, so it is stored if it is used before its row's turn. */
@@ -232,18 +155,12 @@ static bool column_is_stored(const WrittenTable *table, const WrittenColumn *col
 static int make_room_for_stored_values(WrittenTable *table) {
   for (WrittenColumn *column = table->columns; column < table->columns_end; column++) {
     if (column->changes && column_is_stored(table, column)) column->slot = table->stored.width++;
-    table->is_read_back |= column_is_needed(column) && stored_value_may_differ(column);
   }
   return table->stored.width > 0 ? tuples_fill(&table->stored, table->originals->rows.count)
                                  : SQLITE_OK;
 }
 
 int changes_prepare(RowWriter *writer) {
-  int enforces_keys = 0;
-  TRY(sqlite3_db_config(writer->connection->db, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &enforces_keys));
-  for (WrittenLink *link = writer->links; link < writer->links_end; link++) {
-    if (link->to.count > 0) TRY(choose_stand_in(writer, link, enforces_keys));
-  }
   for (WrittenTable *table = writer->tables; table < writer->tables_end; table++)
     TRY(make_room_for_stored_values(table));
   return SQLITE_OK;

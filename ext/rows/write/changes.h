@@ -10,7 +10,7 @@ int changes_decide(RowWriter *writer);
 /* Refuses the copy if a row that is to be written is left without a new key. */
 int changes_refuse_unmade_keys(RowWriter *writer);
 
-/* Then chooses each link's stand-in, and makes room for the values that are stored. */
+/* Makes room for the values that are stored, once each link has its stand-in. */
 int changes_prepare(RowWriter *writer);
 
 #endif

@@ -4,26 +4,35 @@
 
 enum { FOUND_PARAMETER = 3 };
 
-static void write_counterpart_query(sqlite3_str *sql, const void *owner, const char *schema) {
-  const CounterpartSearch *search = owner;
+static void write_counterpart_search(sqlite3_str *sql, const CounterpartSearch *search,
+                                     const char *schema, bool is_standing) {
   const WrittenTable *table = search->table;
   sqlite3_str_appendf(sql, "SELECT count(copyext_call(?%d", FOUND_PARAMETER);
   for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
     if (column_is_needed(column)) sqlite3_str_appendf(sql, ", c.\"%w\"", column->column->name);
   }
-  query_table(sql, ")) FROM ", schema, table->table, "c WHERE ");
+  sqlite3_str_appendall(sql, "))");
+  if (is_standing) {
+    query_from_indexed(sql, schema, table->table);
+  } else {
+    query_table(sql, " FROM ", schema, table->table, "c");
+  }
   for (int i = 0; i < search->columns.count; i++) {
-    sqlite3_str_appendf(sql, "%sc.\"%w\"", i > 0 ? " AND " : "",
+    sqlite3_str_appendf(sql, "%sc.\"%w\"", i > 0 ? " AND " : " WHERE ",
                         search->columns.at[i]->column->name);
     if (search->collations) sqlite3_str_appendf(sql, " COLLATE \"%w\"", search->collations[i]);
     sqlite3_str_appendf(sql, " = copyext_call(?2, %d)", i);
   }
+  if (is_standing) query_stand(sql, table->table);
+}
+
+static void write_counterpart_query(sqlite3_str *sql, const void *owner, const char *schema) {
+  write_counterpart_search(sql, owner, schema, false);
 }
 
 static void write_standing_counterpart_query(sqlite3_str *sql, const void *owner,
                                              const char *schema) {
-  write_counterpart_query(sql, owner, schema);
-  query_stand(sql, ((const CounterpartSearch *)owner)->table->table);
+  write_counterpart_search(sql, owner, schema, true);
 }
 
 /* SQLITE_DONE if the row has another counterpart already. */
@@ -63,6 +72,9 @@ static void bind_counterpart_search(CounterpartSearch *search, sqlite3_stmt *stm
 }
 
 int counterpart_seek_among_many(CounterpartSearch *search, int row, const Value *values) {
+  enum { MOST_SCANS = 8 }; /* which cost about as much as building an index */
+  if (rows_to_copy(search->table)->count <= MOST_SCANS)
+    return counterpart_seek(search, row, values);
   if (!search->standing.stmt) {
     TRY(standing_open(&search->standing, search->writer->database, write_standing_counterpart_query,
                       search));

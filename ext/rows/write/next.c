@@ -161,7 +161,14 @@ static void write_scope_query(sqlite3_str *sql, const void *owner, const char *s
   const ScopeNumbering *numbering = owner;
   const char *name = numbering->column->column->name;
   sqlite3_str_appendf(sql, "SELECT max(c.\"%w\")", name);
-  query_table(sql, " FROM ", schema, numbering->table->table, "c");
+  bool has_index = false;
+  for (int i = 0; i < numbering->columns.count; i++)
+    has_index |= numbering->columns.at[i]->column->leads_index;
+  if (has_index) { /* then max() may be a single seek, which it never is in a join */
+    query_table(sql, " FROM ", schema, numbering->table->table, "c");
+  } else {
+    query_from_indexed(sql, schema, numbering->table->table);
+  }
   sqlite3_str_appendf(sql, " WHERE c.\"%w\"" IS_NUMBER, name);
   for (int i = 0; i < numbering->columns.count; i++) {
     sqlite3_str_appendf(sql, " AND c.\"%w\" IS copyext_call(?2, %d)",

@@ -101,20 +101,37 @@ static bool waits_for_another_table(const RowWriter *writer, const WrittenTable 
   return false;
 }
 
-/* Whole tables, parents first where no cycle forbids it, so that one statement can write each. */
+/* Chooses *NEXT, which is NULL at the end. Returns whether all its parents came before it. */
+static bool list_next_table(const RowWriter *writer, bool *is_listed, const WrittenTable **next) {
+  bool is_ready = false;
+  *next = NULL;
+  for (WrittenTable *table = writer->tables; !is_ready && table < writer->tables_end; table++) {
+    if (is_listed[table - writer->tables]) continue;
+    is_ready = !waits_for_another_table(writer, table, is_listed);
+    if (is_ready || !*next) *next = table;
+  }
+  if (*next) is_listed[*next - writer->tables] = true;
+  return is_ready;
+}
+
+int order_keeps_tables_whole(RowWriter *writer, bool *keeps_whole) {
+  bool *is_listed = arena_zeroed(&writer->arena, writer->tables_end - writer->tables, sizeof(bool));
+  if (!is_listed) return SQLITE_NOMEM;
+  const WrittenTable *next;
+  while (list_next_table(writer, is_listed, &next))
+    continue;
+  *keeps_whole = next == NULL;
+  return SQLITE_OK;
+}
+
+/* Whole tables, so that one statement can write each. */
 static int list_rows_by_table(RowWriter *writer, WrittenRow *out) {
   bool *is_listed = arena_zeroed(&writer->arena, writer->tables_end - writer->tables, sizeof(bool));
   if (!is_listed) return SQLITE_NOMEM;
   for (;;) {
-    WrittenTable *next = NULL;
-    for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
-      if (is_listed[table - writer->tables]) continue;
-      bool is_ready = !waits_for_another_table(writer, table, is_listed);
-      if (is_ready || !next) next = table;
-      if (is_ready) break;
-    }
+    const WrittenTable *next;
+    list_next_table(writer, is_listed, &next);
     if (!next) return SQLITE_OK;
-    is_listed[next - writer->tables] = true;
     for (int i = 0; i < rows_to_copy(next)->count; i++)
       *out++ = (WrittenRow){(int)(next - writer->tables), rows_to_copy(next)->at[i]};
   }

@@ -13,4 +13,7 @@
 /* Makes the writer's `order` of all the rows to copy, anew if it has one. */
 int order_rows_for_writing(RowWriter *writer);
 
+/* Whether the rows of each table will come together, since no cycle of links has two tables. */
+int order_keeps_tables_whole(RowWriter *writer, bool *keeps_whole);
+
 #endif

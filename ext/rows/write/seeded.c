@@ -20,7 +20,7 @@ typedef struct Seeding {
 typedef struct Seedings {
   Seeding *first;
   int value_count;
-  Value *values; /* the copy's needed columns by their numbers, and then the floors */
+  Value *values; /* the copy's, by column number, and then the floors */
 } Seedings;
 
 enum { MOST_SEEDINGS = 1000 };
@@ -28,6 +28,13 @@ enum { MOST_SEEDINGS = 1000 };
 static void write_link_columns(sqlite3_str *sql, const WrittenColumns *columns) {
   for (int i = 0; i < columns->count; i++)
     sqlite3_str_appendf(sql, "%s\"%w\"", i > 0 ? ", " : "", columns->at[i]->column->name);
+}
+
+static void write_link_values(sqlite3_str *sql, const char *before, const WrittenColumns *columns) {
+  for (int i = 0; i < columns->count; i++) {
+    sqlite3_str_appendf(sql, "%scopyext_call(?2, %d)", i > 0 ? ", " : before,
+                        columns->at[i]->column->number);
+  }
 }
 
 /* ` FROM table WHERE ...`, for the rows that SEEDING deletes. */
@@ -46,10 +53,7 @@ static void write_seeded_rows(sqlite3_str *sql, const Seeding *seeding, const ch
     write_link_columns(sql, &link->to);
     write_seeded_rows(sql, seeding->above, schema);
   }
-  for (int i = 0; !seeding->above && i < link->to.count; i++) {
-    sqlite3_str_appendf(sql, "%scopyext_call(?2, %d)", i > 0 ? ", " : ") = (",
-                        link->to.at[i]->column->number);
-  }
+  if (!seeding->above) write_link_values(sql, ") = (", &link->to);
   if (link->child == link->parent) { /* the copy may point at itself */
     sqlite3_str_appendall(sql, ") AND (");
     write_link_columns(sql, &link->from);
@@ -123,11 +127,43 @@ int seeded_before_insert(RowWriter *writer, const WrittenTable *table) {
   return SQLITE_OK;
 }
 
+static void write_link_reset(sqlite3_str *sql, const void *owner, const char *schema) {
+  const WrittenLink *link = owner;
+  const WrittenTable *table = link->child;
+  sqlite3_str_appendf(sql, "UPDATE \"%w\".\"%w\" SET (", schema, table->table->name);
+  write_link_columns(sql, &link->from);
+  write_link_values(sql, ") = (", &link->from);
+  sqlite3_str_appendall(sql, ") WHERE (");
+  write_link_columns(sql, &table->identity);
+  write_link_values(sql, ") = (", &table->identity);
+  sqlite3_str_appendall(sql, ") AND (");
+  write_link_columns(sql, &link->from);
+  write_link_values(sql, ") IS NOT (", &link->from);
+  sqlite3_str_appendchar(sql, 1, ')');
+}
+
+/* A trigger may have pointed the copy at a seeded row. This gives LINK back what was inserted. */
+static int reset_link_to_seeded(RowWriter *writer, WrittenLink *link, RowFeed *feed) {
+  if (!link->parent || !link->parent->originals->rules->is_seeded) return SQLITE_OK;
+  for (int i = 0; i < link->from.count; i++) {
+    const TableColumn *column = link->from.at[i]->column;
+    if (column->generated || feed->values[column->number].type == VALUE_ABSENT) return SQLITE_OK;
+  }
+  sqlite3_stmt *stmt;
+  TRY(query_open(writer->database, &link->reset_text, write_link_reset, link, feed, &stmt));
+  return statement_close(stmt, statement_finish(writer->connection, stmt));
+}
+
 int seeded_after_insert(RowWriter *writer, const WrittenTable *table, int row) {
   if (!table->seedings) return SQLITE_OK;
   RowFeed feed = {.values = table->seedings->values};
-  for (const WrittenColumn *column = table->columns; column < table->columns_end; column++)
-    table->seedings->values[column->column->number] = known_value(table, row, column);
+  for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
+    int number = column->column->number;
+    table->seedings->values[number] =
+        column_is_needed(column) ? known_value(table, row, column) : table->copy[number];
+  }
+  for (WrittenLink *link = table->links; link; link = link->sibling)
+    TRY(reset_link_to_seeded(writer, link, &feed));
   for (Seeding *seeding = table->seedings->first; seeding; seeding = seeding->next) {
     sqlite3_stmt *stmt;
     TRY(query_open(writer->database, &seeding->text, write_seeded_delete, seeding, &feed, &stmt));

@@ -16,6 +16,7 @@
 #include "rows/write/remap.h"
 #include "rows/write/repoint.h"
 #include "rows/write/seeded.h"
+#include "rows/write/stand_in.h"
 
 /*
 ** An INSERT notes the AUTOINCREMENT counters of its table and its triggers as it starts, and adds
@@ -44,16 +45,9 @@ int row_write_atomically(const RowSchema *schema, const Table *table, Work *work
   return target ? atomic_run(schema->statements, target, work, argument) : work(argument);
 }
 
-static bool table_has_affix(const WrittenTable *table) {
-  for (const WrittenColumn *column = table->columns; column < table->columns_end; column++) {
-    if (column_has_affix(column)) return true;
-  }
-  return false;
-}
-
 /* How many of the COUNT ROWS, from the first on, one statement can insert. */
 static int size_of_batch(const WrittenTable *table, const WrittenRow *rows, int count) {
-  if (table->table->has_triggers || table->is_read_back || table_has_affix(table)) return 1;
+  if (table_is_written_singly(table)) return 1;
   int size = 1;
   if (row_is_set(table, rows->index)) return size;
   while (size < count && rows[size].table == rows->table &&
@@ -71,7 +65,7 @@ static int write_batch(InsertBatch *batch) {
   TRY(remap_row(writer, table, row));
   TRY(seeded_before_insert(writer, table));
   TRY(collision_explain(writer, table,
-                        table_has_affix(table) ? insert_with_counter(batch) : insert_batch(batch)));
+                        table->has_affix ? insert_with_counter(batch) : insert_batch(batch)));
   return seeded_after_insert(writer, table, row);
 }
 
@@ -101,6 +95,7 @@ static int prepare_all_copies(RowWriter *writer) {
   TRY(changes_decide(writer));
   if (!matches) TRY(changes_refuse_unmade_keys(writer));
   TRY(check_links_can_be_remapped(writer));
+  TRY(stand_ins_choose(writer));
   TRY(changes_prepare(writer));
   TRY(counterparts_of_map(writer));
   TRY(order_rows_for_writing(writer));

@@ -5,8 +5,9 @@
 ** Before anything is written:
 **
 **   written.c       pairs the selection's tables and columns with those of the destination
-**   changes.c       decides which columns get new values, and how cycles are broken
+**   changes.c       decides which columns get new values
 **   checks.c        refuses a copy that could not hold together
+**   stand_in.c      decides how cycles are broken
 **   order.c         puts each row after the rows that it points at
 **   counterparts.c  finds the rows that "map" puts in place of copies
 **   random.c        makes the values of the rule "random", with shape.c

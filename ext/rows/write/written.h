@@ -71,6 +71,7 @@ typedef struct WrittenTable {
   bool has_counterparts; /* "map" or "match" may give it some */
   Tuples stored;         /* for each row; a value is absent until it is known */
   bool is_read_back;     /* a new value that others need is known only once its row is stored */
+  bool has_affix;        /* some column has a prefix or a suffix */
 
   struct RowMatchKey *match_keys; /* see match.c */
   struct Seedings *seedings;      /* see seeded.c */
@@ -101,12 +102,12 @@ struct WrittenLink {
   WrittenColumns from;
   WrittenColumns to; /* empty if there is no `parent` */
 
-  /* From changes.c. */
+  /* From stand_in.c. */
   StandIn stand_in;
   bool *takes_stand_in; /* for each of `from`; NULL unless the stand-in has to be replaced */
 
-  IndexList to_repoint; /* the child's rows whose copies hold that stand-in */
-  const char *repoint_text;
+  IndexList to_repoint;                  /* the child's rows whose copies hold that stand-in */
+  const char *repoint_text, *reset_text; /* for query_open */
 };
 
 typedef struct WrittenRow {
@@ -166,6 +167,11 @@ static inline const char *written_row_label(const RowWriter *writer, const Writt
 /* The rows of TABLE to copy, in the order of the originals. */
 static inline const IndexList *rows_to_copy(const WrittenTable *table) {
   return &table->rows;
+}
+
+/* Whether each of TABLE's copies needs a statement of its own. */
+static inline bool table_is_written_singly(const WrittenTable *table) {
+  return table->table->has_triggers || table->is_read_back || table->has_affix;
 }
 
 static inline bool row_is_root(const WrittenTable *table, int row) {
