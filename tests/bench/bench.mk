@@ -29,8 +29,9 @@ bench-counts: $(POOL_BENCH) $(EXTENSION)
 bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
 	@$(DYNAMIC_BENCH) $(abspath $(EXTENSION)) $(DYNAMIC_SIZE)
 
-bench-rows: $(EXTENSION)
-	@COPYEXT=$(abspath $(BUILD))/copyext $(TCLSH) tests/bench/rows.tcl
+# ROWS='large subset 100000' picks a measure (large, small, memory or growth), a job and a size.
+bench-rows: $(BUILD)/bench-rows $(EXTENSION)
+	@$< $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(ROWS)
 
 # Both builds have the default CFLAGS, whatever this make was given.
 bench-instructions: $(BUILD)/bench-workloads $(RELEASED_EXTENSION)
@@ -38,7 +39,9 @@ bench-instructions: $(BUILD)/bench-workloads $(RELEASED_EXTENSION)
 	@$(TCLSH) tests/bench/instructions/compare.tcl $< tests/bench/pools \
 	  $(abspath $(RELEASED_EXTENSION) $(BUILD)/default/copyext.so)
 
-$(BUILD)/bench-workloads: tests/bench/instructions/workloads.c \
+$(BUILD)/bench-workloads: tests/bench/instructions/workloads.c
+$(BUILD)/bench-rows: tests/bench/rows/rows.c
+$(BUILD)/bench-workloads $(BUILD)/bench-rows: \
   $(addprefix tests/bench/pools/,bench.h database.c shape.c support.c)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(DEFAULT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lsqlite3
