@@ -9,17 +9,17 @@
 #include "pool/store/referrers.h"
 
 /* The objects outside the instance that hold a member. */
-typedef struct Outsiders {
+typedef struct OutsideHolders {
   const Instance *instance;
   struct Outsider {
     Ref holder;
     const Field *field;
   } * at;
   int count, capacity;
-} Outsiders;
+} OutsideHolders;
 
-static int note_outsider(void *context, const Edge *edge) {
-  Outsiders *outsiders = context;
+static int note_outside_holder(void *context, const Edge *edge) {
+  OutsideHolders *outsiders = context;
   if (edge_in_copy(edge->field, edge->field->on_copy) != EDGE_FOLLOWED) return SQLITE_OK;
   if (instance_find_member(outsiders->instance, edge->holder->ref)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(outsiders));
@@ -46,8 +46,8 @@ static int take_back(const OverrideChoice *choice, const Source *source) {
   TRY(ref_set_add(&instance->returning, source->ref));
   TRY(has_outsiders(choice, ref_map_index(&instance->members, source->copy), &has));
   if (!has) return SQLITE_OK;
-  Outsiders outsiders = {instance};
-  int rc = referrers_visit(instance->store, source->copy, note_outsider, &outsiders);
+  OutsideHolders outsiders = {instance};
+  int rc = referrers_visit(instance->store, source->copy, note_outside_holder, &outsiders);
   for (int i = 0; i < outsiders.count && rc == SQLITE_OK; i++) {
     rc =
         lost_cut_edge(instance->store, outsiders.at[i].holder, outsiders.at[i].field, source->copy);

@@ -39,7 +39,8 @@ static void append_spaced(sqlite3_str *text, const char *json) {
   }
 }
 
-static int write_entry(const SheetReader *reader, const JsonMember *member, SheetEntry *entry) {
+static int write_sheet_entry(const SheetReader *reader, const JsonMember *member,
+                             SheetEntry *entry) {
   Connection *connection = reader->sheet->connection;
   sqlite3_str *json = sqlite3_str_new(connection->db);
   int rc = SQLITE_OK;
@@ -65,7 +66,7 @@ static int add_entry(void *context, const JsonMember *member) {
   const SheetReader *reader = context;
   OptionSheet *sheet = reader->sheet;
   SheetEntry entry = {reader->option};
-  TRY(write_entry(reader, member, &entry));
+  TRY(write_sheet_entry(reader, member, &entry));
   for (int i = 0; i < sheet->entries.count; i++) {
     const SheetEntry *other = &sheet->entries.at[i];
     if (other->option == entry.option &&

@@ -1,17 +1,22 @@
 #include "rows/schema/words.h"
 
 /* Other scripts than ASCII count as small letters, so their words break only at punctuation. */
-typedef enum LetterKind { LETTER_NONE, LETTER_SMALL, LETTER_CAPITAL, LETTER_DIGIT } LetterKind;
+typedef enum NameCharacter {
+  LETTER_NONE,
+  LETTER_SMALL,
+  LETTER_CAPITAL,
+  LETTER_DIGIT
+} NameCharacter;
 
-static LetterKind letter_kind(char c) {
+static NameCharacter letter_kind(char c) {
   if (c >= 'A' && c <= 'Z') return LETTER_CAPITAL;
   if (c >= '0' && c <= '9') return LETTER_DIGIT;
   return (c >= 'a' && c <= 'z') || (c & 0x80) ? LETTER_SMALL : LETTER_NONE;
 }
 
 /* In `HTMLPage` a word starts at the P, but in `tagIDs` none starts at the D. */
-static bool word_starts_at(const char *at, LetterKind before) {
-  LetterKind kind = letter_kind(*at);
+static bool word_starts_at(const char *at, NameCharacter before) {
+  NameCharacter kind = letter_kind(*at);
   if (before == LETTER_NONE || (kind == LETTER_DIGIT) != (before == LETTER_DIGIT)) return true;
   if (kind != LETTER_CAPITAL) return false;
   if (before == LETTER_SMALL) return true;
@@ -21,8 +26,8 @@ static bool word_starts_at(const char *at, LetterKind before) {
 Words words_of(const char *name) {
   Words words = {0};
   int size = 0;
-  for (LetterKind before = LETTER_NONE; *name; before = letter_kind(*name++)) {
-    LetterKind kind = letter_kind(*name);
+  for (NameCharacter before = LETTER_NONE; *name; before = letter_kind(*name++)) {
+    NameCharacter kind = letter_kind(*name);
     if (kind == LETTER_NONE) continue;
     bool starts = word_starts_at(name, before);
     if (size == WORDS_MOST_LETTERS || (starts && words.count == WORDS_MOST)) return (Words){0};

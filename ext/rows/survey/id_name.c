@@ -50,7 +50,7 @@ static bool name_misleads(const IdName *name) {
 }
 
 /* Whether TABLE has a column, other than its key, that is named after the words of STEM. */
-static bool table_refers_to(const Table *table, const Words *stem) {
+static bool table_has_key_to(const Table *table, const Words *stem) {
   for (int i = 0; i < table->column_count; i++) {
     if (table->key.count == 1 && table->key.at[0] == &table->columns[i]) continue;
     IdName name = id_name_of(table->columns[i].name);
@@ -66,7 +66,7 @@ static int rank_as_people(const SurveyedTable *table) {
   for (int i = 0; i < COUNT_OF(kinds); i++) {
     if (!word_is(name, -1, kinds[i])) continue;
     Words last = words_between(name, name->count - 1, name->count);
-    if (name->count > 1 && table_refers_to(table->table, &last)) return 0; /* as in team_users */
+    if (name->count > 1 && table_has_key_to(table->table, &last)) return 0; /* as in team_users */
     return (i + 1) * WORDS_MOST - name->count + 1;
   }
   return 0;
@@ -151,7 +151,7 @@ static int rank_by_ending(const IdName *name, const SurveyedTable *holder,
   for (int first = 0; first < stem->count; first++) {
     Words ending = words_between(stem, first, stem->count);
     if (!words_end_with(table, &ending)) continue;
-    if (target == holder ? first == 0 : table_refers_to(target->table, &ending)) return 0;
+    if (target == holder ? first == 0 : table_has_key_to(target->table, &ending)) return 0;
     Words prefix = words_between(table, 0, 1);
     bool is_neighbour = words_start_with(&holder->name, &prefix);
     if (!name->says_id && !name->is_list && !is_neighbour) return 0;
@@ -172,13 +172,13 @@ static int rank_by_letters(const IdName *name, const SurveyedTable *holder,
   int brevity = WORDS_MOST - table->count;
   bool points = stem->count > 1 && word_is(stem, 0, "from to parent");
   if ((!name->says_id && !points) || (target == holder && stem->count == 1)) return 0;
-  if (table->count > 1 && table_refers_to(target->table, &last)) return 0;
+  if (table->count > 1 && table_has_key_to(target->table, &last)) return 0;
   if (words_shorten_to(&last, &noun))
     return stem->count == 1 ? rank_of(NAME_SHORTENED, brevity) : rank_of(NAME_INSIDE, brevity);
-  if (letters_end_with(&last, &noun) && !table_refers_to(target->table, &noun))
+  if (letters_end_with(&last, &noun) && !table_has_key_to(target->table, &noun))
     return rank_of(NAME_INSIDE, 0);
   bool is_initial = words_size(stem) == 1 && *stem->letters == *last.letters &&
-                    !table_refers_to(holder->table, &last);
+                    !table_has_key_to(holder->table, &last);
   return is_initial ? rank_of(NAME_INITIAL, brevity + (target->rank_as_people > 0)) : 0;
 }
 

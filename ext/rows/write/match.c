@@ -94,10 +94,10 @@ bool match_uses_column(const WrittenTable *table, const WrittenColumn *column) {
 
 /* What can be said of a value that a copy would have. A later member outweighs an earlier. */
 typedef enum Foresight {
-  VALUE_IS_KNOWN,
-  VALUE_IS_NEW,    /* it is a key that another copy will be given, so no row has it yet */
-  VALUE_IS_UNSURE, /* it depends on a row that may yet get a counterpart */
-  VALUE_IS_NULL
+  SOUGHT_IS_KNOWN,
+  SOUGHT_IS_NEW,    /* it is a key that another copy will be given, so no row has it yet */
+  SOUGHT_IS_UNSURE, /* it depends on a row that may yet get a counterpart */
+  SOUGHT_IS_NULL
 } Foresight;
 
 /* Follows SOURCE without making any key. A new *VALUE is a number that stands for its row. */
@@ -107,21 +107,21 @@ static Foresight foresee_through_link(const ColumnSource *source, int row, Value
     const WrittenColumn *column = source->column;
     row = link_target(source->link, row);
     *value = stored_value(parent, row, column);
-    if (row_is_there(parent, row) && value->type != VALUE_ABSENT) return VALUE_IS_KNOWN;
+    if (row_is_there(parent, row) && value->type != VALUE_ABSENT) return SOUGHT_IS_KNOWN;
     if (parent->states[row] != ROW_WAITS) break;
     *value = value_integer(row);
-    if (column_is_given(parent, row, column)) return VALUE_IS_NEW;
+    if (column_is_given(parent, row, column)) return SOUGHT_IS_NEW;
     source = remap_source(parent, row, column);
     *value = held_original(parent, row, column);
-    if (!source) return VALUE_IS_KNOWN;
+    if (!source) return SOUGHT_IS_KNOWN;
   }
-  return VALUE_IS_UNSURE;
+  return SOUGHT_IS_UNSURE;
 }
 
 static int find_sought_value(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
                              Value *value, Foresight *foresight) {
   *value = original_in(&writer->original, column);
-  *foresight = VALUE_IS_KNOWN;
+  *foresight = SOUGHT_IS_KNOWN;
   if (column_is_set(table, row, column)) {
     *value = column->rules->set;
   } else if (column_is_made_anew(column) || column->column->generated) {
@@ -132,7 +132,7 @@ static int find_sought_value(RowWriter *writer, WrittenTable *table, int row, Wr
   } else if (column->rule == COLUMN_KEPT && remap_source(table, row, column)) {
     *foresight = foresee_through_link(remap_source(table, row, column), row, value);
   } else if (column->embedded_sources && table->states[row] != ROW_LOOKS_AGAIN) {
-    *foresight = VALUE_IS_UNSURE;
+    *foresight = SOUGHT_IS_UNSURE;
   } else {
     TRY(remap_value(writer, table, row, column, *value, value));
   }
@@ -142,12 +142,12 @@ static int find_sought_value(RowWriter *writer, WrittenTable *table, int row, Wr
 /* Fills in KEY's `values` for ROW, which is loaded. */
 static int find_sought_values(RowMatchKey *key, int row, Foresight *foresight) {
   const CounterpartSearch *search = &key->search;
-  *foresight = VALUE_IS_KNOWN;
+  *foresight = SOUGHT_IS_KNOWN;
   for (int i = 0; i < search->columns.count; i++) {
     Foresight one;
     TRY(find_sought_value(search->writer, search->table, row, search->columns.at[i],
                           &key->values[i], &one));
-    if (one == VALUE_IS_KNOWN && value_is_null(&key->values[i])) one = VALUE_IS_NULL;
+    if (one == SOUGHT_IS_KNOWN && value_is_null(&key->values[i])) one = SOUGHT_IS_NULL;
     if (one > *foresight) *foresight = one;
   }
   return SQLITE_OK;
@@ -185,11 +185,11 @@ static int match_look_first(RowWriter *writer, WrittenTable *table, int row) {
   for (RowMatchKey *key = table->match_keys; key; key = key->next) {
     Foresight foresight;
     TRY(find_sought_values(key, row, &foresight));
-    if (foresight == VALUE_IS_NULL) continue;
-    if (foresight == VALUE_IS_KNOWN)
+    if (foresight == SOUGHT_IS_NULL) continue;
+    if (foresight == SOUGHT_IS_KNOWN)
       TRY(counterpart_seek_among_many(&key->search, row, key->values));
     if (table->states[row] == ROW_HAS_COUNTERPART) continue;
-    looks_again |= foresight == VALUE_IS_UNSURE || writer->fires_triggers;
+    looks_again |= foresight == SOUGHT_IS_UNSURE || writer->fires_triggers;
     if (!looks_again) TRY(note_unmatched_row(key, row, &looks_again));
   }
   if (table->states[row] == ROW_UNDECIDED)
@@ -202,7 +202,7 @@ int match_look_again(RowWriter *writer, WrittenTable *table, int row) {
   for (RowMatchKey *key = table->match_keys; key; key = key->next) {
     Foresight foresight;
     TRY(find_sought_values(key, row, &foresight));
-    if (foresight == VALUE_IS_KNOWN) TRY(counterpart_seek(&key->search, row, key->values));
+    if (foresight == SOUGHT_IS_KNOWN) TRY(counterpart_seek(&key->search, row, key->values));
   }
   if (table->states[row] == ROW_LOOKS_AGAIN) table->states[row] = ROW_WAITS;
   return SQLITE_OK;

@@ -6,7 +6,7 @@
 /* The statement's shape has one of these for each field that the level declares. */
 enum { FIELD_FED = '1', FIELD_NOT_FED = '0' };
 
-typedef struct RowFeed {
+typedef struct StoredRowFeed {
   Feed feed; /* must be first */
   const Clone *objects;
   const Record *records;
@@ -14,7 +14,7 @@ typedef struct RowFeed {
   int width;
   int fields[FEED_MOST_VALUES]; /* the Field.index of each of a row's `width` values */
   Value values[FEED_MOST_VALUES];
-} RowFeed;
+} StoredRowFeed;
 
 int row_feed_run(const Record *records, int count) {
   const Pool *type = records->type;
@@ -29,7 +29,7 @@ int row_feed_run(const Record *records, int count) {
 }
 
 static bool feed_next_record(Feed *feed) {
-  RowFeed *rows = (RowFeed *)feed;
+  StoredRowFeed *rows = (StoredRowFeed *)feed;
   if (rows->next == rows->count) return false;
   feed->cells[0] = rows->objects[rows->next].ref;
   feed->cells[1] = rows->objects[rows->next].holders > 0;
@@ -60,10 +60,10 @@ int row_feed_insert(const Pool *level, const Clone *objects, const Record *recor
                     int *current) {
   assert(count > 1 && row_feed_run(records, count) == count);
   Connection *connection = pool_connection(level);
-  RowFeed rows = {{feed_next_record, {[2] = pool_type_code(records->type)}, rows.values},
-                  objects,
-                  records,
-                  count};
+  StoredRowFeed rows = {{feed_next_record, {[2] = pool_type_code(records->type)}, rows.values},
+                        objects,
+                        records,
+                        count};
   char shape[FEED_MOST_VALUES + 1] = {0};
   for (int i = 0; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
