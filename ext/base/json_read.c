@@ -2,6 +2,7 @@
 
 #include "base/json_statement.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 static JsonKind json_kind_named(const char *type) {
   if (strcmp(type, "array") == 0) return JSON_ARRAY;
@@ -30,7 +31,9 @@ static int json_check_uncut(Connection *connection, const Value *document, const
 static int json_explain(Connection *connection, const Value *document, const char *what, int rc) {
   if (rc != SQLITE_ERROR) return rc;
   ValueLabel label;
-  return fail(connection, "%s: malformed JSON: %s", what, value_label(document, &label));
+  Value shown = value_borrow(document); /* readfile() gives a BLOB */
+  if (shown.type == SQLITE_BLOB && text_is_utf8(shown.bytes, shown.size)) shown.type = SQLITE_TEXT;
+  return fail(connection, "%s: malformed JSON: %s", what, value_label(&shown, &label));
 }
 
 int json_kind(Connection *connection, const Value *document, const char *what, JsonKind *kind) {

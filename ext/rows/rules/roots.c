@@ -38,7 +38,8 @@ int roots_open_schema(RowSchemas *schemas, const Value *roots, RowSchema **schem
   JsonKind kind;
   ValueLabel label;
   int rc = json_kind(schemas->connection, roots, "the roots", &kind);
-  if (rc == SQLITE_ERROR || (rc == SQLITE_OK && kind != JSON_OBJECT)) {
+  bool has_brace = value_has_bytes(roots) && memchr(roots->bytes, '{', (size_t)roots->size);
+  if ((rc == SQLITE_ERROR && !has_brace) || (rc == SQLITE_OK && kind != JSON_OBJECT)) {
     return fail(schemas->connection,
                 "the roots must be a JSON object from tables to keys, such as {\"project\": 7},"
                 " not %s",
