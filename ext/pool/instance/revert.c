@@ -11,7 +11,7 @@
 /* The objects outside the instance that hold a member. */
 typedef struct OutsideHolders {
   const Instance *instance;
-  struct Outsider {
+  struct OutsideHolder {
     Ref holder;
     const Field *field;
   } * at;
@@ -23,7 +23,7 @@ static int note_outside_holder(void *context, const Edge *edge) {
   if (edge_in_copy(edge->field, edge->field->on_copy) != EDGE_FOLLOWED) return SQLITE_OK;
   if (instance_find_member(outsiders->instance, edge->holder->ref)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(outsiders));
-  outsiders->at[outsiders->count++] = (struct Outsider){edge->holder->ref, edge->field};
+  outsiders->at[outsiders->count++] = (struct OutsideHolder){edge->holder->ref, edge->field};
   return SQLITE_OK;
 }
 
