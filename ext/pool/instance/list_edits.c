@@ -27,14 +27,17 @@ static int note_taken(Store *store, const Origin *member, const Occurrence *take
   return overrides_note_removal(store, taken, is_null ? 0 : taken->item);
 }
 
-/* An object that has no holder but this one cannot be in the list twice, which saves a search. */
+/*
+** An object that has no holder but this one cannot be in the list twice, which saves a search.
+** Counts change before the report, so an item that comes IS_COUNTED, and one that goes is not.
+*/
 static int locate_item(Store *store, Occurrence *occurrence, i64 position, bool is_counted) {
   if (occurrence->field->kind == FIELD_STRONG) {
     Object object;
     Holders holders;
     TRY(object_find(store, occurrence->item, &object));
     if (object.type) TRY(holders_read(&object, &holders));
-    if (object.type && holders.count <= is_counted) return SQLITE_OK;
+    if (object.type && holders.count - holders.retains <= is_counted) return SQLITE_OK;
   }
   return occurrence_locate(occurrence, position);
 }

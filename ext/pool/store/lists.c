@@ -88,9 +88,9 @@ int list_take(Store *store, const Object *holder, const Field *field, Ref ref, b
   TRY(list_check(store, holder, field));
   TRY(list_find_item(store, holder, field, ref, &item, found));
   if (!*found) return SQLITE_OK;
+  TRY(link_detach(store, field, ref));
   TRY(CHANGES_REPORT(store, holder, CHANGE_TAKE, .field = field, .item = &item));
   TRY(items_delete(field, holder->ref, item.position));
-  TRY(link_detach(store, field, ref));
   return field->kind == FIELD_STRONG ? holders_hand_over(store, ref) : SQLITE_OK;
 }
 
