@@ -1,5 +1,6 @@
 # make bench               prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
 # make bench-counts        prints the ratios of writes, lists and copies by instructions; part of bench
+# make bench-advice        times row_suggest on a million rows
 # make bench-instructions  counts instructions with callgrind, in today's build and in the release
 
 # BENCH passes options to the benchmark of pools, as in:
@@ -12,7 +13,7 @@ POOL_BENCH := $(BUILD)/bench-pools
 POOL_BENCH_SOURCES := $(wildcard tests/bench/pools/*.c)
 DYNAMIC_BENCH := $(BUILD)/bench-dynamic
 
-.PHONY: bench bench-pools bench-dynamic bench-rows bench-counts bench-instructions
+.PHONY: bench bench-advice bench-pools bench-dynamic bench-rows bench-counts bench-instructions
 bench: bench-pools bench-counts bench-dynamic bench-rows
 
 bench-pools: $(POOL_BENCH) $(EXTENSION)
@@ -32,6 +33,9 @@ bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
 # ROWS='large subset 100000' picks a measure (large, small, memory or growth), a job and a size.
 bench-rows: $(BUILD)/bench-rows $(EXTENSION)
 	@$< $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(ROWS)
+
+bench-advice: $(EXTENSION)
+	@COPYEXT=$(abspath $(BUILD))/copyext $(TCLSH) tests/bench/advice.tcl
 
 # Both builds have the default CFLAGS, whatever this make was given.
 bench-instructions: $(BUILD)/bench-workloads $(RELEASED_EXTENSION)

@@ -2,7 +2,6 @@
 #include "rows/advice/advisor.h"
 #include "rows/rules/ownership.h"
 #include "rows/survey/id_name.h"
-#include "rows/survey/locality.h"
 #include "rows/survey/owner.h"
 #include "rows/survey/sample.h"
 
@@ -151,7 +150,7 @@ static bool link_is_worth_following(const Advisor *advisor, const TableLink *lin
   /* To export or remove a user is to do so with each row that has the user's id as its own. */
   if (!advisor_duplicates(advisor) && link->parent->has_roots && child != link->parent &&
       word_is(&surveyed(survey, key->parent)->name, -1, "user") && key->from.column->not_null &&
-      !link->embedding && !key_is_role(survey, key)) {
+      !link->embedding && !key->is_role) {
     return true;
   }
   return key_leads_to_owner(survey, key, link->parent->has_roots);

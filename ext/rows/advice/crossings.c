@@ -5,9 +5,12 @@
 
 /* Whether ROW points through EDGES at a row that is not the roots' own. */
 static bool row_points_outside(const SelectedLink *edges, int row) {
-  int target = edges->targets.at[row];
-  if (target < 0) return target == TARGET_OUTSIDE;
-  return edges->parent->rows.at[target].role == ROW_NEEDED;
+  for (EdgeRange range = edges_of_row(edges, row); range.first < range.end; range.first++) {
+    int target = edges->targets.at[range.first];
+    if (target < 0 ? target == TARGET_OUTSIDE : edges->parent->rows.at[target].role == ROW_NEEDED)
+      return true;
+  }
+  return false;
 }
 
 /*
@@ -36,12 +39,42 @@ static bool any_row_lacks_key(const Advisor *advisor, const TableLink *link) {
 
 /* "within" drops each row that points outside by any key, even at a tag that all roots share. */
 static const char *within_if_safe(Advisor *advisor, const TableRules *table, const Table *crossed) {
-  if (table->has_roots || !survey_is_junction(&advisor->survey, table->table)) return NULL;
-  for (const TableLink *link = table->links; link; link = link->sibling) {
-    if (!link->parent || !link->parent->is_taken || link->parent->table == crossed) continue;
-    if (link->embedding || count_crossing(advisor, NULL, link) > 0) return NULL;
+  const IndexList *rows = &selected_table(advisor->selection, table)->order;
+  if (table->has_roots) return NULL;
+  for (int i = 0; i < rows->count; i++) {
+    bool is_dropped = false, is_meant = false;
+    for (const TableLink *link = table->links; link; link = link->sibling) {
+      const SelectedLink *edges = selected_link(advisor->selection, link);
+      if (!edges || !link->parent->is_taken || !row_points_outside(edges, rows->at[i])) continue;
+      is_dropped = true;
+      is_meant |= link->parent->table == crossed;
+    }
+    if (is_dropped && !is_meant) return NULL;
   }
   return advisor_list_option(advisor, "within", label_part(advisor->labels, table->table->name));
+}
+
+/*
+** Whether a row that points outside through KEY belongs to another root's row. So does an event of
+** project 1 whose task has moved to project 2: it goes with the task, and each task has a project.
+*/
+static int key_leads_to_other_root(Advisor *advisor, const KnownKey *key, bool *leads) {
+  const Survey *survey = &advisor->survey;
+  *leads = false;
+  if (!key || !key->cascades || table_is_shared(survey, key->parent)) return SQLITE_OK;
+  if (key->parent == key->from.table || !key_leads_to_owner(survey, key, false)) return SQLITE_OK;
+  for (const KnownKey *up = surveyed(survey, key->parent)->keys; up && !*leads; up = up->next) {
+    const TableRules *root = advisor_rules_of(advisor, up->parent);
+    if (!root || !root->has_roots || !up->cascades || up->parent == key->parent) continue;
+    sqlite3_stmt *stmt;
+    int rc = statement_prepare(advisor->connection, &stmt,
+                               "SELECT 1 FROM \"%w\".\"%w\" WHERE ifnull(\"%w\", 0) IN (0, '')",
+                               survey->schema->name, key->parent->name, up->from.column->name);
+    *leads = !statement_next(advisor->connection, stmt, &rc);
+    sqlite3_finalize(stmt);
+    TRY(rc);
+  }
+  return SQLITE_OK;
 }
 
 /* Whether the table of A and B has each link between two rows twice, once from each end. */
@@ -73,7 +106,7 @@ static int options_against_gains(Advisor *advisor, const TableLink *way_in, cons
   *options = NULL;
   if (can_skip && !is_mirrored) {
     *options = advisor_list_option(advisor, "skip", label_of_link(labels, way_in));
-  } else if (owner->parent->is_owned) {
+  } else if (owner->parent->is_owned && survey_is_junction(&advisor->survey, owner->child->table)) {
     *options = within_if_safe(advisor, owner->child, owner->parent->table);
   }
   return SQLITE_OK;
@@ -102,12 +135,36 @@ static int advise_gains_by(Advisor *advisor, const TableLink *way_in, const Know
   return SQLITE_OK;
 }
 
+static int advise_gains_of_other_roots(Advisor *advisor, const TableLink *link) {
+  const TableRules *child = link->child, *parent = link->parent;
+  bool leads = false;
+  i64 count = count_crossing(advisor, NULL, link);
+  if (count > 0) TRY(key_leads_to_other_root(advisor, advisor_key_of(advisor, link), &leads));
+  if (!leads || child->has_roots || child->is_named_in_follow) return SQLITE_OK;
+  const char *label = label_of_link(advisor->labels, link), *options = NULL;
+  if (parent->is_owned) {
+    options = within_if_safe(advisor, child, parent->table);
+  } else if (!any_row_lacks_key(advisor, link)) {
+    options = advisor_list_option(advisor, "skip", label_part(advisor->labels, child->table->name));
+  }
+  const char *message = advisor_text(
+      advisor, "through %s, rows of %s that are outside the copy would gain rows of %s", label,
+      parent->table->name, child->table->name);
+  return advisor_note(advisor, &(Finding){{"gains", label, count, message, options}});
+}
+
 int advise_gains(Advisor *advisor) {
   if (!advisor_duplicates(advisor)) return SQLITE_OK;
   for (const TableLink *link = advisor->rules->links; link; link = link->next) {
     const KnownKey *key =
         link->is_followed && !link->embedding ? advisor_key_of(advisor, link) : NULL;
     if (key && link->child != link->parent) TRY(advise_gains_by(advisor, link, key));
+  }
+  for (const TableLink *link = advisor->rules->links; link && !advisor->is_outdated;
+       link = link->next) {
+    if (link->child->is_owned && link_passes_deletion(link) && !link_is_skipped_by_name(link) &&
+        (link->parent->is_owned || link->parent->is_kept_out))
+      TRY(advise_gains_of_other_roots(advisor, link));
   }
   return SQLITE_OK;
 }
@@ -190,7 +247,10 @@ int advise_outside(Advisor *advisor) {
     i64 count = count_crossing(advisor, NULL, link);
     if (count == 0) continue;
     const char *label = label_of_link(advisor->labels, link);
-    const char *options = within_if_safe(advisor, link->child, link->parent->table);
+    bool may_drop = survey_is_junction(&advisor->survey, link->child->table);
+    if (!may_drop) TRY(key_leads_to_other_root(advisor, advisor_key_of(advisor, link), &may_drop));
+    const char *options =
+        may_drop ? within_if_safe(advisor, link->child, link->parent->table) : NULL;
     const char *message = advisor_text(
         advisor, "through %s, rows of %s that are not the roots' own would come along%s", label,
         link->parent->table->name, options ? "" : "; to keep them out, give that column a rule");

@@ -169,3 +169,16 @@ bool words_are_plural(const Words *words) {
   if (word_is(words, -1, "series species news alias canvas")) return false;
   return size > 2 && words->letters[size - 1] == 's' && !strchr("sui", words->letters[size - 2]);
 }
+
+static uint32_t set_of_letters(const char *letters, int size) {
+  uint32_t set = 0;
+  for (int i = 0; i < size; i++)
+    set |= 1U << (letters[i] & 31);
+  return set;
+}
+
+WordsSketch words_sketch(const Words *words, const Words *stem) {
+  Letters noun = letters_between(stem, stem->count - (stem->count > 0), stem->count);
+  return (WordsSketch){set_of_letters(words->letters, words_size(words)),
+                       set_of_letters(noun.at, noun.size < 3 ? noun.size : 3), *noun.at};
+}

@@ -46,6 +46,22 @@ bool words_include(const Words *words, const char *vocabulary);
 /* Whether the last word looks like a regular plural. */
 bool words_are_plural(const Words *words);
 
+/*
+** The letters of a name and the first three of its noun, as sets, to rule out most names quickly.
+*/
+typedef struct WordsSketch {
+  uint32_t all, head;
+  char initial; /* of the noun */
+} WordsSketch;
+
+/* The noun is the last word of STEM, which is WORDS or a part of it. */
+WordsSketch words_sketch(const Words *words, const Words *stem);
+
+/* False only if neither noun is in the other name, whole or shortened, singular or plural. */
+static inline bool sketches_may_agree(WordsSketch a, WordsSketch b) {
+  return a.initial == b.initial || !(a.head & ~b.all) || !(b.head & ~a.all);
+}
+
 static inline int words_size(const Words *words) {
   return words->starts[words->count];
 }

@@ -77,6 +77,7 @@ void id_name_note_table(SurveyedTable *table) {
   IdName of_key = id_name_of(key->at[0]->name);
   if (key->count == 1 && words_size(&of_key.stem) > 1 && of_key.whole.count > 1)
     table->key_name = of_key.whole;
+  table->sketch = words_sketch(&table->name, &table->name);
   table->rank_as_people = rank_as_people(table);
 }
 
@@ -105,6 +106,7 @@ static bool names_a_relative(const Words *stem) {
 }
 
 IdName id_name_of_place(IdName name, bool is_list) {
+  name.sketch = words_sketch(&name.whole, &name.stem);
   name.is_list = is_list;
   name.misleads = name_misleads(&name);
   name.is_superior = names_a_superior(&name.stem);
@@ -114,7 +116,8 @@ IdName id_name_of_place(IdName name, bool is_list) {
 }
 
 bool id_name_repeats_key(const IdName *name, const SurveyedTable *target) {
-  return words_end_with(&name->whole, &target->key_name) && !names_another_system(&name->stem);
+  return target->key_name.count > 0 && words_end_with(&name->whole, &target->key_name) &&
+         !names_another_system(&name->stem);
 }
 
 /* `team_code`, for the unique column `code` of `teams`. */
@@ -166,24 +169,28 @@ static int rank_by_ending(const IdName *name, const SurveyedTable *holder,
 static int rank_by_letters(const IdName *name, const SurveyedTable *holder,
                            const SurveyedTable *target) {
   const Words *stem = &name->stem, *table = &target->name;
-  if (stem->count == 0 || table->count == 0) return 0;
+  if (stem->count == 0 || table->count == 0 || (target == holder && stem->count == 1)) return 0;
+  if (!name->says_id && (stem->count == 1 || !word_is(stem, 0, "from to parent"))) return 0;
   Words noun = words_between(stem, stem->count - 1, stem->count);
   Words last = words_between(table, table->count - 1, table->count);
-  int brevity = WORDS_MOST - table->count;
-  bool points = stem->count > 1 && word_is(stem, 0, "from to parent");
-  if ((!name->says_id && !points) || (target == holder && stem->count == 1)) return 0;
-  if (table->count > 1 && table_has_key_to(target->table, &last)) return 0;
-  if (words_shorten_to(&last, &noun))
-    return stem->count == 1 ? rank_of(NAME_SHORTENED, brevity) : rank_of(NAME_INSIDE, brevity);
-  if (letters_end_with(&last, &noun) && !table_has_key_to(target->table, &noun))
-    return rank_of(NAME_INSIDE, 0);
-  bool is_initial = words_size(stem) == 1 && *stem->letters == *last.letters &&
-                    !table_has_key_to(holder->table, &last);
-  return is_initial ? rank_of(NAME_INITIAL, brevity + (target->rank_as_people > 0)) : 0;
+  int brevity = WORDS_MOST - table->count, rank = 0;
+  if (words_shorten_to(&last, &noun)) {
+    rank = rank_of(stem->count == 1 ? NAME_SHORTENED : NAME_INSIDE, brevity);
+  } else if (letters_end_with(&last, &noun) && !table_has_key_to(target->table, &noun)) {
+    rank = rank_of(NAME_INSIDE, 0);
+  } else if (words_size(stem) == 1 && *stem->letters == *last.letters &&
+             !table_has_key_to(holder->table, &last)) {
+    rank = rank_of(NAME_INITIAL, brevity + (target->rank_as_people > 0));
+  }
+  return rank > 0 && table->count > 1 && table_has_key_to(target->table, &last) ? 0 : rank;
 }
 
 int id_name_rank(const IdName *name, const SurveyedTable *holder, const SurveyedTable *target) {
   const Words *stem = &name->stem, *table = &target->name;
+  if (!sketches_may_agree(name->sketch, target->sketch) && target != holder &&
+      !target->rank_as_people && !id_name_repeats_key(name, target)) {
+    return 0;
+  }
   if (words_same(stem, table) || names_a_column_of(name, target)) return rank_of(NAME_EXACT, 2);
 
   if (id_name_repeats_key(name, target)) {

@@ -9,7 +9,8 @@ typedef struct IdName {
   Words stem;   /* without "id" and the like: "home team" in `home_team_id` */
   bool says_id; /* it has such a word */
 
-  /* These are false until id_name_of_place. */
+  /* These are zero until id_name_of_place. */
+  WordsSketch sketch;
   bool is_list;     /* the place has several ids to a row, so a plural is no count */
   bool misleads;    /* the values are not this database's ids: `external_id`, `max_users` */
   bool is_role;     /* a person fills it: `author_id` */
@@ -22,7 +23,7 @@ IdName id_name_of(const char *name);
 /* NAME with all that id_name_rank needs, which is so worked out once for all the tables. */
 IdName id_name_of_place(IdName name, bool is_list);
 
-/* The same for TABLE: gives it its `key_name` and its `rank_as_people`. */
+/* The same for TABLE: gives it its `sketch`, its `key_name` and its `rank_as_people`. */
 void id_name_note_table(SurveyedTable *table);
 
 /* How a name suggests a table. Each comment has a column, and a table that it suggests so. */

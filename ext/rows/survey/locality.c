@@ -1,23 +1,8 @@
 #include "rows/survey/locality.h"
 
 #include "base/memory.h"
-#include "rows/survey/id_name.h"
 
-enum { MOST_ANCESTORS = 32, LOCALITY_CHECKS = 400 };
-
-bool key_is_role(const Survey *survey, const KnownKey *key) {
-  if (key->from.type_column) return false;
-  const SurveyedTable *parent = surveyed(survey, key->parent);
-  IdName name = id_name_of(key->from.column->name);
-  if (name.stem.count == 0 || words_size(&name.stem) == 1) return false;
-  if (words_end_with(&parent->name, &name.stem) || words_start_with(&parent->name, &name.stem))
-    return false;
-  if (word_is(&name.stem, 0, "parent owning") || words_shorten_to(&parent->name, &name.stem))
-    return false;
-  name = id_name_of_place(name, false);
-  return id_name_rank(&name, surveyed(survey, key->from.table), parent) <
-         NAME_SHORTENED * RANKS_PER_MATCH;
-}
+enum { MOST_ANCESTORS = 16, LOCALITY_CHECKS = 400 };
 
 /* A table, and then the tables that its keys lead to, nearest first. */
 typedef struct Ancestors {
@@ -43,7 +28,7 @@ static void list_ancestors(const Survey *survey, const Table *table, Ancestors *
     for (; key && ancestors->count < MOST_ANCESTORS; key = key->next) {
       if (!key_is_certain(key) || !key->to || key->is_scoped || key->from.type_column) continue;
       if (place_is_embedded(&key->from) || ancestor_index(ancestors, key->parent) >= 0) continue;
-      if (key_is_role(survey, key)) continue;
+      if (key->is_role) continue;
       ancestors->at[ancestors->count].table = key->parent;
       ancestors->at[ancestors->count].key = key;
       ancestors->at[ancestors->count++].from = i;

@@ -18,7 +18,4 @@ int locality_measure(Survey *survey, const Tuples *sample, const KnownKey *key, 
 /* Whether a few keys that are not mere roles lead from TABLE to ANCESTOR. */
 bool survey_leads_to(const Survey *survey, const Table *table, const Table *ancestor);
 
-/* Whether KEY is named otherwise than its parent, as `reviewer_id` and `home_team_id` are. */
-bool key_is_role(const Survey *survey, const KnownKey *key);
-
 #endif

@@ -66,7 +66,7 @@ int key_claim(const Survey *survey, const KnownKey *key) {
   if (key->from.type_column) return claim;
   if (key_extends_parent(survey, key)) return claim + CLAIM_OF_KIND;
   const SurveyedTable *parent = surveyed(survey, key->parent);
-  if (key_is_role(survey, key) && !key_is_primary(key)) claim += CLAIM_OF_ROLE;
+  if (key->is_role && !key_is_primary(key)) claim += CLAIM_OF_ROLE;
   if (key_is_primary(key) || table_is_named_after_parent(survey, key)) claim += CLAIM_NAMED_FIRST;
   if (table_lists_kinds(parent)) return claim + CLAIM_OF_KIND;
   if (parent->rank_as_people) return claim + CLAIM_OF_PERSON;
@@ -91,7 +91,7 @@ static bool key_makes_tree(const Survey *survey, const KnownKey *key) {
 static bool key_rivals(const Survey *survey, const KnownKey *rival, const KnownKey *key) {
   if (!key_is_certain(rival) || rival->from.column == key->from.column) return false;
   if (place_is_embedded(&rival->from) || rival->parent == rival->from.table) return false;
-  return table_is_shared(survey, key->parent) || key_is_role(survey, key) ||
+  return table_is_shared(survey, key->parent) || key->is_role ||
          !survey_leads_to(survey, key->parent, rival->parent);
 }
 
@@ -107,7 +107,7 @@ bool key_leads_to_owner(const Survey *survey, const KnownKey *key, bool from_roo
   if (key->parent == child && !key->from.type_column) return key_makes_tree(survey, key);
   if (key->from.separator) return false;
   /* A role that may be empty is no owner, and nor is one that the row's own member fills. */
-  if (key_is_role(survey, key) && !key->cascades &&
+  if (key->is_role && !key->cascades &&
       (!key_is_required(key) || survey_leads_to(survey, key->parent, child))) {
     return false;
   }

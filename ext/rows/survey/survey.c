@@ -27,6 +27,20 @@ bool survey_is_junction(const Survey *survey, const Table *table) {
   return keys > 1;
 }
 
+static bool key_is_role(const Survey *survey, const KnownKey *key) {
+  if (key->from.type_column) return false;
+  const SurveyedTable *parent = surveyed(survey, key->parent);
+  IdName name = id_name_of(key->from.column->name);
+  if (name.stem.count == 0 || words_size(&name.stem) == 1) return false;
+  if (words_end_with(&parent->name, &name.stem) || words_start_with(&parent->name, &name.stem))
+    return false;
+  if (word_is(&name.stem, 0, "parent owning") || words_shorten_to(&parent->name, &name.stem))
+    return false;
+  name = id_name_of_place(name, false);
+  return id_name_rank(&name, surveyed(survey, key->from.table), parent) <
+         NAME_SHORTENED * RANKS_PER_MATCH;
+}
+
 static bool places_overlap(const IdPlace *a, const IdPlace *b) {
   if (a->column != b->column) return false;
   if (a->path && b->path) return a->in_names == b->in_names && strcmp(a->path, b->path) == 0;
@@ -45,6 +59,7 @@ int survey_add(Survey *survey, const KnownKey *key) {
   if (!kept) return SQLITE_NOMEM;
   *kept = *key;
   kept->next = NULL;
+  kept->is_role = key_is_role(survey, key);
   if (key->from.path) kept->from.path = arena_format(&survey->arena, "%s", key->from.path);
   if (value_has_bytes(&key->from.type)) {
     char *bytes = arena_zeroed(&survey->arena, key->from.type.size + 1, 1);
@@ -128,7 +143,8 @@ static int find_in_values(Survey *survey, const IdPlace *place, const Tuples *fi
   const Table *table = place->table;
   IdName name = id_name_of_place(id_name_of(place->column->name), false);
   TRY(json_ids_find(survey, place, first));
-  if (place->column->affinity != PREFERS_REAL) TRY(separated_ids_find(survey, place, &name, first));
+  if (place->column->affinity != PREFERS_REAL && !column_is_rowid(table, place->column))
+    TRY(separated_ids_find(survey, place, &name, first));
   if (survey_key_in(survey, table, place->column)) return SQLITE_OK;
   bool may_be_local = name.says_id && name.stem.count > 0 && !id_name_numbers_groups(&name) &&
                       !typed_column_partner(table, place->column);

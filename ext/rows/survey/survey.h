@@ -38,6 +38,7 @@ typedef struct KnownKey {
   const Table *parent;
   const TableColumn *to; /* NULL if a declared or given key has several columns */
   bool is_scoped; /* the parent's key has more columns, which both tables call by the same names */
+  bool is_role;   /* it is named otherwise than its parent, as `reviewer_id` is */
   bool cascades;
   int checked, missing; /* how many different ids were looked up, and how many found no row */
 } KnownKey;
@@ -46,6 +47,7 @@ typedef struct SurveyedTable {
   const Table *table;
   bool is_usable; /* it is one of the user's ordinary tables, and its columns have been read */
   Words name;
+  WordsSketch sketch; /* of `name` */
   Words key_name;     /* that of its primary key, if it says more than "id" does */
   int rank_as_people; /* above 0 if it is named as people are; highest for the likeliest logins */
   KnownKey *keys;

@@ -147,7 +147,7 @@ static int place_rank(const Survey *survey, const IdPlace *place, const IdName *
 }
 
 bool target_is_suggested(const Survey *survey, const Table *holder, const IdName *name) {
-  for (int i = 0; i < survey->schema->table_count; i++) {
+  for (int i = 0; name->stem.count > 0 && i < survey->schema->table_count; i++) {
     const SurveyedTable *target = &survey->tables[i];
     if (target->is_usable && id_name_rank(name, surveyed(survey, holder), target)) return true;
   }
@@ -296,7 +296,8 @@ int target_find(Survey *survey, const IdPlace *place, const IdName *name, Tuples
   } else if (evidence > BY_NAME && !is_barred && !name->misleads &&
              !(is_own_key(place) && place->column->in_key)) {
     int least_owners = evidence == BY_LITTLE_LOCALITY ? 2 : MANY_OWNERS;
-    TRY(try_nearby_tables(survey, place, sample, least_owners, &contest));
+    if (sample->count >= least_owners)
+      TRY(try_nearby_tables(survey, place, sample, least_owners, &contest));
   }
   if (contest.score && !contest.is_tied) return survey_add(survey, &contest.best);
   bool is_half_right = doubted.score && 2 * doubted.best.missing <= doubted.best.checked;
