@@ -21,7 +21,7 @@ bench-pools: $(POOL_BENCH) $(EXTENSION)
 
 bench-counts: $(POOL_BENCH) $(EXTENSION)
 	@command -v valgrind >/dev/null || { echo "No valgrind, so no instruction counts."; exit; }; \
-	for measure in writes lists copy import; do \
+	for measure in writes lists copy import instances; do \
 	  valgrind --quiet --tool=callgrind --callgrind-out-file=$(BUILD)/bench.callgrind \
 	    $(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) --measure $$measure \
 	    --clock instructions --runs 1 --storage memory --size 10000 || exit; \

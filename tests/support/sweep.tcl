@@ -74,7 +74,7 @@ proc judge {name plan known outcome code} {
     return
   }
   # copyext_check lists a query that it cannot run among its findings.
-  set listed [expr {$name eq "read-check" && [string match "ok *not authorized to use function*" $outcome]}]
+  set listed [expr {[string match read-check* $name] && [string match "ok *not authorized to use function*" $outcome]}]
   require {$listed || [lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
   # ALTER TABLE turns whatever stops it from reading the schema into SQLITE_ERROR.
   if {!$listed && ![string match "*error in *: *" $outcome]} {

@@ -26,8 +26,7 @@ static const Graph graphs[] = {
      "CREATE VIRTUAL TABLE var USING dynamic_pool;" COUNTING
      "SELECT pool_add('var', json(json_group_array(n))) FROM up",
      "WITH e AS MATERIALIZED (SELECT key, ref FROM pool_each(?1) WHERE key % 10 = 0)"
-     " SELECT count(bind_keyed(?1, key, lookup_keyed(?1, key + 1)) AND bind_keyed(?1, key + 1, "
-     "ref)) FROM e"}};
+     " SELECT count(assign_keyed(?1, key, -1)) FROM e"}};
 
 /* A graph in memory, and its document. */
 typedef struct Sample {

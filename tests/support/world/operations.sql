@@ -622,7 +622,11 @@ UPDATE actor SET whole = $tank WHERE ref = (SELECT max(ref) FROM actor WHERE nam
 
 -- read-instance-links
 SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5, 'whole', copy_of($stage));
-SELECT *, copyext_check() FROM instance_links($stage);
+SELECT * FROM instance_links($stage);
+
+-- read-check-instances
+SELECT deep_copy($stage, '{"link": true}'), pool_set(copy_of($turret), 'layer', 5, 'whole', copy_of($stage));
+SELECT copyext_check();
 
 -- history-on
 SELECT pool_step('first');
