@@ -65,7 +65,9 @@ proc random_schema {actions} {
   foreach table $tables {
     set columns [lmap column {a b} {
       dict with link($table.$column) {}
-      string cat "$column [pick INT {}] " [expr {$required ? "NOT NULL" : ""}] \
+      # With foreign keys on, SQLite cannot write a row that points at itself by a value of another type.
+      set type [expr {$parent eq $table && [string match TEXT* $key_of($table)] ? "TEXT" : [pick INT {}]}]
+      string cat "$column $type " [expr {$required ? "NOT NULL" : ""}] \
         [expr {$action eq "SET DEFAULT" ? " DEFAULT 1" : ""}] " REFERENCES $parent ON DELETE $action"
     }]
     lappend statements "CREATE TABLE @.${table}(k $key_of($table), tag TEXT, gen INT, grp INT, no INT,
@@ -206,7 +208,7 @@ proc model_copy {state target} {
   set owned [model_owned $state]
   set rows $owned
   grow rows $state {
-    set is_needed [expr {[link_has $name use] eq "parents" || ([call_has into] && ![is_matched $child])}]
+    set is_needed [expr {([link_has $name use] eq "parents" || [call_has into]) && ![is_matched $child]}]
     if {$is_needed && [dict exists $rows $child] && ![dict exists [call_has map] $parent]} {
       dict set rows $parent 1
     }
