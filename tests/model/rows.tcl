@@ -208,12 +208,18 @@ proc model_copy {state target} {
   set owned [model_owned $state]
   set rows $owned
   grow rows $state {
-    set is_needed [expr {([link_has $name use] eq "parents" || [call_has into]) && ![is_matched $child]}]
+    set is_needed [expr {[link_has $name use] eq "parents" || [call_has into]}]
     if {$is_needed && [dict exists $rows $child] && ![dict exists [call_has map] $parent]} {
       dict set rows $parent 1
     }
   }
-  set written [dict filter $rows script {row -} { expr {![is_matched $row]} }]
+  # A parent is written only if some copy points at it.
+  set written [dict filter $owned script {row -} { expr {![is_matched $row]} }]
+  grow written $state {
+    if {[dict exists $written $child] && [dict exists $rows $parent] && ![is_matched $parent]} {
+      dict set written $parent 1
+    }
+  }
   foreach row [dict keys $written] {
     if {![dict exists $owned $row] && [is_kept_out $state $row]} { return refused }
   }
