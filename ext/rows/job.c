@@ -63,11 +63,16 @@ int row_job_select(RowJob *job, RowExtent extent) {
   return selection_make(&job->selection, &job->source, &job->rules, extent);
 }
 
-int row_job_select_certain(RowJob *job, RowExtent extent) {
+int row_job_decide_certain(RowJob *job) {
   bool any_ambiguous;
   TRY(row_job_decide(job));
   TRY(ownership_widen(&job->rules, &any_ambiguous));
-  return any_ambiguous ? ownership_refuse_ambiguous(&job->rules) : row_job_select(job, extent);
+  return any_ambiguous ? ownership_refuse_ambiguous(&job->rules) : SQLITE_OK;
+}
+
+int row_job_select_certain(RowJob *job, RowExtent extent) {
+  TRY(row_job_decide_certain(job));
+  return row_job_select(job, extent);
 }
 
 int row_job_end(RowJob *job, int rc) {

@@ -59,7 +59,8 @@ int row_job_decide_again(RowJob *job, const Value *options);
 /* Makes the selection under the rules as they stand. There must be none yet. */
 int row_job_select(RowJob *job, RowExtent extent);
 
-/* Both of those, for a call that must refuse if some link is ambiguous. */
+/* The first of those, or both, for a call that must refuse if some link is ambiguous. */
+int row_job_decide_certain(RowJob *job);
 int row_job_select_certain(RowJob *job, RowExtent extent);
 
 /* Frees JOB, and passes RC on. */

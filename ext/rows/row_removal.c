@@ -11,7 +11,8 @@ typedef struct RowRemoval {
 static int select_and_remove(void *argument) {
   RowRemoval *removal = argument;
   RowJob *job = &removal->job;
-  TRY(row_job_select_certain(job, READ_LINKS));
+  TRY(row_job_decide_certain(job));
+  TRY(row_job_select(job, row_remove_extent(&job->rules)));
   return row_remove(&job->rules, &job->selection, &removal->count);
 }
 

@@ -1,14 +1,21 @@
 #include "rows/remove/batch.h"
 
-typedef struct BatchText {
+#include "rows/remove/rowid_runs.h"
+
+enum { SHORTEST_BATCH_RUN = 64 };
+
+/* A statement on some of the rows of a batch. */
+typedef struct BatchStatement {
   const RowBatch *batch;
   const char *verb;        /* what comes before the table */
   const char *assignments; /* or NULL */
-  bool is_for_one_row;
-} BatchText;
+  BatchTexts *texts;
+  BatchForm form;
+  int total; /* of the numbers that a SELECT has given, or else of the rows that were changed */
+} BatchStatement;
 
 /* The collations stand on the right of IN, since on its left they would hide the index. */
-static void write_rows_of_batch(sqlite3_str *sql, const Table *table) {
+static void write_list_of_rows(sqlite3_str *sql, const Table *table) {
   const ColumnSet *identity = &table->identity;
   for (int i = 0; i < identity->count; i++)
     sqlite3_str_appendf(sql, "%sc.\"%w\"", i > 0 ? ", " : "(", identity->at[i]->name);
@@ -23,15 +30,17 @@ static void write_rows_of_batch(sqlite3_str *sql, const Table *table) {
 }
 
 static void write_batch_statement(sqlite3_str *sql, const void *owner, const char *schema) {
-  const BatchText *text = owner;
-  const Table *table = text->batch->table;
-  query_table(sql, text->verb, schema, table, "c");
-  if (text->assignments) sqlite3_str_appendf(sql, " SET %s", text->assignments);
+  const BatchStatement *statement = owner;
+  const Table *table = statement->batch->table;
+  query_table(sql, statement->verb, schema, table, "c");
+  if (statement->assignments) sqlite3_str_appendf(sql, " SET %s", statement->assignments);
   sqlite3_str_appendall(sql, " WHERE ");
-  if (text->is_for_one_row) {
+  if (statement->form == FORM_LIST) {
+    write_list_of_rows(sql, table);
+  } else if (statement->form == FORM_ONE_ROW) {
     query_is_fed(sql, &table->identity, "c");
   } else {
-    write_rows_of_batch(sql, table);
+    sqlite3_str_appendf(sql, "c.\"%w\" BETWEEN +?3 AND +?4", table->identity.at[0]->name);
   }
 }
 
@@ -39,37 +48,62 @@ static void write_batch_statement(sqlite3_str *sql, const void *owner, const cha
 ** The feed's column `b` is the rowid, which saves a call for each row. SQLite may work out an IN
 ** list twice, so the feed starts again at its end.
 */
+typedef struct BatchFeed {
+  RowFeed rows;
+  int first;
+} BatchFeed;
+
 static bool batch_feed_next(Feed *self) {
-  RowFeed *feed = CONTAINER_OF(self, RowFeed, feed);
+  BatchFeed *feed = CONTAINER_OF(self, BatchFeed, rows.feed);
   if (!row_feed_next(self)) {
-    feed->at = 0;
+    feed->rows.at = feed->first;
     return false;
   }
-  self->cells[1] = tuples_value(feed->tuples, feed->current, 0).integer;
+  self->cells[1] = tuples_value(feed->rows.tuples, feed->rows.current, 0).integer;
   return true;
 }
 
-/* Adds to *TOTAL the number that a SELECT gives, or else the number of rows that were changed. */
-static int run_batch_statement(const BatchText *text, const char **kept_text, int first,
-                               int *total) {
-  const RowBatch *batch = text->batch;
+static RowidList rowids_of_batch(const RowBatch *batch) {
+  return (RowidList){batch->identities, batch->indexes, batch->count};
+}
+
+/* Runs STATEMENT in FORM on the batch's rows from FIRST to before END, if there are any. */
+static int run_on_rows(BatchStatement *statement, BatchForm form, int first, int end) {
+  const RowBatch *batch = statement->batch;
   Connection *connection = batch->database->connection;
-  RowFeed feed = {.feed = {batch_feed_next},
-                  .tuples = batch->identities,
-                  .indexes = batch->indexes,
-                  .at = first,
-                  .end = batch->count};
-  if (text->is_for_one_row) row_feed_next(&feed.feed);
+  if (first == end) return SQLITE_OK;
+  statement->form = end - first == 1 ? FORM_ONE_ROW : form;
+  BatchFeed feed = {{.feed = {batch_feed_next},
+                     .tuples = batch->identities,
+                     .indexes = batch->indexes,
+                     .at = first,
+                     .end = end},
+                    first};
+  if (statement->form == FORM_ONE_ROW) row_feed_next(&feed.rows.feed);
   sqlite3_stmt *stmt;
-  int rc = query_open(batch->database, kept_text, write_batch_statement, text, &feed, &stmt);
-  if (rc == SQLITE_OK && sqlite3_stmt_readonly(stmt)) {
-    rc = statement_step(connection, stmt, NULL);
-    *total += sqlite3_column_int(stmt, 0);
-  } else if (rc == SQLITE_OK) {
-    rc = statement_finish(connection, stmt);
-    *total += sqlite3_changes(connection->db);
+  TRY(query_open(batch->database, &statement->texts->at[statement->form], write_batch_statement,
+                 statement, &feed.rows, &stmt));
+  if (statement->form == FORM_RUN) {
+    sqlite3_bind_int64(stmt, 3, rowid_at(rowids_of_batch(batch), first));
+    sqlite3_bind_int64(stmt, 4, rowid_at(rowids_of_batch(batch), end - 1));
   }
+  bool is_query = sqlite3_stmt_readonly(stmt);
+  int rc = is_query ? statement_step(connection, stmt, NULL) : statement_finish(connection, stmt);
+  statement->total += is_query ? sqlite3_column_int(stmt, 0) : sqlite3_changes(connection->db);
   return statement_close(stmt, rc);
+}
+
+static int run_on_runs_and_lists(BatchStatement *statement) {
+  RowidList rowids = rowids_of_batch(statement->batch);
+  int done = 0;
+  for (int first = 0, end; first < rowids.count; first = end) {
+    end = rowid_run_end(rowids, first);
+    if (end - first < SHORTEST_BATCH_RUN) continue;
+    TRY(run_on_rows(statement, FORM_LIST, done, first));
+    TRY(run_on_rows(statement, FORM_RUN, first, end));
+    done = end;
+  }
+  return run_on_rows(statement, FORM_LIST, done, rowids.count);
 }
 
 /* For an IN list, SQLite seeks only by the key's columns that have the affinity of its first. */
@@ -80,30 +114,32 @@ static bool list_seeks_whole_key(const ColumnSet *key) {
   return true;
 }
 
-static int run_batch(BatchText text, const char *texts[2], int *total) {
-  const RowBatch *batch = text.batch;
-  text.is_for_one_row = batch->count == 1 ||
-                        !(batch->is_indivisible || list_seeks_whole_key(&batch->table->identity));
-  *total = 0;
-  for (int first = 0; first < (text.is_for_one_row ? batch->count : 1); first++)
-    TRY(run_batch_statement(&text, &texts[text.is_for_one_row], first, total));
+static int run_on_batch(BatchStatement *statement) {
+  const RowBatch *batch = statement->batch;
+  if (!batch->is_indivisible && !batch->table->without_rowid)
+    return run_on_runs_and_lists(statement);
+  if (batch->is_indivisible || list_seeks_whole_key(&batch->table->identity))
+    return run_on_rows(statement, FORM_LIST, 0, batch->count);
+  for (int row = 0; row < batch->count; row++)
+    TRY(run_on_rows(statement, FORM_ONE_ROW, row, row + 1));
   return SQLITE_OK;
 }
 
-int batch_delete(const RowBatch *batch, const char *texts[2]) {
-  int deleted = 0, kept = 0;
-  TRY(run_batch((BatchText){batch, "DELETE FROM "}, texts, &deleted));
-  if (deleted == batch->count || !batch->table->has_triggers) return SQLITE_OK;
+int batch_delete(const RowBatch *batch, BatchTexts *texts) {
+  BatchStatement deleted = {batch, "DELETE FROM ", .texts = texts};
+  TRY(run_on_batch(&deleted));
+  if (deleted.total == batch->count || !batch->table->has_triggers) return SQLITE_OK;
   /* A trigger or a CASCADE may just have been first. */
-  TRY(run_batch((BatchText){batch, "SELECT count(*) FROM "}, (const char *[2]){0}, &kept));
-  if (kept == 0) return SQLITE_OK;
+  BatchTexts query_texts = {0};
+  BatchStatement kept = {batch, "SELECT count(*) FROM ", .texts = &query_texts};
+  TRY(run_on_batch(&kept));
+  if (kept.total == 0) return SQLITE_OK;
   return fail_with(batch->database->connection, SQLITE_CONSTRAINT,
-                   "a trigger on %s kept %d row%s from being removed", batch->table->name, kept,
-                   rows_plural(kept));
+                   "a trigger on %s kept %d row%s from being removed", batch->table->name,
+                   kept.total, rows_plural(kept.total));
 }
 
 int batch_update(const RowBatch *batch, const char *assignments) {
-  int updated;
-  return run_batch((BatchText){batch, "UPDATE OR ABORT ", assignments}, (const char *[2]){0},
-                   &updated);
+  BatchTexts texts = {0};
+  return run_on_batch(&(BatchStatement){batch, "UPDATE OR ABORT ", assignments, &texts});
 }

@@ -1,4 +1,4 @@
-/* Deletes or updates a list of rows of one table, in one statement if that is fast. */
+/* Deletes or updates a list of rows of one table, in the order of the list or all at once. */
 #ifndef COPYEXT_ROWS_REMOVE_BATCH_H
 #define COPYEXT_ROWS_REMOVE_BATCH_H
 
@@ -13,8 +13,16 @@ typedef struct RowBatch {
   bool is_indivisible; /* the rows may point at each other, so they need a single statement */
 } RowBatch;
 
-/* Refuses if a trigger keeps one of the rows. TEXTS is for query_open, and starts as two NULLs. */
-int batch_delete(const RowBatch *batch, const char *texts[2]);
+/* How a statement names its rows. A run is of rowids. */
+typedef enum BatchForm { FORM_LIST, FORM_ONE_ROW, FORM_RUN, BATCH_FORM_COUNT } BatchForm;
+
+/* Keeps the SQL of one table's statements, for query_open. It starts zeroed. */
+typedef struct BatchTexts {
+  const char *at[BATCH_FORM_COUNT];
+} BatchTexts;
+
+/* Refuses if a trigger keeps one of the rows. */
+int batch_delete(const RowBatch *batch, BatchTexts *texts);
 
 /* ASSIGNMENTS is the SQL after SET. As in SQLite's own actions, any conflict is an error. */
 int batch_update(const RowBatch *batch, const char *assignments);

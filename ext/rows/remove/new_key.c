@@ -51,11 +51,12 @@ static int check_new_parent(RowSelection *selection, const NewKey *key, bool *is
   Value *identity = arena_zeroed(&selection->arena, parent->held.key_width, sizeof *identity);
   if (!identity) return SQLITE_NOMEM;
   sqlite3_stmt *stmt;
-  int rc = query_open(selection->source, NULL, write_new_parent, key, NULL, &stmt), row = -1;
+  int rc = query_open(selection->source, NULL, write_new_parent, key, NULL, &stmt);
   if (statement_next(selection->source->connection, stmt, &rc)) {
     rc = query_view(selection->source, stmt, 0, parent->held.key_width, identity);
-    if (rc == SQLITE_OK) rc = tuples_find(&parent->held, identity, &row);
-    *is_sound = !value_is_null(identity) && (row < 0 || !role_is_copied(parent->rows.at[row].role));
+    bool goes = false;
+    if (rc == SQLITE_OK) rc = selection_has_row(parent, identity, &goes);
+    *is_sound = !value_is_null(identity) && !goes;
   }
   return statement_close(stmt, rc);
 }

@@ -2,6 +2,7 @@
 
 #include "rows/remove/batch.h"
 #include "rows/remove/new_key.h"
+#include "rows/remove/span.h"
 #include "rows/rules/labels.h"
 #include "rows/select/filter.h"
 #include "rows/select/referrers.h"
@@ -18,12 +19,10 @@ static int note_outsider(void *context, const TableLink *link, sqlite3_stmt *stm
   RowSelection *selection = outsiders->selection;
   int row = -1;
   TRY(query_view(selection->source, stmt, 0, outsiders->identities.width, outsiders->views));
-  if (link->child->is_read) {
-    SelectedTable *child = selected_table(selection, link->child);
-    TRY(tuples_find(&child->held, outsiders->views, &row));
-    if (row >= 0 && role_is_copied(child->rows.at[row].role)) return SQLITE_OK;
-  }
-  row = -1;
+  bool goes = false;
+  if (link->child->is_read)
+    TRY(selection_has_row(selected_table(selection, link->child), outsiders->views, &goes));
+  if (goes) return SQLITE_OK;
   if (link->embedding) TRY(tuples_find(&outsiders->identities, outsiders->views, &row));
   return row < 0 ? tuples_append(&outsiders->identities, outsiders->views) : SQLITE_OK;
 }
@@ -37,9 +36,12 @@ static int find_outsiders(Outsiders *outsiders, const TableLink *link) {
   outsiders->views = arena_zeroed(&selection->arena, width, sizeof(Value));
   if (!outsiders->views) return SQLITE_NOMEM;
   SelectedTable *parent = selected_table(selection, link->parent);
-  RowReferrers *search;
-  int rc = row_referrers_new(selection, link, &parent->order, true, &search);
-  if (rc == SQLITE_OK) rc = row_referrers_run(search, note_outsider, outsiders);
+  RowReferrers *search = NULL;
+  bool is_clear;
+  int rc = span_is_clear(selection, link, &is_clear);
+  if (rc == SQLITE_OK && !is_clear)
+    rc = row_referrers_new(selection, link, &parent->order, true, &search);
+  if (rc == SQLITE_OK && !is_clear) rc = row_referrers_run(search, note_outsider, outsiders);
   row_referrers_free(search);
   filters_stop(selection);
   tuples_unhash(&parent->held);

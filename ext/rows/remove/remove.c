@@ -12,6 +12,10 @@ static int delete_selected_rows(RowRemover *remover) {
   return SQLITE_OK;
 }
 
+RowExtent row_remove_extent(const RowRules *rules) {
+  return remover_needs_order(rules) ? READ_LINKS : READ_KEYS;
+}
+
 int row_remove(RowRules *rules, RowSelection *selection, i64 *count) {
   assert(rules == selection->rules && rules->is_removal);
   TRY(outsiders_settle(rules, selection));

@@ -54,7 +54,7 @@ static int delete_next_batch(RowRemover *remover, RemovedTable *table) {
   table->deleted += rows.count;
   remover->rows_left -= rows.count;
   RowBatch batch = remover_batch(remover, table, &rows);
-  return batch_delete(&batch, table->texts);
+  return batch_delete(&batch, &table->texts);
 }
 
 int remover_delete_ready(RowRemover *remover) {
@@ -79,7 +79,7 @@ RowBatch remover_batch(const RowRemover *remover, const RemovedTable *table,
 int remover_delete_waiting(RowRemover *remover, RemovedTable *table, const IndexList *rows) {
   RowBatch batch = remover_batch(remover, table, rows);
   batch.is_indivisible = true;
-  TRY(batch_delete(&batch, table->texts));
+  TRY(batch_delete(&batch, &table->texts));
   for (int i = 0; i < rows->count; i++)
     table->edges_in[rows->at[i]] = 0; /* from here it only falls, so the row is never queued */
   remover->rows_left -= rows->count;
@@ -93,9 +93,26 @@ void remover_ignore_link(RowRemover *remover, const TableLink *link, const Index
   change_edge_counts(remover, link, rows->at, rows->count, -1);
 }
 
-/* Only SQLite's checks and triggers can tell in which order the rows go. */
-static void count_edges(RowRemover *remover, bool has_triggers) {
+static bool connection_checks_keys(const Connection *connection) {
+  int is_on = false;
+  sqlite3_db_config(connection->db, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &is_on);
+  return is_on;
+}
+
+static bool any_taken_table_has_triggers(const RowRules *rules) {
+  const TableRules *table = rules->root;
+  while (table && !table->table->has_triggers)
+    table = table->next_taken;
+  return table != NULL;
+}
+
+bool remover_needs_order(const RowRules *rules) {
+  return connection_checks_keys(rules->connection) || any_taken_table_has_triggers(rules);
+}
+
+static void count_edges(RowRemover *remover) {
   const RowSelection *selection = remover->selection;
+  bool has_triggers = any_taken_table_has_triggers(selection->rules);
   for (const TableLink *link = selection->rules->links; link; link = link->next) {
     const SelectedLink *selected = selected_link(selection, link);
     if (!selected || !selected->parent || selected->parent->order.count == 0) continue;
@@ -114,14 +131,11 @@ static void queue_ready_rows(const RowRemover *remover, RemovedTable *table) {
 }
 
 int remover_start(RowRemover *remover, RowSelection *selection) {
-  int checks_keys = false;
-  sqlite3_db_config(selection->source->connection->db, SQLITE_DBCONFIG_ENABLE_FKEY, -1,
-                    &checks_keys);
-  *remover = (RowRemover){selection, .checks_keys = checks_keys};
+  *remover =
+      (RowRemover){selection, .checks_keys = connection_checks_keys(selection->source->connection)};
   Arena *arena = &remover->arena;
   remover->tables = arena_zeroed(arena, selection->table_count, sizeof *remover->tables);
   remover->is_counted = arena_zeroed(arena, selection->rules->link_count, sizeof(bool));
-  bool has_triggers = false;
   for (int i = 0; remover->tables && i < selection->table_count; i++) {
     const SelectedTable *selected = &selection->tables[i];
     if (selected->order.count == 0) continue;
@@ -129,10 +143,9 @@ int remover_start(RowRemover *remover, RowSelection *selection) {
         (RemovedTable){selected, arena_zeroed(arena, selected->rows.count, sizeof(int)),
                        arena_zeroed(arena, selected->order.count, sizeof(int))};
     remover->rows_left += selected->order.count;
-    has_triggers |= selected->rules->table->has_triggers;
   }
   if (!remover->tables || !remover->is_counted || arena->failed) return SQLITE_NOMEM;
-  count_edges(remover, has_triggers);
+  count_edges(remover);
   for (int i = 0; i < selection->table_count; i++) {
     if (remover->tables[i].selected) queue_ready_rows(remover, &remover->tables[i]);
   }

@@ -13,11 +13,11 @@
 
 typedef struct RemovedTable {
   const SelectedTable *selected;
-  int *edges_in;        /* the count of each row; it is above zero while the row waits */
-  int *queue;           /* has room for all the rows to remove */
-  int deleted, queued;  /* the ready rows are queue[deleted] to before queue[queued] */
-  int most_chained;     /* how many rows may be deleted along with rows that point at them */
-  const char *texts[2]; /* for batch_delete */
+  int *edges_in;       /* the count of each row; it is above zero while the row waits */
+  int *queue;          /* has room for all the rows to remove */
+  int deleted, queued; /* the ready rows are queue[deleted] to before queue[queued] */
+  int most_chained;    /* how many rows may be deleted along with rows that point at them */
+  BatchTexts texts;
 } RemovedTable;
 
 typedef struct RowRemover {
@@ -28,6 +28,9 @@ typedef struct RowRemover {
   bool checks_keys;     /* foreign_keys is on */
   i64 rows_left;
 } RowRemover;
+
+/* Only SQLite's checks and triggers can tell in which order the rows go. */
+bool remover_needs_order(const RowRules *rules);
 
 /* Call remover_clear whatever the result. */
 int remover_start(RowRemover *remover, RowSelection *selection);

@@ -191,7 +191,14 @@ static int gather_in_steps(Gatherer *gatherer) {
     TRY(trim_selection(selection));
   }
   if (rules->leaves_database) TRY(targets_take_needed(gatherer));
-  return targets_find(gatherer);
+  return selection->extent == READ_KEYS ? SQLITE_OK : targets_find(gatherer);
+}
+
+bool gather_needs_targets(const RowRules *rules) {
+  for (const TableLink *link = rules->links; link; link = link->next) {
+    if (link_takes_parents(link)) return true;
+  }
+  return rules->leaves_database || trim_has_work(rules);
 }
 
 int gather_all_rows(RowSelection *selection) {

@@ -4,6 +4,9 @@
 
 #include "rows/select/selection.h"
 
+/* Whether it depends on the links' targets which rows are selected. */
+bool gather_needs_targets(const RowRules *rules);
+
 /* Adds every row, with its role, and finds the targets of the links that need them. */
 int gather_all_rows(RowSelection *selection);
 

@@ -34,7 +34,7 @@ static int lay_out_tuple(RowSelection *selection, const TableRules *rules) {
     if (rules->columns[i].rule == COLUMN_NEXT) place_in_tuple(table, &schema->columns[i]);
   }
   table->held = (Tuples){.key_width = schema->identity.count, .width = table->columns.count};
-  for (int i = 0; i < schema->column_count; i++) {
+  for (int i = 0; selection->extent >= READ_LINKS && i < schema->column_count; i++) {
     if (rules->columns[i].is_linked || rules->columns[i].is_examined)
       place_in_tuple(table, &schema->columns[i]);
   }
@@ -59,7 +59,8 @@ static int selection_start(RowSelection *selection) {
   for (const TableLink *link = rules->links; link; link = link->next) {
     SelectedLink *selected = &selection->links[link->number];
     selected->link = link;
-    if (!link_needs_targets(link) || !link_is_resolved(link)) continue;
+    if (selection->extent == READ_KEYS || !link_needs_targets(link) || !link_is_resolved(link))
+      continue;
     selected->child = selected_table(selection, link->child);
     if (link->parent->is_read) selected->parent = selected_table(selection, link->parent);
   }
@@ -82,6 +83,7 @@ static int order_selected_rows(SelectedTable *table) {
 int selection_make(RowSelection *selection, RowDatabase *source, const RowRules *rules,
                    RowExtent extent) {
   assert(source->schema == rules->schema);
+  if (extent == READ_KEYS && gather_needs_targets(rules)) extent = READ_LINKS;
   *selection = (RowSelection){source, rules, extent, .spool = {source->connection}};
   TRY(selection_start(selection));
   int rc = gather_all_rows(selection);
@@ -128,6 +130,13 @@ void row_tuple_clear(RowTuple *tuple) {
   spool_buffer_clear(&tuple->links);
   spool_buffer_clear(&tuple->values);
   *tuple = (RowTuple){0};
+}
+
+int selection_has_row(SelectedTable *table, const Value *identity, bool *has) {
+  int row;
+  TRY(tuples_find(&table->held, identity, &row));
+  *has = row >= 0 && role_is_copied(table->rows.at[row].role);
+  return SQLITE_OK;
 }
 
 int selection_key(const RowSelection *selection, const SelectedTable *table, int row, Value *key) {

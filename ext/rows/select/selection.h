@@ -39,8 +39,8 @@ typedef struct SelectedRow {
   uint64_t role : 3;
 } SelectedRow;
 
-/* How much of a tuple is read. */
-typedef enum RowExtent { READ_LINKS, READ_VALUES } RowExtent;
+/* How much of a tuple is read. After READ_KEYS, the links may have no targets. */
+typedef enum RowExtent { READ_KEYS, READ_LINKS, READ_VALUES } RowExtent;
 
 typedef struct SelectedTable {
   const TableRules *rules;
@@ -105,6 +105,9 @@ typedef struct RowTuple {
 int selection_read(RowSelection *selection, const SelectedTable *table, int row, RowExtent extent,
                    RowTuple *tuple);
 void row_tuple_clear(RowTuple *tuple);
+
+/* Whether the row of TABLE that has IDENTITY is selected, and neither left out nor mapped. */
+int selection_has_row(SelectedTable *table, const Value *identity, bool *has);
 
 /* The key of ROW as users write it. The caller clears it. */
 int selection_key(const RowSelection *selection, const SelectedTable *table, int row, Value *key);

@@ -4,6 +4,7 @@
 */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "../pools/bench.h"
 
@@ -31,6 +32,12 @@ typedef struct Job {
 #define NUMBERED(table)                                                                            \
   "SELECT id, (SELECT max(id) FROM " table ") + row_number() OVER (ORDER BY id)"
 #define BOARDS "(SELECT id FROM main.board WHERE project_id = 1)"
+
+#define DELETES                                                                                    \
+  "DELETE FROM card WHERE board_id IN " BOARDS "; DELETE FROM board WHERE project_id = 1;"         \
+  "DELETE FROM label WHERE project_id = 1; DELETE FROM project WHERE id = 1"
+#define REMOVAL "SELECT deep_remove_rows('{\"project\": 1}')"
+#define SCATTERED(id) "3 * n + (" id " - 1) % n * 2 + (" id " - 1) / n"
 
 static const Job jobs[] = {
     {"copy", 1.3,
@@ -65,10 +72,12 @@ static const Job jobs[] = {
      "INSERT INTO small.card SELECT * FROM main.card WHERE board_id IN " BOARDS,
      "SELECT deep_copy_rows('{\"project\": 1}', '{\"into\": \"small\", \"keys\": \"same\"}')",
      DIGEST("small")},
-    {"removal", 2, "",
-     "DELETE FROM card WHERE board_id IN " BOARDS "; DELETE FROM board WHERE project_id = 1;"
-     "DELETE FROM label WHERE project_id = 1; DELETE FROM project WHERE id = 1",
-     "SELECT deep_remove_rows('{\"project\": 1}')", DIGEST("main")}};
+    {"removal", 2, "", DELETES, REMOVAL, DIGEST("main")},
+    /* The cards of the two projects take turns, so no two rowids of one are next to each other. */
+    {"scattered", 2,
+     "UPDATE card SET id = " SCATTERED("id") ", after_id = " SCATTERED(
+         "after_id") " FROM (SELECT count(*) / 2 AS n FROM card); VACUUM",
+     DELETES, REMOVAL, DIGEST("main")}};
 
 static sqlite3 *cards_open(Storage storage, int cards, bool is_indexed) {
   sqlite3 *db = database_open(storage, NULL);
@@ -172,7 +181,7 @@ static void measure_row_memory(int cards, int value_size) {
   run(db, "ATTACH '' AS small; SELECT deep_copy_rows('{}', '{\"into\": \"small\"}')", 0);
   for (int i = 0; i <= COUNT_OF(jobs); i++) {
     const Job *job = i < COUNT_OF(jobs) ? &jobs[i] : &plan;
-    if (!is_chosen(settings.shape, job->name)) continue;
+    if (!is_chosen(settings.shape, job->name) || strcmp(job->name, "scattered") == 0) continue;
     double peak = (double)peak_memory(db, job->by_copyext);
     printf("| %s | %d | %d | %.1f |", job->name, cards, value_size, peak / 1e6);
     print_at_most((peak > FIXED_BYTES ? peak - FIXED_BYTES : 0) / cards, TARGET_BYTES_A_ROW);
