@@ -3,6 +3,11 @@
 # The ```sql blocks of a page run in order on one connection. Each must print the ```text block that
 # follows it directly, or else nothing.
 
+# The paths of the README and of each page of the manual in TREE.
+proc manual_pages {tree} {
+  lsort [glob $tree/README.md $tree/docs/*.md $tree/docs/*/*.md]
+}
+
 # The code and the output of each example of the page at PATH.
 proc page_examples {path} {
   set fence {```sql\n((?:(?!```).)*)```(?:\s*```text\n((?:(?!```).)*)```)?}
