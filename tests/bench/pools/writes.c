@@ -3,7 +3,7 @@
 
 #include "bench.h"
 
-enum { BATCH = 1000, ROUNDS = 7 };
+enum { BATCH = 1000, ROUNDS = 15 };
 
 #define FIELDS "x REAL, y REAL, speed REAL, born INTEGER"
 
@@ -125,28 +125,51 @@ static int read_kept(sqlite3 *db, i64 *keys) {
   return count;
 }
 
-/* The cost of one unit. *CHECKSUM describes the bullets that are left. */
-static double time_side(const Comparison *comparison, int side, Storage storage, i64 *checksum) {
+/* The subject of a comparison, or its peer. */
+typedef struct Side {
+  Script script;
+  i64 keys[BATCH];
+  int key_count;
+  double cost;  /* of one unit, in the best round */
+  i64 checksum; /* describes the bullets that a round leaves */
+} Side;
+
+static void side_open(Side *side, const char *setup, const char *sql, Storage storage) {
   sqlite3 *db = database_open(storage, NULL);
   run(db, tables, 0);
-  run(db, comparison->setup[side], 0);
-  i64 keys[BATCH];
-  int count = read_kept(db, keys);
-  double least = 0;
-  Script script = {db, comparison->sql[side]};
-  for (int round = 0; round < (settings.runs ? settings.runs : ROUNDS); round++) {
-    run(db, "BEGIN", 0);
-    /* The first run takes the write lock and, in a frame, leaves free slots as all frames do. */
-    script_run(&script, keys[0]);
-    double start = now();
-    for (int i = 1; i < count; i++)
-      script_run(&script, keys[i]);
-    keep_least(&least, (now() - start) / (count - 1) / (comparison->units ? comparison->units : 1));
-    *checksum = run(db, "SELECT count(*) + total(x) FROM bullet; ROLLBACK", 0);
+  run(db, setup, 0);
+  *side = (Side){{db, sql}};
+  side->key_count = read_kept(db, side->keys);
+}
+
+static void side_run_round(Side *side, int units) {
+  run(side->script.db, "BEGIN", 0);
+  /* The first run takes the write lock and, in a frame, leaves free slots as all frames do. */
+  script_run(&side->script, side->keys[0]);
+  double start = now();
+  for (int i = 1; i < side->key_count; i++)
+    script_run(&side->script, side->keys[i]);
+  keep_least(&side->cost, (now() - start) / (side->key_count - 1) / units);
+  side->checksum = run(side->script.db, "SELECT count(*) + total(x) FROM bullet; ROLLBACK", 0);
+}
+
+/* The sides take turns, so that a slow spell of the machine falls on both. */
+static void print_comparison(const Comparison *comparison, Storage storage) {
+  Side sides[2];
+  for (int i = 0; i < 2; i++)
+    side_open(&sides[i], comparison->setup[i], comparison->sql[i], storage);
+  for (int i = 0; i < 2 * (settings.runs ? settings.runs : ROUNDS); i++)
+    side_run_round(&sides[i % 2], comparison->units ? comparison->units : 1);
+  if (sides[0].checksum != sides[1].checksum) die("%s: the results differ", comparison->name);
+  printf("| %s | %s | %.0f | %.0f |", comparison->name, storage_names[storage], sides[0].cost,
+         sides[1].cost);
+  print_at_most(sides[0].cost / sides[1].cost, comparison->target);
+  printf("\n");
+  for (int i = 0; i < 2; i++) {
+    sqlite3 *db = sides[i].script.db;
+    script_clear(&sides[i].script);
+    database_close(db);
   }
-  script_clear(&script);
-  database_close(db);
-  return least;
 }
 
 void measure_writes(void) {
@@ -155,14 +178,7 @@ void measure_writes(void) {
          clock_unit());
   for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
     if (!is_chosen(settings.storage, storage_names[storage])) continue;
-    for (const Comparison *c = comparisons; c < comparisons + COUNT_OF(comparisons); c++) {
-      i64 checksum, peers_checksum;
-      double cost = time_side(c, 0, storage, &checksum);
-      double peers = time_side(c, 1, storage, &peers_checksum);
-      if (checksum != peers_checksum) die("%s: the results differ", c->name);
-      printf("| %s | %s | %.0f | %.0f |", c->name, storage_names[storage], cost, peers);
-      print_at_most(cost / peers, c->target);
-      printf("\n");
-    }
+    for (int i = 0; i < COUNT_OF(comparisons); i++)
+      print_comparison(&comparisons[i], storage);
   }
 }
