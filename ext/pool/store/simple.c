@@ -136,8 +136,9 @@ static int remove_simply(void *argument) {
   SimpleWrite *write = argument;
   Store *store = write->store;
   DeletedRow row;
-  if (!changes_are_heard(store, write->root))
-    TRY(rows_delete_lone(write->root, write->ref, &row, &write->removed));
+  if (changes_are_heard(store, write->root))
+    return object_remove_ref(store, write->ref, &write->removed);
+  TRY(rows_delete_lone(write->root, write->ref, &row, &write->removed));
   if (!write->removed) return object_remove_ref(store, write->ref, &write->removed);
   for (int i = 0; i < row.target_count; i++)
     TRY(counts_add_shared(store, row.targets[i], -1));

@@ -114,13 +114,14 @@ struct Store {
   Store *next;
   Connection *connection;
   char *schema;
-  bool is_main;
   char *atomic_target;    /* the table that atomic_run pretends to write */
   Statements *statements; /* those that depend on no pool */
-  unsigned ref_subtype;   /* the SQLite subtype of refs read from its pools: see stores.h */
+  bool is_main;
+  unsigned ref_subtype; /* the SQLite subtype of refs read from its pools: see stores.h */
   Catalog *catalog;
   unsigned catalog_loads; /* changes whenever `catalog` does */
   bool catalog_is_stale;  /* the catalog must be read again */
+  bool has_history;       /* see history/log.h */
   sqlite3_stmt *snapshot; /* stays open so that a reading call sees one state of the file */
   int depth;              /* how often it has been entered and not left */
   int write_depth;        /* how many of those calls write */
@@ -156,13 +157,10 @@ struct Store {
     RefMap newly_held; /* see instance/containment.h */
   } instances;
 
-  bool has_history; /* see history/log.h */
-
   /* Caches that depend on the catalog. Each `_load` is `catalog_loads` when its cache was made. */
   struct HookTarget *hook_targets; /* see hooks.h */
-  unsigned hook_targets_load;
-  struct NameIndex *name_indexes; /* see namespaces.h */
-  unsigned name_indexes_load;
+  struct NameIndex *name_indexes;  /* see namespaces.h */
+  unsigned hook_targets_load, name_indexes_load;
   SimpleVerdicts simple;
   SlotBuffer slots;
 
