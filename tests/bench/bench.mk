@@ -1,5 +1,5 @@
 # make bench               prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
-# make bench-counts        prints the ratios of writes, lists and copies by instructions; part of bench
+# make bench-counts        prints most ratios of pools by instructions; part of bench
 # make bench-advice        times row_suggest on a million rows
 # make bench-instructions  counts instructions with callgrind, in today's build and in the release
 
@@ -21,7 +21,7 @@ bench-pools: $(POOL_BENCH) $(EXTENSION)
 
 bench-counts: $(POOL_BENCH) $(EXTENSION)
 	@command -v valgrind >/dev/null || { echo "No valgrind, so no instruction counts."; exit; }; \
-	for measure in writes lists copy import instances; do \
+	for measure in copy writes lists import diff instances history; do \
 	  valgrind --quiet --tool=callgrind --callgrind-out-file=$(BUILD)/bench.callgrind \
 	    $(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) --measure $$measure \
 	    --clock instructions --runs 1 --storage memory --size 10000 || exit; \
