@@ -24,7 +24,7 @@ static bool text_may_be_ids(const Value *value) {
 /* Adds the pieces of TEXT to IDS. */
 static int split_ids(const Value *text, const Value *holder, char separator, Tuples *ids) {
   if (text->type != SQLITE_TEXT) return sample_add(ids, text, holder);
-  for (const char *at = text->bytes; *at; at += *at == separator) {
+  for (const char *at = text->bytes; *at; at += *at != 0) {
     char piece[MOST_ID_BYTES + 1];
     at += strspn(at, " ");
     int size = (int)strcspn(at, (char[]){separator, 0});

@@ -124,7 +124,8 @@ static void contest_enter(const Survey *survey, KeyContest *contest, const Known
                           int score) {
   score = 2 * score + !table_borrows_key(survey, key->parent);
   i64 lead = score - contest->score;
-  if (lead == 0) lead = lead_by_size(survey, key->parent, contest->best.parent);
+  if (lead == 0 && contest->best.parent)
+    lead = lead_by_size(survey, key->parent, contest->best.parent);
   if (lead == 0) contest->is_tied = true;
   if (lead > 0) *contest = (KeyContest){*key, score};
 }
