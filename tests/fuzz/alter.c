@@ -5,12 +5,13 @@
 
 enum { MOST_CHANGES = 3 };
 
-static const char *const pools[] = {"node", "npc", "boss", "cell", "file", "mesh", "item", "var"};
+static const char *const pools[] = {"node", "npc", "boss",  "cell", "file",   "mesh",
+                                    "item", "var", "actor", "team", "socket", "log"};
 
 void fuzz_one(sqlite3 *db, const char *input) {
   bool changed = false;
   for (int i = 0; *input && i < MOST_CHANGES; i++) {
-    const char *pool = pools[(unsigned char)*input++ % (sizeof pools / sizeof *pools)];
+    const char *pool = FUZZ_PICK(pools, *input++);
     int size = (int)strcspn(input, "\n");
     char *sql = sqlite3_mprintf("SELECT pool_alter(%Q, %.*Q)", pool, size, input);
     changed |= fuzz_try(db, sql, "");

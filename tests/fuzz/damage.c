@@ -52,7 +52,7 @@ static void damage(sqlite3 *db, const char *line, int size) {
   sqlite3_stmt *stmt;
   int rc = sqlite3_prepare_v2(db, write_edit, -1, &stmt, NULL);
   fuzz_require(db, rc == SQLITE_OK, "cannot write an edit");
-  sqlite3_bind_text(stmt, 1, edits[picks[EDIT_KIND] % (sizeof edits / sizeof *edits)], -1, NULL);
+  sqlite3_bind_text(stmt, 1, FUZZ_PICK(edits, picks[EDIT_KIND]), -1, NULL);
   for (int i = EDIT_TABLE; i < EDIT_KIND; i++)
     sqlite3_bind_int(stmt, 2 + i, picks[i]);
   char *sql = NULL;

@@ -8,7 +8,7 @@
 
 #include "copyext.h"
 
-enum { LONGEST_FILE = 1 << 16, LONGEST_VALUE = 100000, MOST_OPERATIONS = 256 };
+enum { LONGEST_FILE = 1 << 16, LONGEST_VALUE = 100000, MOST_OPERATIONS = 512 };
 
 static sqlite3 *world;
 static sqlite3_stmt *find_named;
@@ -59,21 +59,45 @@ int fuzz_run(sqlite3 *db, const char *sql, const char *input) {
   return run_next(db, &sql, input);
 }
 
+typedef struct Image {
+  unsigned char *bytes;
+  sqlite3_int64 size;
+} Image;
+
+static Image image_of(sqlite3 *db, const char *schema) {
+  Image image;
+  image.bytes = sqlite3_serialize(db, schema, &image.size, 0);
+  return image;
+}
+
+static void require_unchanged(sqlite3 *db, const char *schema, Image before) {
+  Image after = image_of(db, schema);
+  fuzz_require(db, before.size == after.size && !memcmp(before.bytes, after.bytes, after.size),
+               "a failed statement changed the database");
+  sqlite3_free(after.bytes);
+}
+
 bool fuzz_try(sqlite3 *db, const char *sql, const char *input) {
-  sqlite3_int64 size_before, size_after;
   bool was_in_transaction = !sqlite3_get_autocommit(db);
-  unsigned char *before = sqlite3_serialize(db, "main", &size_before, 0);
+  Image first = image_of(db, "main"), second = image_of(db, "other");
   int rc = fuzz_run(db, sql, input);
   fuzz_require(db, rc != SQLITE_CORRUPT && rc != SQLITE_NOMEM, "the wrong error for bad input");
   if (rc != SQLITE_OK) {
     fuzz_require(db, was_in_transaction == !sqlite3_get_autocommit(db), "the transaction ended");
-    unsigned char *after = sqlite3_serialize(db, "main", &size_after, 0);
-    fuzz_require(db, size_before == size_after && memcmp(before, after, (size_t)size_after) == 0,
-                 "a failed statement changed the database");
-    sqlite3_free(after);
+    require_unchanged(db, "main", first);
+    require_unchanged(db, "other", second);
   }
-  sqlite3_free(before);
+  sqlite3_free(first.bytes);
+  sqlite3_free(second.bytes);
   return rc == SQLITE_OK;
+}
+
+void fuzz_require_no_rows(sqlite3 *db, const char *sql, const char *input) {
+  sqlite3_stmt *stmt;
+  fuzz_require(db, sqlite3_prepare_v2(db, sql, -1, &stmt, NULL) == SQLITE_OK, sql);
+  bind_parameters(stmt, input);
+  fuzz_require(db, sqlite3_step(stmt) == SQLITE_DONE, sql);
+  sqlite3_finalize(stmt);
 }
 
 static int require_readable(void *db, int count, char **values, char **names) {
@@ -119,6 +143,14 @@ sqlite3 *fuzz_reopen(sqlite3 *db) {
   return copy;
 }
 
+void fuzz_begin(sqlite3 *db) {
+  int rc = sqlite3_exec(db,
+                        "ATTACH ':memory:' AS other; PRAGMA other.page_size = 512;"
+                        "PRAGMA other.user_version = 0; BEGIN",
+                        NULL, NULL, NULL);
+  fuzz_require(db, rc == SQLITE_OK, "cannot begin");
+}
+
 void fuzz_close(sqlite3 *db) {
   fuzz_require(db, sqlite3_close(db) == SQLITE_OK, "a statement was left open");
 }
@@ -136,7 +168,7 @@ static void read_operations(void) {
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   static char script[LONGEST_FILE];
   sqlite3_auto_extension((void (*)(void))sqlite3_copyext_init);
-  read_file("tests/support/world/world.sql", script);
+  read_file(FUZZ_DATABASE, script);
   read_operations();
   int rc = sqlite3_open(":memory:", &world);
   if (rc == SQLITE_OK) rc = sqlite3_exec(world, "PRAGMA page_size = 1024", NULL, NULL, NULL);
@@ -152,7 +184,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (size == 0 || data[0] == 0) return 0;
   char *input = strndup((const char *)data, size);
   sqlite3 *db = fuzz_reopen(world);
-  fuzz_require(db, fuzz_run(db, "BEGIN", NULL) == SQLITE_OK, "BEGIN failed");
+  fuzz_begin(db);
   fuzz_one(db, input);
   fuzz_close(db);
   free(input);

@@ -1,6 +1,6 @@
 /*
-** What the fuzz targets share. Each input gets a new connection to a copy of
-** tests/support/world/world.sql.
+** What the fuzz targets share. Each input gets a new connection to a copy of the database that
+** the script FUZZ_DATABASE builds, with an empty one attached as `other`.
 ** Besides a crash, a hang or a leak, it is a finding when a failed statement changes anything, or
 ** when a sound database is left damaged.
 */
@@ -9,6 +9,13 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+
+#ifndef FUZZ_DATABASE
+#define FUZZ_DATABASE "tests/support/world/world.sql"
+#endif
+
+/* The member of ARRAY that BYTE picks. */
+#define FUZZ_PICK(array, byte) (array)[(unsigned char)(byte) % (sizeof(array) / sizeof *(array))]
 
 /* Each target defines this. INPUT is never empty, and DB is inside a transaction. */
 void fuzz_one(sqlite3 *db, const char *input);
@@ -23,6 +30,9 @@ int fuzz_run(sqlite3 *db, const char *sql, const char *input);
 /* The same on a sound database, which must be unchanged after an error. True if there was none. */
 bool fuzz_try(sqlite3 *db, const char *sql, const char *input);
 
+/* Requires that the query SQL, with INPUT as in fuzz_run, succeeds and gives no row. */
+void fuzz_require_no_rows(sqlite3 *db, const char *sql, const char *input);
+
 /* Commits, and requires that a new connection can read every table and finds nothing wrong. */
 void fuzz_require_sound(sqlite3 *db);
 
@@ -32,5 +42,8 @@ void fuzz_operate(sqlite3 *db, unsigned number);
 /* A new connection to a copy of what DB holds. */
 sqlite3 *fuzz_reopen(sqlite3 *db);
 void fuzz_close(sqlite3 *db);
+
+/* Attaches `other`, and begins a transaction. */
+void fuzz_begin(sqlite3 *db);
 
 #endif

@@ -23,8 +23,11 @@ fuzzers:
 
 fuzz-programs: $(FUZZ:%=$(BUILD)/%-fuzzer)
 
-$(foreach name,options row_options import,$(BUILD)/$(name)-fuzzer): tests/fuzz/json_mutator.c
+fuzzers_named = $(patsubst %,$(BUILD)/%-fuzzer,$(1))
+$(call fuzzers_named,options import diff roots row_options): tests/fuzz/json_mutator.c
+$(call fuzzers_named,roots row_options): FUZZ_DATABASE = tests/fuzz/rows.sql
+$(call fuzzers_named,paths stored_sql): FUZZ_DATABASE = tests/fuzz/notes.sql
 
 $(BUILD)/%-fuzzer: tests/fuzz/%.c tests/fuzz/fuzz.c tests/fuzz/fuzz.h $(OBJECTS)
 	$(CC) $(COPYEXT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) \
-	  -lsqlite3 -lutf8proc
+	  $(FUZZ_DATABASE:%=-DFUZZ_DATABASE='"%"') -lsqlite3 -lutf8proc

@@ -15,6 +15,5 @@ static const char *const uses[] = {"SELECT deep_copy($root, $input)",
                                    "SELECT pool_move($elf, 'bag', $input)"};
 
 void fuzz_one(sqlite3 *db, const char *input) {
-  const char *use = uses[(unsigned char)input[0] % (sizeof uses / sizeof *uses)];
-  if (fuzz_try(db, use, input + 1)) fuzz_require_sound(db);
+  if (fuzz_try(db, FUZZ_PICK(uses, input[0]), input + 1)) fuzz_require_sound(db);
 }
