@@ -54,11 +54,13 @@ proc do_reparent_rows {} {
   lassign [list [pick $::marked_pools] [pick {1 2 3 4}]] pool n
   if {![has_marker $pool up]} return
   set to [some_parent $pool]
-  set from [expr {[part loans] eq "" && [part consumed] eq "" && [below 2] ? "FROM (VALUES(1))" : ""}]
+  set from [expr {[lent_objects *] eq "" && [part consumed] eq "" && [below 2] ? "FROM (VALUES(1))" : ""}]
   both "UPDATE $pool SET up = $to $from WHERE n = $n" { each_row $pool $n ref { model_reparent $ref $to } }
 }
 
+# Which rows a search reads depends on its plan, and so does whether a mutable loan is in its way.
 proc do_search {} {
+  if {[part mutable] ne ""} return
   set pool [pick $::marked_pools]
   set ref [some_ref $pool]
   set peer [expr {[alive $ref] && "peer" in [trait $ref fields] ? [value_of $ref peer] : "NULL"}]
@@ -72,7 +74,9 @@ proc compare_parents {connection} {
   foreach marker [dict keys [part markers] {* up}] {
     set pool [lindex $marker 0]
     set expected [lmap ref [objects_of $pool] { parent_of $ref $parents }]
-    set found [$connection eval "SELECT up FROM $pool"]
+    set found [lmap ref [objects_of $pool] {
+      $connection onecolumn "SELECT quote(up) FROM $pool WHERE ref = [reader_of $connection $ref up]"
+    }]
     require {$found eq $expected} {$connection has $pool.up {$found}, and the model {$expected}}
   }
 }

@@ -54,8 +54,8 @@ proc upkeep {old_parents} {
       lappend ancestors $ref
     }
   }
-  foreach ref [dict values [part loans]] {
-    if {[parent_of $ref $parents] ne [parent_of $ref $old_parents]} { refuse borrowed }
+  foreach ref [lent_objects] {
+    if {[parent_of $ref $parents] ne [parent_of $ref $old_parents]} { need_writable $ref up }
   }
 }
 
@@ -65,7 +65,7 @@ proc move_under {ref to} {
   set pool [trait $ref root]
   if {![has_marker $pool up]} { refuse "no such field" }
   if {$to ne "NULL" && (![alive $to] || ![is_a [type_of $to] $pool])} { refuse "no such parent" }
-  need_writable $ref
+  need_writable $ref up
   set from [parent_of $ref [parents_in $pool]]
   if {$from eq $to} return
   if {$from ne "NULL"} { write $from many [without [value_of $from many] $ref] }

@@ -23,8 +23,9 @@ set field_targets {part counted rival fancy}
 
 # A field's value is a list of refs, or for `n` of numbers: one long unless it is a list field.
 # `issued` has the root pool of every ref ever issued, and `slots` the latest ref of each slot.
-set empty_model {objects {} retains {} consumed {} loans {} issued {} slots {} logged {} markers {}}
+set empty_model {objects {} retains {} consumed {} loans {} mutable {} issued {} slots {} logged {} markers {}}
 source [file dirname [info script]]/markers.tcl
+source [file dirname [info script]]/mutable_loans.tcl
 
 proc refuse {why} { throw REFUSED $why }
 proc part {name} { dict get $::model $name }
@@ -82,22 +83,27 @@ proc need_field {ref field} {
   if {$field ni [trait $ref fields]} { refuse "no such field" }
 }
 
-proc need_readable {ref {fields {one many}}} {
-  foreach field $fields { if {[is_consumed $ref $field]} { refuse consumed } }
+# With no FIELD, the whole object.
+proc need_readable {ref {field ""}} {
+  foreach each [expr {$field eq "" ? {one many} : $field}] {
+    if {[is_consumed $ref $each]} { refuse consumed }
+  }
+  need_not_lent $ref $field
 }
 
-proc need_writable {ref} {
+proc need_writable {ref field} {
+  need_not_lent $ref $field
   if {$ref in [dict values [part loans]]} { refuse borrowed }
 }
 
 proc need_no_access {pool} {
-  foreach ref [concat [dict values [part loans]] [lmap a [dict keys [part consumed]] { lindex $a 0 }]] {
+  foreach ref [concat [lent_objects *] [lmap a [dict keys [part consumed]] { lindex $a 0 }]] {
     if {[trait $ref root] eq $pool} { refuse "open access" }
   }
 }
 
 proc need_open_pool {type} {
-  foreach ref [dict values [part loans]] {
+  foreach ref [lent_objects] {
     if {[trait $ref root] eq [dict get $::types $type root]} { refuse "pool borrowed" }
   }
 }
@@ -127,6 +133,7 @@ proc create {ref type values} {
 
 proc destroy {ref} {
   need_readable $ref
+  if {$ref in [lent_objects *]} { refuse borrowed }
   need_open_pool [type_of $ref]
   if {[trait $ref logs]} { dict lappend ::model logged $ref }
   dict set ::model retains [lsearch -all -inline -not -exact [part retains] $ref]
@@ -134,7 +141,7 @@ proc destroy {ref} {
 }
 
 proc write {ref field value} {
-  need_writable $ref
+  need_writable $ref $field
   dict unset ::model consumed [list $ref $field]
   dict set ::model objects $ref $field $value
 }
@@ -331,7 +338,7 @@ proc model_deep_remove {root} {
 }
 
 proc model_collect {} {
-  set roots [concat [part retains] [dict values [part loans]]]
+  set roots [concat [part retains] [lent_objects *]]
   foreach access [dict keys [part consumed]] {
     lappend roots [lindex $access 0] {*}[lmap ref [value_of {*}$access] {
       if {![alive $ref]} continue
@@ -365,7 +372,7 @@ proc model_move {ref field} {
 proc model_consume {ref field} {
   need_field $ref $field
   need_readable $ref $field
-  need_writable $ref
+  need_writable $ref $field
   as_call {
     dict set ::model consumed [list $ref $field] open
     set spared [value_of $ref $field]
