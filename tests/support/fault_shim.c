@@ -7,6 +7,7 @@
 **   set_limit DB NAME VALUE       sqlite3_limit
 **   set_locale NAME               setlocale(LC_ALL); gives the decimal point
 **   in_child SCRIPT               runs SCRIPT in a forked process; gives 1 if that was killed
+**   disk_log SCRIPT               see disk_log.h
 */
 #define _POSIX_C_SOURCE 200809L /* NOLINT: for pread and pwrite */
 
@@ -19,6 +20,8 @@
 #include <sys/wait.h>
 #include <tcl.h>
 #include <unistd.h>
+
+#include "disk_log.h"
 
 typedef enum Kind { ALLOCATION, READ, WRITE, FULL, KILL, INTERRUPT, DENIAL, DISARMED } Kind;
 static const char *const kind_names[] = {"allocation", "read",      "write",  "full",
@@ -176,6 +179,7 @@ static int install_faults(void) {
 
 int Fault_Init(Tcl_Interp *tcl) {
   int rc = install_faults();
+  if (rc == SQLITE_OK) rc = disk_log_install(tcl);
   if (rc != SQLITE_OK) return refuse(tcl, sqlite3_errstr(rc));
   Tcl_CreateObjCommand(tcl, "fault_arm", fault_arm, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "fault_disarm", fault_disarm, NULL, NULL);
