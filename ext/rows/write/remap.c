@@ -91,9 +91,10 @@ static int remap_column(RowWriter *writer, WrittenTable *table, int row, Written
   }
   if (embedded && embedded->takes_stand_in) return put_stand_ins(writer, embedded, row);
   return fail(writer->connection,
-              "%s is in a cycle, and needs a key that is known only once its own row is stored;"
-              " give that key the rule \"uuid\" or \"next\" in \"columns\"",
-              written_label(writer, table, column));
+              "%s is in a cycle, and needs a key that is known only once its own row is stored,"
+              " or that is more than %d links away; give that key a rule in \"columns\", such as"
+              " \"uuid\", \"next\" or a value",
+              written_label(writer, table, column), MOST_LINKS_IN_A_CHAIN);
 }
 
 int remap_row(RowWriter *writer, WrittenTable *table, int row) {

@@ -19,7 +19,7 @@ typedef struct Seeding {
 /* The DELETEs for one table's copies. */
 typedef struct Seedings {
   Seeding *first;
-  int value_count;
+  int count, value_count;
   Value *values; /* the copy's, by column number, and then the floors */
 } Seedings;
 
@@ -87,8 +87,12 @@ static int add_seedings(RowWriter *writer, Seedings *seedings, const WrittenTabl
                   "\"seeded\": %s has a \"where\", so its table needs a rowid of its own",
                   label_of_link(writer->labels, link->link));
     }
-    if (seedings->value_count++ > MOST_SEEDINGS + parent->table->column_count)
-      return fail(writer->connection, "\"seeded\": too many keys lead to %s", child->table->name);
+    if (++seedings->count > MOST_SEEDINGS) {
+      return fail(writer->connection,
+                  "\"seeded\": more than %d routes of keys lead to its tables, such as %s",
+                  MOST_SEEDINGS, child->table->name);
+    }
+    seedings->value_count++;
     Seeding *added = arena_zeroed(&writer->arena, 1, sizeof *added);
     if (!added) return SQLITE_NOMEM;
     *added = (Seeding){seedings->first, link, above, has_floor ? seedings->value_count - 1 : -1};
