@@ -1,4 +1,4 @@
-# make bench               prints speed and memory as ratios: bench-pools, bench-dynamic and bench-rows
+# make bench               prints speed and memory as ratios: bench-pools, -dynamic, -rows and -growth
 # make bench-counts        prints most ratios of pools by instructions; part of bench
 # make bench-advice        times row_suggest on a million rows
 # make bench-instructions  counts instructions with callgrind, in today's build and in the release
@@ -14,7 +14,8 @@ POOL_BENCH_SOURCES := $(wildcard tests/bench/pools/*.c)
 DYNAMIC_BENCH := $(BUILD)/bench-dynamic
 
 .PHONY: bench bench-advice bench-pools bench-dynamic bench-rows bench-counts bench-instructions
-bench: bench-pools bench-counts bench-dynamic bench-rows
+.PHONY: bench-growth
+bench: bench-pools bench-counts bench-dynamic bench-rows bench-growth
 
 bench-pools: $(POOL_BENCH) $(EXTENSION)
 	@$(POOL_BENCH) $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(BENCH)
@@ -34,6 +35,10 @@ bench-dynamic: $(DYNAMIC_BENCH) $(EXTENSION)
 bench-rows: $(BUILD)/bench-rows $(EXTENSION)
 	@$< $(abspath $(EXTENSION)) tests/bench/pools $(BUILD) $(ROWS)
 
+# GROWTH=instance picks the jobs that have that word in their names.
+bench-growth: $(BUILD)/bench-growth $(EXTENSION)
+	@$< $(abspath $(EXTENSION)) tests/bench/growth/jobs.sql $(GROWTH)
+
 bench-advice: $(EXTENSION)
 	@COPYEXT=$(abspath $(BUILD))/copyext $(TCLSH) tests/bench/advice.tcl
 
@@ -45,7 +50,8 @@ bench-instructions: $(BUILD)/bench-workloads $(RELEASED_EXTENSION)
 
 $(BUILD)/bench-workloads: tests/bench/instructions/workloads.c
 $(BUILD)/bench-rows: tests/bench/rows/rows.c
-$(BUILD)/bench-workloads $(BUILD)/bench-rows: \
+$(BUILD)/bench-growth: tests/bench/growth/growth.c
+$(BUILD)/bench-workloads $(BUILD)/bench-rows $(BUILD)/bench-growth: \
   $(addprefix tests/bench/pools/,bench.h database.c shape.c support.c)
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(DEFAULT_CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -lsqlite3
