@@ -77,6 +77,7 @@ static int apply_single(Applier *applier, const AppliedField *applied) {
       applied->cell->value = value_null();
     return SQLITE_OK;
   }
+  assert(member); /* only a member is applied whole, or has an override */
   const Cell *own = &member->loaded.record.cells[field->index];
   if (field->kind == FIELD_VALUE) {
     applied->cell->value = value_borrow(&own->value);

@@ -49,6 +49,7 @@ static int load_row(const FamilyLoader *loader, const Pool *level, sqlite3_stmt 
   LoadedObject *object = run_feed_entry(&loader->runs, sqlite3_column_int64(row, LOADED_REF));
   if (object && !level->parent) TRY(load_type(loader, level, row, object));
   if (!loaded_has_level(object, level)) return SQLITE_OK;
+  assert(object && object->record.cells);
   for (int i = 0, column = LOADED_FIELDS; i < level->declaration.fields.count; i++) {
     const Field *field = &level->declaration.fields.at[i];
     Value *value = &object->record.cells[field->index].value;
