@@ -161,8 +161,9 @@ int ownership_refuse_ambiguous(const RowRules *rules) {
   }
   return fail(rules->connection,
               "the schema does not say whether %s own%s the rows behind some foreign keys; put each"
-              " in \"follow\" to copy its rows or in \"skip\" to leave them: {\"follow\": [%s]}",
+              " in \"follow\" to %s its rows or in \"skip\" to leave them: {\"follow\": [%s]}",
               has_one_table ? rules->root->table->name : "the roots", has_one_table ? "s" : "",
+              rules->is_removal ? "remove" : "copy",
               arena_own(&labels->arena, sqlite3_str_finish(list)));
 }
 
