@@ -1,23 +1,29 @@
-"""Prints a course of the sample django.sqlite as Django's ORM reads it: FILE SLUG ORG."""
+"""Prints a course of django.sqlite as Django's ORM reads it: FILE SLUG ORG."""
 import sys
 import types
 
 import django
 from django.conf import settings
+from django.db import connection, models
 
-# Django finds a content type's model through an installed app, so the models below get one.
+# Django finds a content type's model through an installed app.
 sys.modules["shop"] = types.ModuleType("shop")
 sys.modules["shop"].__path__ = [sys.path[0]]
 settings.configure(
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": sys.argv[1]}},
+    DATABASES={
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": sys.argv[1],
+        }
+    },
     INSTALLED_APPS=["django.contrib.contenttypes", "shop"],
     DEFAULT_AUTO_FIELD="django.db.models.AutoField",
 )
 django.setup()
 
-from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
-from django.contrib.contenttypes.models import ContentType
-from django.db import connection, models
+# These can be imported only after the setup.
+from django.contrib.contenttypes import fields  # noqa: E402
+from django.contrib.contenttypes.models import ContentType  # noqa: E402
 
 
 class Shop(models.Model):
@@ -29,7 +35,7 @@ class Shop(models.Model):
 class Attached(Shop):
     content_type = models.ForeignKey(ContentType, models.CASCADE)
     object_id = models.IntegerField()
-    content_object = GenericForeignKey()
+    content_object = fields.GenericForeignKey()
 
     class Meta(Shop.Meta):
         abstract = True
@@ -64,7 +70,7 @@ class Course(Shop):
     created = models.DateTimeField()
     config = models.JSONField()
     start = models.ForeignKey("Item", models.SET_NULL, null=True)
-    tagged = GenericRelation(TaggedItem)
+    tagged = fields.GenericRelation(TaggedItem)
 
 
 class Section(Shop):
@@ -85,7 +91,7 @@ class Item(Shop):
     section = models.ForeignKey(Section, models.CASCADE)
     title = models.TextField()
     requires = models.ManyToManyField("self", symmetrical=False)
-    notes = GenericRelation(Note)
+    notes = fields.GenericRelation(Note)
 
 
 class Quiz(Item):
@@ -112,16 +118,22 @@ connection.check_constraints()
 course = Course.objects.get(slug=sys.argv[2], org__slug=sys.argv[3])
 show("uid", [f"version {course.uid.version}"])
 show("start", [placed(course.start)])
-show("featured", (placed(Item.objects.get(pk=pk)) for pk in course.config["featured"]))
+featured = (Item.objects.get(pk=pk) for pk in course.config["featured"])
+show("featured", map(placed, featured))
 show("tags", (each.tag.name for each in course.tagged.order_by("tag__name")))
 # A subtree, as django-mptt and django-treebeard find it.
 top = course.section_set.get(lft=1)
-below = Section.objects.filter(tree_id=top.tree_id, lft__gte=top.lft, rght__lte=top.rght)
+below = Section.objects.filter(
+    tree_id=top.tree_id, lft__gte=top.lft, rght__lte=top.rght
+)
 show("sections", (each.title for each in below.order_by("lft")))
 home = course.wiki_set.earliest("path")
-show("wiki", (each.title for each in Wiki.objects.filter(path__startswith=home.path).order_by("path")))
-for note in Note.objects.filter(pk__in=Item.objects.filter(section__course=course).values("notes")):
+pages = Wiki.objects.filter(path__startswith=home.path)
+show("wiki", (each.title for each in pages.order_by("path")))
+items = Item.objects.filter(section__course=course)
+for note in Note.objects.filter(pk__in=items.values("notes")):
     show("note", [note.text, placed(note.content_object)])
 for quiz in Quiz.objects.filter(section__course=course):
-    show("quiz", [placed(quiz), quiz.pass_mark, *(each.text for each in quiz.question_set.all())])
+    questions = (each.text for each in quiz.question_set.all())
+    show("quiz", [placed(quiz), quiz.pass_mark, *questions])
     show("requires", map(placed, quiz.requires.all()))
