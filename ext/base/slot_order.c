@@ -10,11 +10,18 @@ static i64 sort_key(const RefMap *map, int index) {
 }
 
 static void sort_by_insertion(SlotOrder *order, const RefMap *map) {
-  for (int i = 1; i < order->count; i++) {
-    int index = order->at[i], j = i;
-    for (; j > 0 && sort_key(map, order->at[j - 1]) > sort_key(map, index); j--)
-      order->at[j] = order->at[j - 1];
-    order->at[j] = index;
+  i64 keys[FEW_TO_SORT]; /* in the order of `at` */
+  int *at = order->at;
+  assert(order->count <= FEW_TO_SORT);
+  for (int i = 0; i < order->count; i++) {
+    int index = at[i], j = i;
+    i64 key = sort_key(map, index);
+    for (; j > 0 && keys[j - 1] > key; j--) {
+      keys[j] = keys[j - 1];
+      at[j] = at[j - 1];
+    }
+    keys[j] = key;
+    at[j] = index;
   }
 }
 
