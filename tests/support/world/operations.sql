@@ -435,7 +435,7 @@ SELECT deep_copy_rows('{"project": {"where": "name LIKE ''Q%''"}}', '{"follow": 
 -- copy-rows-with-counterparts
 CREATE TEMP TRIGGER seeds AFTER INSERT ON board BEGIN INSERT INTO card(board_id) VALUES(new.id); END;
 SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [[1, 1]]},
-  "seeded": ["card"], "match": {"label": true, "card": ["board_id", "title"]}}');
+  "skip": ["project.lead_card"], "seeded": ["card"], "match": {"label": true, "card": ["board_id", "title"]}}');
 
 -- remove-rows
 PRAGMA foreign_keys = ON;
@@ -448,7 +448,7 @@ SELECT deep_remove_rows('{"label": [[1, "red"]]}', '{"parts": ["label.card_id"],
 -- remove-rows-and-set-keys
 CREATE TABLE pin(a REFERENCES card ON DELETE SET NULL, b DEFAULT 2 REFERENCES card ON DELETE SET DEFAULT);
 INSERT INTO pin VALUES(1, 1);
-SELECT deep_remove_rows('{"card": 1}', '{"follow": ["label"]}');
+SELECT deep_remove_rows('{"card": 1}', '{"follow": ["label"], "skip": ["project.lead_card"]}');
 
 -- refuse-row-removal
 SELECT deep_remove_rows('{"board": 2}', '{"skip": ["label", "project"]}');
