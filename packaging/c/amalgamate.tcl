@@ -55,6 +55,8 @@ proc with_names_hidden {header} {
       set header "#define $name copyext_$name\n$header"
     }
   }
+  # Functions that are declared through a typedef, as in "Visitor first, second;".
+  regsub -all -line {^[A-Z]\w* \w+[,;]} $header {COPYEXT_PRIVATE &} header
   regsub -all -line {^(?!typedef |static |extern |enum \{|_Static_assert)\w[\w *]*[ *]\w+\(} $header {COPYEXT_PRIVATE &}
 }
 
