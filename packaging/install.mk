@@ -27,13 +27,14 @@ $(BUILD)/amalgamation/copyext.c: $(SOURCES) $(HEADERS) $(GENERATED) packaging/c/
 	$(TCLSH) packaging/c/amalgamate.tcl 'ext $(BUILD)/gen' $(SOURCES) >$@
 
 $(BUILD)/amalgamation/copyext.h: ext/copyext.h
-	install -D -m 644 $< $@
+	@mkdir -p $(@D)
+	cp $< $@
 
 # Made from the amalgamation, in which internal functions are static. It holds machine code rather
 # than one compiler's link-time bytecode.
 $(STATIC_LIBRARY): $(AMALGAMATION)
-	$(CC) -std=c11 -fPIC -fvisibility=hidden -DSQLITE_CORE $(CPPFLAGS) $(CFLAGS) -fno-lto \
-	  -c -o $(BUILD)/copyext.o $<
+	$(CC) -std=c11 -fPIC -fvisibility=hidden -DSQLITE_CORE $(SYSTEM_CFLAGS) $(CPPFLAGS) $(CFLAGS) \
+	  -fno-lto -c -o $(BUILD)/copyext.o $<
 	$(AR) rcs $@ $(BUILD)/copyext.o
 
 install: $(EXTENSION) $(STATIC_LIBRARY)

@@ -99,8 +99,12 @@ static int extension_new(sqlite3 *db, char **error, Extension **extension) {
   return SQLITE_OK;
 }
 
-__attribute__((visibility("default"))) int sqlite3_copyext_init(sqlite3 *db, char **error,
-                                                                const sqlite3_api_routines *api) {
+#if !defined(_WIN32)
+__attribute__((visibility("default")))
+#elif !defined(SQLITE_CORE)
+__declspec(dllexport)
+#endif
+int sqlite3_copyext_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
   TRY(api_claim(api, error));
   Extension *extension;
   int rc = extension_new(db, error, &extension);

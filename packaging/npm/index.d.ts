@@ -1,4 +1,4 @@
-/** A connection that can load an extension, such as a Database of better-sqlite3. */
+/** A connection that can load an extension, such as one of better-sqlite3 or node:sqlite. */
 export interface Database {
   loadExtension(path: string): unknown;
 }

@@ -45,8 +45,8 @@ def build_wheel(
         }
 
     # The extension is for SQLite and not for Python, so any Python 3 will do.
-    platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-    tag = f"py3-none-{platform}"
+    platform = make("wheel-platform") or sysconfig.get_platform()
+    tag = "py3-none-" + platform.replace("-", "_").replace(".", "_")
     info = f"copyext-{version}.dist-info"
     files[f"{info}/METADATA"] = metadata(version)
     files[f"{info}/WHEEL"] = (
@@ -65,13 +65,23 @@ def build_wheel(
     return wheel_name
 
 
+def for_anyone(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Leave out of an archive what belongs to the machine that made it."""
+    if member.name.endswith("__pycache__"):
+        return None
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    member.mode = 0o755 if member.mode & 0o100 else 0o644
+    return member
+
+
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     version = make("version")
     top = f"copyext-{version}"
     with tarfile.open(Path(sdist_directory, f"{top}.tar.gz"), "w:gz") as sdist:
         for name in SOURCE_TREE:
-            sdist.add(PROJECT / name, f"{top}/{name}")
+            sdist.add(PROJECT / name, f"{top}/{name}", filter=for_anyone)
         with tempfile.NamedTemporaryFile(buffering=0) as package_info:
             package_info.write(metadata(version))
-            sdist.add(package_info.name, f"{top}/PKG-INFO")
+            sdist.add(package_info.name, f"{top}/PKG-INFO", filter=for_anyone)
     return f"{top}.tar.gz"

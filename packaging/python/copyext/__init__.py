@@ -1,6 +1,7 @@
 """Object pools with generational refs, and deep copies, for SQLite."""
 
 import sqlite3
+import sys
 from pathlib import Path
 
 __all__ = ["load", "loadable_path"]
@@ -8,7 +9,8 @@ __all__ = ["load", "loadable_path"]
 
 def loadable_path() -> str:
     """Return the absolute path of the extension's shared library."""
-    return str(Path(__file__).resolve().with_name("copyext.so"))
+    suffix = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+    return str(Path(__file__).resolve().with_name("copyext" + suffix))
 
 
 def load(db: sqlite3.Connection) -> None:
