@@ -7,7 +7,7 @@
 set patterns [lassign $argv jobs]
 set here [file dirname [file normalize [info script]]]
 
-set apart {packages compat/release}
+set apart {packages ports compat/release}
 
 proc is_picked {file pattern} {
   set folder [file dirname $file]

@@ -7,7 +7,8 @@
 NODE_TOOLS := $(BUILD)/node/node_modules
 BETTER_SQLITE3 := $(NODE_TOOLS)/better-sqlite3/build/Release/better_sqlite3.node
 PYTHON_FILES = $(shell git ls-files --cached --others --exclude-standard '*.py')
-SHELL_FILES = $(shell git ls-files --cached --others --exclude-standard '*.sh' '.ci/*')
+SHELL_FILES = $(shell git ls-files --cached --others --exclude-standard '*.sh' '.ci/*') \
+  packaging/debian-source
 
 # The tests run make as a user would, so they inherit none of this make's options.
 RUN_PACKAGE_TESTS = env -u MAKEFLAGS -u MAKELEVEL $(TEST_ENV) PYTHON=$(PYTHON) \

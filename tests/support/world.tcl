@@ -1,19 +1,9 @@
 # The database of world/world.sql and the operations of world/operations.sql, for tests that put
 # every feature through one hardship. Source it after harness.tcl.
 
+source [file dirname [info script]]/world_text.tcl
 load [file dirname $extension]/fault_shim.so Fault
 set long [info exists env(COPYEXT_LONG)]
-
-proc world_file {name} {
-  set channel [open $::project/tests/support/world/$name.sql]
-  try { return [read $channel] } finally { close $channel }
-}
-
-# A name for each operation, and its statements.
-set operations {}
-foreach {- name text} [regexp -all -inline {\n\n-- (\S+)\n((?:[^\n]|\n[^\n])+)} [world_file operations]] {
-  dict set operations $name [regexp -all -inline {\S(?:[^;]|;[^\n])*;} $text]
-}
 
 # The names of the operations whose kind, read, refuse or write, is among KINDS.
 proc operations_that {args} {
