@@ -1,4 +1,4 @@
-# For applications that embed copyext: see docs/c.md. The project itself is built with make.
+# For applications that embed copyext: see docs/guides/c.md. The project itself is built with make.
 #
 #   copyext::static     the library to link, with copyext.h
 #   copyext::loadable   the loadable extension

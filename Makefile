@@ -79,7 +79,7 @@ help:
 -include $(OBJECTS:.o=.d)
 
 include packaging/install.mk packaging/ports.mk packaging/packages.mk packaging/wasm/wasm.mk
-include docs/picture.mk
+include docs/pictures/picture.mk
 
 # Python's source package has neither examples nor tests.
 ifneq ($(wildcard tests),)

@@ -11,7 +11,7 @@ LIBDIR ?= $(PREFIX)/lib
 AMALGAMATION := $(BUILD)/amalgamation/copyext.c $(BUILD)/amalgamation/copyext.h
 STATIC_LIBRARY := $(BUILD)/libcopyext.a
 USER_SCRIPTS := $(filter-out $(GENERATED:$(BUILD)/gen/%_sql.inc=sql/%.sql),$(wildcard sql/*.sql))
-MANUAL := $(wildcard docs/*.md docs/*.png docs/*.svg)
+MANUAL := $(patsubst docs/%,%,$(wildcard docs/*/*.md docs/*/*.png docs/*/*.svg))
 
 INSTALLED_LIB = $(DESTDIR)$(LIBDIR)
 INSTALLED_INCLUDE = $(DESTDIR)$(PREFIX)/include
@@ -41,7 +41,7 @@ install: $(EXTENSION) $(STATIC_LIBRARY)
 	install -D -m 644 -t "$(INSTALLED_LIB)" $^
 	install -D -m 644 -t "$(INSTALLED_INCLUDE)" ext/copyext.h
 	install -D -m 644 -t "$(INSTALLED_SCRIPTS)" $(USER_SCRIPTS)
-	install -D -m 644 -t "$(INSTALLED_MANUAL)" $(MANUAL)
+	for name in $(MANUAL); do install -D -m 644 docs/$$name "$(INSTALLED_MANUAL)/$$name" || exit; done
 	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
 	  -e '/^\(prefix\|libdir\)=/s/ /\\ /g' packaging/c/copyext.pc.in | \
 	  install -D -m 644 /dev/stdin "$(INSTALLED_LIB)/pkgconfig/copyext.pc"
@@ -50,7 +50,8 @@ uninstall:
 	rm -f $(foreach name,copyext.so libcopyext.a pkgconfig/copyext.pc,"$(INSTALLED_LIB)/$(name)") \
 	  "$(INSTALLED_INCLUDE)/copyext.h" \
 	  $(foreach name,$(notdir $(USER_SCRIPTS)),"$(INSTALLED_SCRIPTS)/$(name)") \
-	  $(foreach name,$(notdir $(MANUAL)),"$(INSTALLED_MANUAL)/$(name)")
-	for folder in "$(INSTALLED_SCRIPTS)" "$(INSTALLED_MANUAL)"; do \
+	  $(foreach name,$(MANUAL),"$(INSTALLED_MANUAL)/$(name)")
+	for folder in $(foreach name,$(sort $(dir $(MANUAL))),"$(INSTALLED_MANUAL)/$(name)") \
+	  "$(INSTALLED_MANUAL)" "$(INSTALLED_SCRIPTS)"; do \
 	  [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
 	done

@@ -73,7 +73,7 @@ NPM_PACKAGE = $(BUILD)/npm/$(TARGET)
 npm-package: $(BUNDLED) $(wildcard packaging/npm/*)
 	rm -rf $(NPM_PACKAGE) && mkdir -p $(NPM_PACKAGE)
 	cp $^ $(NPM_PACKAGE)
-	cp docs/node.md $(NPM_PACKAGE)/README.md
+	cp docs/guides/node.md $(NPM_PACKAGE)/README.md
 	chmod 644 $(NPM_PACKAGE)/*
 
 # The tarball of another platform has that platform in its name.

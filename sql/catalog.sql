@@ -1,5 +1,5 @@
 -- The tables that a database gets with its first pool. The build embeds this file, and runs each
--- statement in the pool's own schema. docs/storage.md explains the whole format.
+-- statement in the pool's own schema. docs/internals/storage.md explains the whole format.
 
 CREATE TABLE main.copyext_format(version INTEGER NOT NULL);
 

@@ -1,5 +1,5 @@
 -- What a database gets when its history is turned on. The build embeds this file, as it does
--- catalog.sql. docs/storage.md explains the format.
+-- catalog.sql. docs/internals/storage.md explains the format.
 
 -- A row for each step that has changed something. Its changes end where the next step's begin.
 CREATE TABLE IF NOT EXISTS main.copyext_steps(

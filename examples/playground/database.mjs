@@ -79,7 +79,7 @@ export const calls = {
       const flags = capi.SQLITE_DESERIALIZE_FREEONCLOSE | capi.SQLITE_DESERIALIZE_RESIZEABLE;
       const copy = wasm.allocFromTypedArray(bytes);
       opened.checkRc(capi.sqlite3_deserialize(opened, 'main', copy, bytes.length, bytes.length, flags));
-      // docs/calling.md says why this must follow sqlite3_deserialize.
+      // docs/guides/calling.md says why this must follow sqlite3_deserialize.
       opened.exec('SELECT copyext_version()');
     });
     return { tables, wasWal };

@@ -4,7 +4,7 @@
 
 #include "rows/job.h"
 
-/* A row of copy_row_plan, as docs/row-options.md describes it. */
+/* A row of copy_row_plan, as docs/reference/row-options.md describes it. */
 typedef struct RowStep {
   const char *source, *via, *action;
   i64 count;

@@ -22,7 +22,7 @@ def make(*arguments: str) -> str:
 
 def metadata(version: str) -> bytes:
     head = (PROJECT / "packaging/python/METADATA.in").read_bytes()
-    page = (PROJECT / "docs/python.md").read_bytes()
+    page = (PROJECT / "docs/guides/python.md").read_bytes()
     return head.replace(b"@VERSION@", version.encode()) + page
 
 

@@ -38,13 +38,13 @@ $(SQLITE_WASM)/jswasm/sqlite3.mjs: $(WASM_OBJECTS) packaging/wasm/export_memory.
 	  $(SQLITE_WASM)/GNUmakefile $(SQLITE_WASM)/api/sqlite3-wasm.c
 	cd $(SQLITE_WASM) && $(call quietly,$(SQLITE_WASM_MAKE))
 
-$(WASM_TARBALL): $(SQLITE_WASM)/jswasm/sqlite3.mjs $(SQLITE_WASM_TYPES)/package.json docs/wasm.md \
+$(WASM_TARBALL): $(SQLITE_WASM)/jswasm/sqlite3.mjs $(SQLITE_WASM_TYPES)/package.json docs/guides/wasm.md \
   $(addprefix packaging/wasm/,package.json node.mjs notice.txt) packaging/utf8proc-notice.txt
 	rm -rf $(WASM_PACKAGE) && mkdir -p $(WASM_PACKAGE) $(DIST)
 	cp $(filter packaging/%,$^) /usr/share/common-licenses/Apache-2.0 \
 	  $(addprefix $(<D)/sqlite3,.mjs .wasm -opfs-async-proxy.js) $(WASM_PACKAGE)
 	cp /usr/share/doc/emscripten/copyright $(WASM_PACKAGE)/emscripten-notice.txt
 	cp $(SQLITE_WASM_TYPES)/index.d.ts $(WASM_PACKAGE)/sqlite3.d.mts
-	cp docs/wasm.md $(WASM_PACKAGE)/README.md
+	cp docs/guides/wasm.md $(WASM_PACKAGE)/README.md
 	cd $(WASM_PACKAGE) && npm pkg set version=$(VERSION) && \
 	  npm pack --silent --pack-destination "$(abspath $(DIST))"

@@ -27,8 +27,10 @@ proc verify {name script result args} {
 
 # The LANGUAGE blocks of a page of the manual as one program, and the output that the page shows.
 proc page_example {tree page language} {
+  # The release has its pages in docs/ itself.
+  lassign [glob $tree/docs/guides/$page $tree/docs/$page] path
   set fence [format {```%s\n((?:(?!```).)*)```(?:\s*```text\n((?:(?!```).)*)```)?} $language]
-  foreach {block code output} [regexp -all -inline $fence [read_text $tree/docs/$page]] {
+  foreach {block code output} [regexp -all -inline $fence [read_text $path]] {
     append program $code
     append expected $output
   }

@@ -1,7 +1,7 @@
 /*
 ** The export format, as far as its writer (export.c) and its reader (document_read.c) must agree.
-** docs/export-format.md defines it. Documents outlive releases: nothing here may change. A document
-** is in format 1 unless it has something that only format 2 can say.
+** docs/reference/export-format.md defines it. Documents outlive releases: nothing here may change.
+** A document is in format 1 unless it has something that only format 2 can say.
 **
 **     {"format": "copyext graph", "version": 1, "root": 525312, "pools": [
 **       {"name": "node", "fields": {"name": "VALUE", "next": "REF"},

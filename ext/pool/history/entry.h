@@ -7,7 +7,8 @@
 ** A step's entries are swapped in the reverse of their order to undo it, and in order to redo it.
 ** The tables so pass only through states that they have had, and no constraint gets in the way.
 **
-** This file says what an entry holds, and how that is packed. docs/storage.md has the layout.
+** This file says what an entry holds, and how that is packed.
+** docs/internals/storage.md has the layout.
 */
 #ifndef COPYEXT_POOL_HISTORY_ENTRY_H
 #define COPYEXT_POOL_HISTORY_ENTRY_H

@@ -12,7 +12,7 @@
 
 enum { POOL_MOST_FIELDS = 1000 };
 
-/* The versions of docs/storage.md. A file has the highest that anything in it has needed. */
+/* The versions of docs/internals/storage.md. A file has the highest that it has ever needed. */
 typedef enum StorageFormat {
   STORAGE_FORMAT_1 = 1,
   STORAGE_FORMAT_2,

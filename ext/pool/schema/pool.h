@@ -20,7 +20,7 @@ enum { POOL_MOST_LEVELS = 32 };
 /* The Field.index of a dynamic pool's four fixed fields: see dynamic/dynamic.h. */
 enum { DYNAMIC_TYPE, DYNAMIC_VALUE, DYNAMIC_TARGET, DYNAMIC_ELEMENTS };
 
-/* The kinds of shadow table. docs/storage.md has their columns. */
+/* The kinds of shadow table. docs/internals/storage.md has their columns. */
 typedef enum Shadow {
   SHADOW_ROWS,    /* the objects; every pool has it */
   SHADOW_ITEMS,   /* the items of lists; only a pool that declares a list */

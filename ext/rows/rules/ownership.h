@@ -1,5 +1,6 @@
 /*
-** Decides which tables are taken and which links are followed. docs/row-options.md gives the rules.
+** Decides which tables are taken and which links are followed.
+** docs/reference/row-options.md gives the rules.
 */
 #ifndef COPYEXT_ROWS_RULES_OWNERSHIP_H
 #define COPYEXT_ROWS_RULES_OWNERSHIP_H

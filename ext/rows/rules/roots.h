@@ -1,4 +1,4 @@
-/* Reads the rows that a call starts from. docs/row-options.md gives their forms. */
+/* Reads the rows that a call starts from. docs/reference/row-options.md gives their forms. */
 #ifndef COPYEXT_ROWS_RULES_ROOTS_H
 #define COPYEXT_ROWS_RULES_ROOTS_H
 

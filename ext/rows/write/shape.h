@@ -1,4 +1,4 @@
-/* Makes a random value that is shaped like another. docs/row-options.md gives the rules. */
+/* Makes a random value shaped like another. docs/reference/row-options.md has the rules. */
 #ifndef COPYEXT_ROWS_WRITE_SHAPE_H
 #define COPYEXT_ROWS_WRITE_SHAPE_H
 

@@ -9,8 +9,8 @@
 **   find, copy          the hand-written copy of root ?1, which ends by selecting the new root
 **   floor               inserts the same rows again, nothing remapped
 **
-** `load` writes the shadow tables itself, as docs/storage.md describes them, which is several
-** times as fast as pool_add.
+** `load` writes the shadow tables itself, as docs/internals/storage.md describes them, which is
+** several times as fast as pool_add.
 */
 #include <stdio.h>
 #include <string.h>
