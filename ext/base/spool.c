@@ -70,7 +70,7 @@ static inline int spool_find_page(Spool *spool, i64 number, SpoolPage **page) {
   return (*page)->number == number ? SQLITE_OK : spool_swap_page(spool, *page, number);
 }
 
-static int spool_write_bytes(Spool *spool, const void *bytes, i64 size) {
+static inline int spool_write_bytes(Spool *spool, const void *bytes, i64 size) {
   for (const char *from = bytes; size > 0;) {
     SpoolPage *page;
     TRY(spool_find_page(spool, spool->size / SPOOL_PAGE_SIZE, &page));
@@ -85,7 +85,7 @@ static int spool_write_bytes(Spool *spool, const void *bytes, i64 size) {
   return SQLITE_OK;
 }
 
-static int spool_read_bytes(Spool *spool, i64 *offset, void *bytes, i64 size) {
+static inline int spool_read_bytes(Spool *spool, i64 *offset, void *bytes, i64 size) {
   assert(*offset + size <= spool->size);
   for (char *to = bytes; size > 0;) {
     SpoolPage *page;

@@ -216,6 +216,9 @@ static int compare_stored_values(const Value *a, const Value *b) {
 }
 
 static bool tuples_in_order(const Tuples *tuples, int first, int width, int a, int b) {
+  Value x = tuples_value(tuples, a, first), y = tuples_value(tuples, b, first);
+  if (x.type == SQLITE_INTEGER && y.type == SQLITE_INTEGER && x.integer != y.integer)
+    return x.integer < y.integer;
   int order = 0;
   for (int i = first; i < first + width && order == 0; i++) {
     Value left = tuples_value(tuples, a, i), right = tuples_value(tuples, b, i);

@@ -32,7 +32,7 @@ TableRules *rules_table(RowRules *rules, const Table *table) {
     place = &(*place)->next;
   if (*place) return *place;
   *place = arena_zeroed(&rules->arena, 1, sizeof **place);
-  if (*place) **place = (TableRules){table, rules->table_count++};
+  if (*place) **place = (TableRules){table, .number = rules->table_count++};
   return *place;
 }
 

@@ -116,22 +116,22 @@ typedef struct RootRows {
 
 struct TableRules {
   const Table *table;
-  int number;           /* below the rules' `table_count` */
   TableRules *next;     /* among all the tables that the rules know */
   TableLink *links;     /* those whose child this is, chained by `sibling` */
-  bool has_all_links;   /* each of its foreign keys is among them */
   ColumnRules *columns; /* one for each of the table's columns; NULL until it is opened */
+  int number;           /* below the rules' `table_count` */
+  bool has_all_links;   /* each of its foreign keys is among `links` */
 
   /* From the roots and the options. */
   bool has_roots, has_roots_by_key, has_only_roots;
-  const RowFilter *filter;   /* from "where"; or NULL */
+  const RowFilter *filter; /* from "where"; or NULL */
+  Tuples map;              /* from "map": the key of an original, and then of its counterpart */
+  ColumnSet match_columns;
+  RowMatch match;
   bool is_within, is_seeded; /* that option names it */
   bool is_named_in_follow;   /* "follow" names it, or one of its links */
   bool is_named_in_skip;     /* "skip" names it, or one of its links */
   bool is_skipped_whole;     /* "skip" names the table itself */
-  Tuples map;                /* from "map": the key of an original, and then of its counterpart */
-  RowMatch match;
-  ColumnSet match_columns;
 
   /* From ownership.h. */
   bool is_taken;    /* some of its rows may be selected, whether as owned rows or as parents */

@@ -42,7 +42,9 @@ struct RowReferrers {
   i64 steps_wasted; /* by the probes, less those that the scan has since taken */
   ReferrerScan scan;
   IndexList to_fetch; /* the scan's children of the current batch */
-  Value views[];      /* room for the identity of a parent, and then a row of the scan */
+  RowFeed fetch_feed;
+  sqlite3_stmt *fetch; /* see fetch_by_rowids */
+  Value views[];       /* room for the identity of a parent, and then a row of the scan */
 };
 
 /*
@@ -130,6 +132,16 @@ static void write_referrer_fetch(sqlite3_str *sql, const void *owner, const char
   query_select(sql, search->visited, "c");
   query_table(sql, " FROM ", schema, child, "c WHERE ");
   query_is_fed(sql, &child->identity, "c");
+}
+
+static void write_fetch_by_rowids(sqlite3_str *sql, const void *owner, const char *schema) {
+  const RowReferrers *search = owner;
+  const Table *child = search->link->child->table;
+  query_select(sql, search->visited, "c");
+  query_from_feed(sql, child, 1);
+  query_table(sql, " AS f CROSS JOIN ", schema, child, "c");
+  sqlite3_str_appendf(sql, " ON " FEED_RANGE("c.\"%w\"") " ORDER BY f.a",
+                      child->identity.at[0]->name);
 }
 
 int row_referrers_new(RowSelection *selection, const TableLink *link, const IndexList *parents,
@@ -248,6 +260,29 @@ static int visit_referring_row(RowReferrers *search, sqlite3_stmt *stmt, Referre
   return passes ? visitor(context, link, stmt) : SQLITE_OK;
 }
 
+static bool rowid_feed_next(Feed *self) {
+  const RowFeed *feed = CONTAINER_OF(self, RowFeed, feed);
+  if (!row_feed_next(self)) return false;
+  self->cells[0] = self->cells[1] = tuples_value(feed->tuples, feed->current, 0).integer;
+  return true;
+}
+
+/* The statement is left running for the next batch, which along a chain is a single row. */
+static int fetch_by_rowids(RowReferrers *search, ReferrerVisitor *visitor, void *context) {
+  RowDatabase *source = search->selection->source;
+  RowFeed *feed = &search->fetch_feed;
+  *feed = (RowFeed){.feed = {rowid_feed_next},
+                    .tuples = &search->scan.children,
+                    .indexes = search->to_fetch.at,
+                    .end = search->to_fetch.count};
+  int rc = search->fetch
+               ? SQLITE_OK
+               : query_open(source, NULL, write_fetch_by_rowids, search, feed, &search->fetch);
+  while (feed->at < feed->end && statement_next(source->connection, search->fetch, &rc))
+    rc = visit_referring_row(search, search->fetch, visitor, context);
+  return rc;
+}
+
 static int visit_scanned_referrers(RowReferrers *search, const RowFeed *batch,
                                    ReferrerVisitor *visitor, void *context) {
   RowDatabase *source = search->selection->source;
@@ -266,6 +301,7 @@ static int visit_scanned_referrers(RowReferrers *search, const RowFeed *batch,
     }
   }
   if (to_fetch->count == 0) return SQLITE_OK;
+  if (!search->link->child->table->without_rowid) return fetch_by_rowids(search, visitor, context);
   RowFeed feed = {.tuples = &scan->children, .indexes = to_fetch->at, .end = to_fetch->count};
   sqlite3_stmt *stmt;
   int rc = query_open(source, &search->fetch_text, write_referrer_fetch, search, &feed, &stmt);
@@ -349,6 +385,7 @@ int row_referrers_run(RowReferrers *search, ReferrerVisitor *visitor, void *cont
 void row_referrers_free(RowReferrers *search) {
   if (!search) return;
   statement_close(search->scan.stmt, SQLITE_OK);
+  statement_close(search->fetch, SQLITE_OK);
   tuples_clear(&search->scan.parents);
   tuples_clear(&search->scan.children);
   index_list_clear(&search->scan.first_child);
