@@ -9,6 +9,7 @@
 
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #ifndef FUZZ_DATABASE
 #define FUZZ_DATABASE "tests/support/world/world.sql"

@@ -10,8 +10,7 @@ static const char *const uses[] = {
     "SELECT graph_import(graph_export($dragon), $input)",
     "SELECT graph_import(graph_export($dragon, $input), '{\"match\": {\"npc\": \"name\"}}')",
     "SELECT graph_import($input, '{\"match\": {\"node\": \"name\", \"mesh\": \"name\"}}')",
-    "SELECT graph_import($input, json_object('map', (SELECT json_group_object(ref, ref) FROM named"
-    "  WHERE name IN ('stage', 'tank', 'turret', 'head', 'tail'))))"};
+    "SELECT graph_import($input, '{\"same_database\": true}')"};
 
 static const char *const instance_uses[] = {
     "SELECT instance_links.* FROM copyext_links AS link, instance_links(link.instance)",
