@@ -1,8 +1,9 @@
 # make test                runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
-# make test-long           the same, with every fault point in place of a sample, and longer random runs
+# make test-long           the same, with every fault point and longer random runs; then test-sqlites
 # make test-sanitized      the same, under AddressSanitizer and UBSan
 # make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
 # make test-newest-shell   the same, with conda-forge's sqlite3 shell
+# make test-sqlites        the same on each of SQLITES: a build with SQLITE_DEBUG, and older releases
 # make coverage            the same, and fails if they reach too little of ext/
 
 T ?=
@@ -18,7 +19,7 @@ WITH_ASSERTS = CPPFLAGS='$(CPPFLAGS) -DCOPYEXT_DEBUG'
 DEBUG_BUILD = $(BUILD)/debug
 
 .PHONY: test test-programs test-long test-sanitized test-newest test-newest-shell coverage
-.PHONY: run-tests programs-for-tests
+.PHONY: test-sqlites run-tests programs-for-tests
 
 test:
 	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) RELEASE=$(RELEASE) $(WITH_ASSERTS)
@@ -29,6 +30,7 @@ test-programs:
 
 test-long:
 	@COPYEXT_LONG=1 $(MAKE) test
+	@$(MAKE) test-sqlites
 
 # Tcl and the shell are not built with the sanitizers, so their runtime is preloaded.
 SANITIZE_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -57,6 +59,23 @@ test-newest-shell: $(BUILD)/newest-shell/bin/sqlite3
 
 $(BUILD)/newest-shell/bin/sqlite3:
 	micromamba create -y -q -p $(abspath $(BUILD))/newest-shell --override-channels -c conda-forge sqlite
+
+# Each is `debug`, or a release that conda-forge has. version.test checks what ran.
+SQLITES ?= debug 3.42 3.45 3.48 3.50
+OTHER_SQLITES = $(abspath $(BUILD))/sqlites
+
+test-sqlites: $(SQLITES:%=$(OTHER_SQLITES)/%/bin/sqlite3)
+	@failed=; for name in $(SQLITES); do \
+	  echo "SQLite $$name"; \
+	  COPYEXT_SQLITE=$$name $(MAKE) test SQLITE3=$(OTHER_SQLITES)/$$name/bin/sqlite3 \
+	    TEST_WRAPPER=LD_LIBRARY_PATH=$(OTHER_SQLITES)/$$name/lib || failed="$$failed $$name"; \
+	done; [ -z "$$failed" ] || { echo "failed on SQLite$$failed"; exit 1; }
+
+$(OTHER_SQLITES)/debug/bin/sqlite3:
+	.ci/install-debug-sqlite $(OTHER_SQLITES)/debug
+
+$(OTHER_SQLITES)/%/bin/sqlite3:
+	micromamba create -y -q -p $(OTHER_SQLITES)/$* --override-channels -c conda-forge 'sqlite=$*'
 
 COVERAGE_BUILD = $(BUILD)/coverage
 
