@@ -39,13 +39,14 @@ static bool column_is_serial(const WrittenTable *table, const WrittenColumn *col
          originals_have_type(table, column, SQLITE_INTEGER);
 }
 
+/* Rows outside the WHERE of a partial index may be alike in its columns, and yet differ. */
 static bool index_can_match(const WrittenTable *table, const UniqueIndex *unique) {
   for (int i = 0; i < unique->columns.count; i++) {
     const WrittenColumn *column = indexed_column(table, unique, i);
     if (column->position < 0 || column_is_serial(table, column)) return false;
     if (column_is_made_anew(column) && !column->column->in_key) return false;
   }
-  return !unique_hides_columns(unique);
+  return !unique->partial && !unique_hides_columns(unique);
 }
 
 static int add_row_keys_of_indexes(RowWriter *writer, WrittenTable *table) {
