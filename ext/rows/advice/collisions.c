@@ -1,6 +1,7 @@
 /* Finds the copies that a primary key or a UNIQUE index would refuse, without writing any. */
 #include "base/memory.h"
 #include "rows/advice/advisor.h"
+#include "rows/rules/column_rules.h"
 
 enum { MOST_KEY_DEPTH = 8, MOST_UNINDEXED_PROBES = 50 };
 
@@ -32,7 +33,7 @@ static bool key_is_made_anew(const Advisor *advisor, const TableRules *table,
                              const TableColumn *column, const Value *value) {
   const ColumnSet *key = &table->table->key;
   if (key->count != 1 || key->at[0] != column || advisor->rules->keeps_keys) return false;
-  if (column_rules(table, column)->is_linked) return false;
+  if (column_is_inherited(table, column)) return false;
   return value->type == SQLITE_INTEGER || column->default_varies;
 }
 
@@ -76,7 +77,7 @@ static Outlook copied_value(const IndexCheck *check, const SelectedTable *table,
   for (const TableLink *link = table->rules->links; link; link = link->sibling) {
     const SelectedLink *edges = selected_link(advisor->selection, link);
     int position = column_position(&link->from, column);
-    if (!edges || position < 0) continue;
+    if (!edges || position < 0 || !column_is_inherited(table->rules, column)) continue;
     EdgeRange range = edges_of_row(edges, row);
     for (int edge = range.first; edge < range.end && outlook == VALUE_IS_ORIGINAL; edge++) {
       if (edges->targets.at[edge] >= 0)

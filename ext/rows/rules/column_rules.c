@@ -193,6 +193,32 @@ int wildcard_rules_check(RowRules *rules) {
   return SQLITE_OK;
 }
 
+/* Whether links lead from COLUMN of TABLE to END, the last of them by that column alone. */
+static bool column_leads_to(const TableRules *table, const TableColumn *column,
+                            const TableColumn *end, int links_left) {
+  for (const TableLink *link = table->links; link && links_left > 0; link = link->sibling) {
+    int position = column_position(&link->from, column);
+    if (position < 0 || !link_is_resolved(link) || link->embedding) continue;
+    const TableColumn *to = link->to.at[position];
+    if (to == end ? link->width == 1 : column_leads_to(link->parent, to, end, links_left - 1))
+      return true;
+  }
+  return false;
+}
+
+bool column_is_inherited(const TableRules *table, const TableColumn *column) {
+  enum { MOST_LINKS_BACK = 4 };
+  if (!column_rules(table, column)->is_linked) return false;
+  for (const TableLink *link = table->links; link; link = link->sibling) {
+    int position = column_position(&link->from, column);
+    if (position < 0) continue;
+    if (link->width == 1 || !link_is_resolved(link) ||
+        !column_leads_to(link->parent, link->to.at[position], column, MOST_LINKS_BACK))
+      return true;
+  }
+  return false;
+}
+
 /* "random" gives both ends of a link equal values, so the copy still points at its parent's. */
 bool link_is_replaced(const TableLink *link, bool in_root) {
   for (int i = 0; i < link->width; i++) {

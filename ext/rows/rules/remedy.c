@@ -1,6 +1,7 @@
 #include "rows/rules/remedy.h"
 
 #include "base/token.h"
+#include "rows/rules/column_rules.h"
 #include "rows/schema/words.h"
 
 /* What a column holds, as far as its name and one value show. A later one is better to change. */
@@ -112,7 +113,7 @@ static bool column_serves_link(const TableRules *table, const TableColumn *colum
     const FilterTerm *term = link->filter ? link->filter->terms : NULL;
     if (term && term->column == column && !word_is(&name, -1, "name key")) return true;
   }
-  return column_rules(table, column)->is_linked;
+  return column_is_inherited(table, column);
 }
 
 /* The one link that accounts for all the columns of COLLISION, which is so one-to-one; or NULL. */
@@ -229,7 +230,7 @@ static bool collision_is_with_itself(const RowRules *rules, const Collision *col
       collision->unique->partial)
     return false;
   if (columns->count == 1 && columns->at[0]->in_key && collision_is_of_integers(collision) &&
-      !column_rules(table, columns->at[0])->is_linked) {
+      !column_is_inherited(table, columns->at[0])) {
     return false;
   }
   return collision->is_under_counterpart ||

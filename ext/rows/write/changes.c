@@ -9,7 +9,7 @@
 static bool key_needs_rule(const WrittenTable *table, const WrittenColumns *key) {
   const WrittenColumn *column = key->at[0];
   const IndexList *rows = rows_to_copy(table);
-  if (key->count > 1 || column->rules->is_linked || column->rule != COLUMN_KEPT) return false;
+  if (key->count > 1 || column->is_inherited || column->rule != COLUMN_KEPT) return false;
   return rows->count > 1 || (rows->count == 1 && !column_is_set(table, rows->at[0], column));
 }
 

@@ -28,6 +28,26 @@ static int check_shared_columns(RowWriter *writer, const WrittenLink *link,
   return SQLITE_OK;
 }
 
+/* LINK may include its own row's key. Once that is new, it can find only a row that is copied. */
+static int check_own_key_in_link(RowWriter *writer, const WrittenLink *link) {
+  const WrittenTable *table = link->child;
+  const WrittenColumn *key = table->key.at[0];
+  if (key->is_inherited || written_position(&link->from, key) < 0) return SQLITE_OK;
+  for (int i = 0; i < rows_to_copy(table)->count; i++) {
+    int row = rows_to_copy(table)->at[i];
+    bool breaks = link_target(link, row) == TARGET_OUTSIDE && column_is_given(table, row, key);
+    for (int j = 0; breaks && j < link->from.count; j++)
+      breaks = link->from.at[j] == key || !column_is_given(table, row, link->from.at[j]);
+    if (!breaks) continue;
+    return fail(writer->connection,
+                "%s points at a row of %s that is not copied, yet includes %s, which will be new;"
+                " give {\"parents\": [%s]}",
+                label_of_link(writer->labels, link->link), link->link->parent->table->name,
+                written_label(writer, table, key), advise_link(writer, link));
+  }
+  return SQLITE_OK;
+}
+
 static int check_generated_columns(RowWriter *writer, const WrittenLink *link) {
   if (!link->link->is_followed || rows_to_copy(link->child)->count == 0) return SQLITE_OK;
   for (int i = 0; i < link->to.count; i++) {
@@ -44,6 +64,7 @@ int check_links_can_be_remapped(RowWriter *writer) {
   for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
     TRY(check_generated_columns(writer, link));
     if (!link->link->foreign_key) continue;
+    TRY(check_own_key_in_link(writer, link));
     for (const WrittenLink *other = link->child->links; other; other = other->sibling) {
       if (other != link && !other->link->embedding) TRY(check_shared_columns(writer, link, other));
     }
@@ -57,7 +78,7 @@ int check_links_can_be_remapped(RowWriter *writer) {
 */
 static bool column_becomes_null(const WrittenTable *table, int row, const WrittenColumn *column) {
   bool is_rowid = column_is_rowid(table->table, column->column);
-  if (is_rowid && !column->rules->is_linked) return false;
+  if (is_rowid && !column->is_inherited) return false;
   if (column_is_set(table, row, column)) return value_is_null(&column->rules->set);
   if (column->rule == COLUMN_DEFAULT && (is_rowid || !column->column->has_default)) return true;
   if (column->rule == COLUMN_VALUE) return value_is_null(&column->rules->argument);

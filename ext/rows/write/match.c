@@ -33,7 +33,7 @@ static bool column_is_made_anew(const WrittenColumn *column) {
 
 /* A number that is a table's whole key may have been reused for a stranger. */
 static bool column_is_serial(const WrittenTable *table, const WrittenColumn *column) {
-  if (column->rules->is_linked) return false;
+  if (column->is_inherited) return false;
   if (column_is_rowid(table->table, column->column)) return true;
   return table->key.count == 1 && table->key.at[0] == column &&
          originals_have_type(table, column, SQLITE_INTEGER);

@@ -81,7 +81,7 @@ static int add_seedings(RowWriter *writer, Seedings *seedings, const WrittenTabl
     const WrittenTable *child = link->child;
     if (link->parent != parent || !child->originals->rules->is_seeded) continue;
     if (link->link->embedding || link->to.count == 0 || seeding_passes(above, child)) continue;
-    bool has_floor = !child->table->without_rowid && !child->identity.at[0]->rules->is_linked;
+    bool has_floor = !child->table->without_rowid && !child->identity.at[0]->is_inherited;
     if (link->link->filter && !has_floor) {
       return fail(writer->connection,
                   "\"seeded\": %s has a \"where\", so its table needs a rowid of its own",

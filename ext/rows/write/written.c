@@ -1,5 +1,6 @@
 #include "rows/write/written.h"
 
+#include "rows/rules/column_rules.h"
 #include "rows/rules/labels.h"
 
 static int find_destination_table(RowWriter *writer, const Table *source, const Table **table) {
@@ -77,6 +78,7 @@ static int pair_columns(RowWriter *writer, WrittenTable *table) {
                                                  given,
                                                  table->originals->positions[i],
                                                  column_position(&source->key, from) >= 0,
+                                                 column_is_inherited(rules, from),
                                                  given->rule,
                                                  .slot = -1};
     table->has_set |= given->set.type != VALUE_ABSENT;

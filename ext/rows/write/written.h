@@ -27,6 +27,7 @@ struct WrittenColumn {
   const ColumnRules *rules;
   int position;       /* of the original's value in a tuple; -1 if the source has no such column */
   bool in_source_key; /* copy_map shows it */
+  bool is_inherited;  /* see column_is_inherited */
 
   /* From changes.c. */
   ColumnRule rule;       /* that of `rules`, or the one chosen for a key that has none */
