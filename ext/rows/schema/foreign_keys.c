@@ -1,5 +1,6 @@
 /* Reads what concerns a whole database: its foreign keys, its triggers and its encoding. */
 #include "base/memory.h"
+#include "base/token.h"
 #include "rows/schema/reader.h"
 
 /* A row of PRAGMA foreign_key_list: one column of a key. */
@@ -97,16 +98,35 @@ static int read_foreign_keys(RowSchema *schema) {
   return SQLITE_OK;
 }
 
-/* Marks the tables of SCHEMA that a trigger stored in DATABASE is named for. */
+/* Marks the tables of SCHEMA that follow an INTO in the text of a TRIGGER. */
+static int mark_filled_tables(const RowSchema *schema, const char *trigger) {
+  Arena names = {0};
+  for (Token token = token_first(trigger); token.kind != TOKEN_END; token = token_after(token)) {
+    if (!token_is(token, "INTO")) continue;
+    token = token_after(token);
+    if (token_is(token_after(token), ".")) token = token_after(token_after(token));
+    const char *name = token_is_name(token) ? token_unquote(token, &names) : NULL;
+    const Table *table = name ? row_schema_table(schema, name) : NULL;
+    if (table) schema->reader->tables[table->number].is_filled_by_trigger = true;
+  }
+  int rc = arena_status(&names);
+  arena_clear(&names);
+  return rc;
+}
+
+/* Marks the tables of SCHEMA that a trigger stored in DATABASE is named for, or fills. */
 static int mark_tables_with_triggers(const RowSchema *schema, const char *database) {
   SchemaReader *reader = schema->reader;
   sqlite3_stmt *stmt;
-  int rc = statement_prepare(reader->connection, &stmt,
-                             "SELECT tbl_name FROM \"%w\".sqlite_schema WHERE type = 'trigger'",
-                             database);
+  int rc = statement_prepare(
+      reader->connection, &stmt,
+      "SELECT tbl_name, sql FROM \"%w\".sqlite_schema WHERE type = 'trigger'", database);
   while (statement_next(reader->connection, stmt, &rc)) {
     const Table *table = row_schema_table(schema, pragma_text(schema, stmt, 0));
     if (table) reader->tables[table->number].has_triggers = true;
+    Value text;
+    rc = value_view_column(stmt, 1, &text);
+    if (rc == SQLITE_OK && text.type == SQLITE_TEXT) rc = mark_filled_tables(schema, text.bytes);
   }
   return pragma_close(schema, stmt, rc);
 }

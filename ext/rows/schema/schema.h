@@ -64,6 +64,7 @@ typedef struct Table {
 
   /* These are zero until row_schema_read_keys. */
   bool has_triggers;                     /* TEMP ones included */
+  bool is_filled_by_trigger;             /* some trigger has an INSERT into it */
   const struct ForeignKey *foreign_keys; /* those whose child this is, in an array */
   int foreign_key_count;
   const struct ForeignKey *referring_keys; /* those whose parent this is, chained by `sibling` */

@@ -190,7 +190,7 @@ static int match_look_first(RowWriter *writer, WrittenTable *table, int row) {
     if (foresight == SOUGHT_IS_KNOWN)
       TRY(counterpart_seek_among_many(&key->search, row, key->values));
     if (table->states[row] == ROW_HAS_COUNTERPART) continue;
-    looks_again |= foresight == SOUGHT_IS_UNSURE || writer->fires_triggers;
+    looks_again |= foresight == SOUGHT_IS_UNSURE || triggers_may_fill(writer, table);
     if (!looks_again) TRY(note_unmatched_row(key, row, &looks_again));
   }
   if (table->states[row] == ROW_UNDECIDED)

@@ -175,6 +175,11 @@ static inline bool table_is_written_singly(const WrittenTable *table) {
   return table->table->has_triggers || table->is_read_back || table->has_affix;
 }
 
+/* Whether TABLE may get other rows than its copies while they are written. */
+static inline bool triggers_may_fill(const RowWriter *writer, const WrittenTable *table) {
+  return writer->fires_triggers && table->table->is_filled_by_trigger;
+}
+
 static inline bool row_is_root(const WrittenTable *table, int row) {
   return table->originals->rows.at[row].role == ROW_ROOT;
 }
