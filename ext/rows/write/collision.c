@@ -81,6 +81,13 @@ static const WrittenLink *link_in_unbroken_cycle(const WrittenTable *table) {
   return NULL;
 }
 
+/* An integer that copy_of has given out cannot be moved past one that a trigger then takes. */
+static bool trigger_took_new_key(const RowWriter *writer, const WrittenTable *table,
+                                 const UniqueIndex *unique) {
+  return triggers_may_fill(writer, table) && !table->has_set && unique->columns.count == 1 &&
+         indexed_column(table, unique, 0)->rule == COLUMN_NEXT;
+}
+
 static void explain_unique(RowWriter *writer, const WrittenTable *table, const UniqueIndex *unique,
                            const char *message) {
   Connection *connection = writer->connection;
@@ -95,7 +102,7 @@ static void explain_unique(RowWriter *writer, const WrittenTable *table, const U
               "%s; the rule for %s may have put the copy in the index %s; change it, or %s",
               message, label_as_json(writer->labels, written_label(writer, table, ruled)),
               unique->name, advise_for_index(writer, table, unique).advice);
-  } else if (filled) {
+  } else if (filled || trigger_took_new_key(writer, table, unique)) {
     error_set(connection, "%s; a trigger has already added such a row; %s", message,
               remedy_for_seeded(writer->rules, table->originals->rules).advice);
   } else {
