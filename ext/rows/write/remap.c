@@ -15,6 +15,19 @@ const ColumnSource *remap_source(const WrittenTable *table, int row, const Writt
   return best;
 }
 
+/*
+** "random" on both ends of a link must keep them together. The rule alone would not, if the two are
+** spelt differently, as 'ab' and 'AB' or 7 and '7', or if the parent has a counterpart.
+*/
+static int take_mask_of_parent(RowWriter *writer, const WrittenTable *table, int row,
+                               const WrittenColumn *column, int depth, Value *value) {
+  if (column->rule != COLUMN_RANDOM || column_is_set(table, row, column)) return SQLITE_OK;
+  const ColumnSource *source = remap_source(table, row, column);
+  if (!source || source->column->rule != COLUMN_RANDOM) return SQLITE_OK;
+  return remap_foresee(writer, source->link->parent, link_target(source->link, row), source->column,
+                       depth + 1, value);
+}
+
 /* If the column that COLUMN refers to is itself in a link, the search goes on to the next row. */
 static int work_out_value(RowWriter *writer, WrittenTable *table, int row, WrittenColumn *column,
                           const Value *original, int depth, Value *value) {
@@ -24,7 +37,9 @@ static int work_out_value(RowWriter *writer, WrittenTable *table, int row, Writt
     /* A prefix or a suffix may yet get a counter. */
     if (depth > 0 && column_has_affix(column) && !column_is_set(table, row, column))
       return SQLITE_OK;
-    return new_value_make(writer, table, row, column, original, value);
+    TRY(take_mask_of_parent(writer, table, row, column, depth, value));
+    return value->type == VALUE_ABSENT ? new_value_make(writer, table, row, column, original, value)
+                                       : store_value(table, row, column, value);
   }
   const ColumnSource *source = remap_source(table, row, column);
   if (source) {
