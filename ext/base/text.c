@@ -78,8 +78,8 @@ LetterKind text_read_letter(const char *text, int size, uint32_t *point, int *wi
   case UTF8PROC_CATEGORY_LU:
   case UTF8PROC_CATEGORY_LT: return UPPER_CASE;
   case UTF8PROC_CATEGORY_LM:
-  case UTF8PROC_CATEGORY_LO:
-  case UTF8PROC_CATEGORY_ND: return NO_CASE;
+  case UTF8PROC_CATEGORY_LO: return NO_CASE;
+  case UTF8PROC_CATEGORY_ND: return DECIMAL_DIGIT;
   default: return NO_LETTER;
   }
 }

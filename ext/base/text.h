@@ -19,11 +19,9 @@ int text_character_size(const char *text, int size);
 /* Writes POINT, which may be a surrogate, as UTF-8 in up to four bytes. Returns how many. */
 int text_encode(uint32_t point, char *bytes);
 
-typedef enum LetterKind { NO_LETTER, LOWER_CASE, UPPER_CASE, NO_CASE } LetterKind;
+typedef enum LetterKind { NO_LETTER, LOWER_CASE, UPPER_CASE, NO_CASE, DECIMAL_DIGIT } LetterKind;
 
-/*
-** Reads the *POINT with which TEXT starts, and its *WIDTH. A digit counts as a letter of no case.
-*/
+/* Reads the *POINT with which TEXT starts, and its *WIDTH. */
 LetterKind text_read_letter(const char *text, int size, uint32_t *point, int *width);
 
 /* False if TEXT starts with invalid UTF-8, a control code, or a noncharacter such as U+FFFF. */

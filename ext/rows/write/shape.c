@@ -23,9 +23,15 @@ static CharacterClass read_character(const char *text, int size, uint32_t *point
   static const CharacterClass classes[] = {[NO_LETTER] = CLASS_COUNT,
                                            [LOWER_CASE] = CLASS_LOWER,
                                            [UPPER_CASE] = CLASS_UPPER,
-                                           [NO_CASE] = CLASS_CASELESS};
-  CharacterClass class = classes[text_read_letter(text, size, point, width)];
-  return class == CLASS_CASELESS && *point < 128 ? CLASS_DIGIT : class;
+                                           [NO_CASE] = CLASS_CASELESS,
+                                           [DECIMAL_DIGIT] = CLASS_DIGIT};
+  return classes[text_read_letter(text, size, point, width)];
+}
+
+static CharacterClass class_of_point(uint32_t point) {
+  char bytes[4];
+  int size = text_encode(point, bytes);
+  return read_character(bytes, size, &point, &size);
 }
 
 static CharacterClass ascii_class(char c) {
@@ -43,12 +49,12 @@ static bool run_is_token(const char *text, int *size) {
   return *size >= SHORTEST_TOKEN && digits > 0 && digits < *size;
 }
 
-/* The size of the `usr_` that says what kind of token follows it; or 0. */
+/* The size of the `usr_` that says what kind of token follows it; or 0, as for an address. */
 static int token_prefix_size(const char *text) {
   int size = (int)strspn(text, "abcdefghijklmnopqrstuvwxyz_"), run;
   while (size > 0 && text[size - 1] != '_')
     size--;
-  return run_is_token(text + size, &run) ? size : 0;
+  return run_is_token(text + size, &run) && !strpbrk(text + size, "@. ") ? size : 0;
 }
 
 int alphabet_learn(Alphabet *alphabet, const Value *value) {
@@ -92,18 +98,37 @@ static int list_ascii_class(Alphabet *alphabet, CharacterClass class, int first,
   return SQLITE_OK;
 }
 
+/*
+** A name made of the few letters that a small column has would show through its mask. So the
+** letters of the same class that Unicode puts near them are added. Ideographs need a wider range.
+*/
+static int widen_small_class(Alphabet *alphabet, CharacterClass class) {
+  enum { FEWEST_LETTERS = 26, FEWEST_IDEOGRAPHS = 200, FIRST_IDEOGRAPH = 0x3400 };
+  IndexList *points = &alphabet->points[class];
+  if (points->count == 0 || alphabet->ascii_counts[class] > 0) return SQLITE_OK;
+  int seen = points->at[points->count - 1], range = seen < FIRST_IDEOGRAPH ? 64 : 4096;
+  if (points->count >= (seen < FIRST_IDEOGRAPH ? FEWEST_LETTERS : FEWEST_IDEOGRAPHS))
+    return SQLITE_OK;
+  for (int point = seen - seen % range, end = point + range; point < end; point++) {
+    int index;
+    TRY(tuples_find(&alphabet->others, (Value[]){value_integer(point)}, &index));
+    if (index < 0 && class_of_point((uint32_t)point) == class) TRY(index_list_add(points, point));
+  }
+  return SQLITE_OK;
+}
+
 int alphabet_finish(Alphabet *alphabet) {
   TRY(list_ascii_class(alphabet, CLASS_DIGIT, '0', '9'));
   TRY(list_ascii_class(alphabet, CLASS_LOWER, 'a', 'z'));
   TRY(list_ascii_class(alphabet, CLASS_UPPER, 'A', 'Z'));
   for (int i = 0; i < alphabet->others.count; i++) {
-    char bytes[4];
     uint32_t point = (uint32_t)tuples_value(&alphabet->others, i, 0).integer;
-    int size = text_encode(point, bytes);
-    CharacterClass class = read_character(bytes, size, &point, &size);
+    CharacterClass class = class_of_point(point);
     assert(class != CLASS_COUNT);
     TRY(index_list_add(&alphabet->points[class], (int)point));
   }
+  for (CharacterClass class = 0; class < CLASS_COUNT; class ++)
+    TRY(widen_small_class(alphabet, class));
   return SQLITE_OK;
 }
 
