@@ -1,5 +1,6 @@
 /* Links between the rows that a call takes and those that it does not. */
 #include "rows/advice/advisor.h"
+#include "rows/rules/column_rules.h"
 #include "rows/select/link_counts.h"
 #include "rows/survey/owner.h"
 
@@ -237,18 +238,35 @@ static bool table_is_divided_among_roots(const Advisor *advisor, const TableRule
   return table->has_roots || (table->is_owned && !table_is_shared(&advisor->survey, table->table));
 }
 
+/*
+** Counts the rows through which LINK first leaves the roots' own. A shared row that only comes
+** along can be such a row, as a user is whose `last_team_id` is another team.
+*/
+static i64 count_leaving_roots(const Advisor *advisor, const TableLink *link) {
+  const SelectedLink *edges = selected_link(advisor->selection, link);
+  const SelectedTable *child = edges->child;
+  i64 count = count_crossing(advisor, NULL, link);
+  for (int i = 0; i < child->order.count && !table_is_divided_among_roots(advisor, link->child);
+       i++) {
+    int row = child->order.at[i];
+    count += !role_owns(child->rows.at[row].role) && row_points_outside(edges, row);
+  }
+  return count;
+}
+
 int advise_outside(Advisor *advisor) {
   if (!advisor->rules->leaves_database) return SQLITE_OK;
   for (const TableLink *link = advisor->rules->links; link; link = link->next) {
-    if (!link->child->is_owned || !link->parent || link->embedding) continue;
-    if (!selected_link(advisor->selection, link) ||
+    if (!selected_link(advisor->selection, link) || link_is_replaced(link, false) ||
         !table_is_divided_among_roots(advisor, link->parent))
       continue;
-    i64 count = count_crossing(advisor, NULL, link);
+    i64 count = count_leaving_roots(advisor, link);
     if (count == 0) continue;
     const char *label = label_of_link(advisor->labels, link);
-    bool may_drop = survey_is_junction(&advisor->survey, link->child->table);
-    if (!may_drop) TRY(key_leads_to_other_root(advisor, advisor_key_of(advisor, link), &may_drop));
+    bool is_plain = link->child->is_owned && !link->embedding;
+    bool may_drop = is_plain && survey_is_junction(&advisor->survey, link->child->table);
+    if (is_plain && !may_drop)
+      TRY(key_leads_to_other_root(advisor, advisor_key_of(advisor, link), &may_drop));
     const char *options =
         may_drop ? within_if_safe(advisor, link->child, link->parent->table) : NULL;
     const char *message = advisor_text(
