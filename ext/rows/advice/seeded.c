@@ -44,11 +44,18 @@ static int offer_fresh_count(Advisor *advisor, const TriggerWrite *write,
       &(Finding){{"seeded", label, rows, message, is_count ? options : NULL}, .column = column});
 }
 
+/* In another database, a table may get rows only because others point at them. */
+static bool table_gets_copies(const Advisor *advisor, const TableRules *table) {
+  if (!table || !table->is_read) return false;
+  return table->is_taken || selected_table(advisor->selection, table)->order.count > 0;
+}
+
 static int examine_trigger_write(void *context, const TriggerWrite *write) {
   Advisor *advisor = context;
   const TableRules *fired_by = advisor_rules_of(advisor, write->fired_by);
   const TableRules *written = advisor_rules_of(advisor, write->written);
-  if (!fired_by || !written || !fired_by->is_taken || !written->is_taken) return SQLITE_OK;
+  if (!table_gets_copies(advisor, fired_by) || !table_gets_copies(advisor, written))
+    return SQLITE_OK;
   if (write->counted) {
     bool counts_children = fired_by != written && table_refers_to_taken(fired_by, written);
     return counts_children ? offer_fresh_count(advisor, write, written) : SQLITE_OK;
