@@ -108,6 +108,15 @@ Token definition_content(const Definition *definition) {
   return token;
 }
 
+/*
+** A rebuild reads its content with the application's rights. So the content must be an ordinary
+** table or a view, and never a virtual table, which might read any file.
+*/
+bool definition_can_be_rebuilt(const Definitions *all, const Definition *search) {
+  const Definition *content = definitions_table(all, definition_content(search));
+  return content && content->kind != DEFINES_VIRTUAL_TABLE;
+}
+
 /* Whether TOKEN is the `main` of `main.card`, where main is the database of ALL. */
 static bool token_is_own_database(const Definitions *all, Token token) {
   Token dot = token_after(token);

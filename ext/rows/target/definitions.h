@@ -48,6 +48,9 @@ bool definition_uses_module(const Definition *definition, const char *module);
 /* The value of an FTS table's option `content`. It is a TOKEN_END if there is no such option. */
 Token definition_content(const Definition *definition);
 
+/* Whether SEARCH is a full-text table that can be filled from that content. */
+bool definition_can_be_rebuilt(const Definitions *all, const Definition *search);
+
 /* Creates the object of DEFINITION in the database TARGET. */
 int definition_create(const Definitions *all, const Definition *definition, const char *target);
 

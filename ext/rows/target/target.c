@@ -88,20 +88,11 @@ static int copy_search_options(const EmptyTarget *request, const char *table) {
                            request->target, table, table, request->source, table);
 }
 
-/*
-** A rebuild reads its content with the application's rights. So the content must be an ordinary
-** table or a view, and never a virtual table, which might read any file.
-*/
-static bool search_can_be_rebuilt(const Definitions *all, const Definition *search) {
-  const Definition *content = definitions_table(all, definition_content(search));
-  return content && content->kind != DEFINES_VIRTUAL_TABLE;
-}
-
 static int finish_search_tables(const EmptyTarget *request, const Definitions *all) {
   for (const Definition *search = all->at; search < all->at + all->count; search++) {
     if (search->is_left_out) continue;
     if (definition_uses_module(search, "fts5")) TRY(copy_search_options(request, search->name));
-    if (!search_can_be_rebuilt(all, search)) continue;
+    if (!definition_can_be_rebuilt(all, search)) continue;
     TRY(statement_execute(request->connection,
                           "INSERT INTO \"%w\".\"%w\"(\"%w\") VALUES ('rebuild')", request->target,
                           search->name, search->name));
