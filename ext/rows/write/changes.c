@@ -3,6 +3,7 @@
 #include "rows/rules/labels.h"
 #include "rows/write/advice.h"
 #include "rows/write/match.h"
+#include "rows/write/matched_parts.h"
 #include "rows/write/new_values.h"
 
 /* A key of several columns is left alone, since we cannot tell which of them to change. */
@@ -127,6 +128,7 @@ int changes_decide(RowWriter *writer) {
   for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
     table->has_counterparts = table->match_keys || table->originals->rules->map.count > 0;
   }
+  matched_parts_mark_tables(writer);
   mark_changing_columns(writer);
   for (WrittenLink *link = writer->links; link < writer->links_end; link++)
     TRY(list_column_sources(writer, link));

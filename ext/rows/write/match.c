@@ -3,6 +3,7 @@
 #include "rows/rules/labels.h"
 #include "rows/write/counterparts.h"
 #include "rows/write/expressions.h"
+#include "rows/write/matched_parts.h"
 #include "rows/write/new_values.h"
 #include "rows/write/remap.h"
 #include "rows/write/unneeded.h"
@@ -67,6 +68,13 @@ static int add_row_keys_of_indexes(RowWriter *writer, WrittenTable *table) {
               label_as_json(writer->labels, label_part(writer->labels, table->table->name)));
 }
 
+static void mark_rows_undecided(WrittenTable *table) {
+  const IndexList *rows = rows_to_copy(table);
+  for (int i = 0; table->match_keys && i < rows->count; i++) {
+    if (!row_is_there(table, rows->at[i])) table->states[rows->at[i]] = ROW_UNDECIDED;
+  }
+}
+
 int match_choose_keys(RowWriter *writer, bool *any) {
   *any = false;
   for (WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
@@ -80,8 +88,6 @@ int match_choose_keys(RowWriter *writer, bool *any) {
       TRY(add_row_keys_of_indexes(writer, table));
     }
     *any |= table->match_keys != NULL;
-    for (int i = 0; table->match_keys && i < rows_to_copy(table)->count; i++)
-      table->states[rows_to_copy(table)->at[i]] = ROW_UNDECIDED;
   }
   return SQLITE_OK;
 }
@@ -209,11 +215,14 @@ int match_look_again(RowWriter *writer, WrittenTable *table, int row) {
   return SQLITE_OK;
 }
 
-int match_rows(RowWriter *writer) {
+static int match_all_look_first(RowWriter *writer) {
   int rc = SQLITE_OK;
+  for (WrittenTable *table = writer->tables; table < writer->tables_end; table++)
+    mark_rows_undecided(table);
   for (int i = 0; i < writer->order_count && rc == SQLITE_OK; i++) {
     WrittenTable *table = &writer->tables[writer->order[i].table];
-    if (table->match_keys) rc = match_look_first(writer, table, writer->order[i].index);
+    int row = writer->order[i].index;
+    if (table->match_keys && !row_is_there(table, row)) rc = match_look_first(writer, table, row);
   }
   for (const WrittenTable *table = writer->tables; table < writer->tables_end; table++) {
     for (RowMatchKey *key = table->match_keys; key; key = key->next) {
@@ -221,5 +230,14 @@ int match_rows(RowWriter *writer) {
       tuples_clear(&key->unmatched);
     }
   }
-  return rc == SQLITE_OK ? unneeded_rows_drop(writer) : rc;
+  return rc;
+}
+
+/* Under a part that has got a counterpart, more rows may find theirs. */
+int match_rows(RowWriter *writer) {
+  for (bool found_parts = true; found_parts;) {
+    TRY(match_all_look_first(writer));
+    TRY(matched_parts_find(writer, &found_parts));
+  }
+  return unneeded_rows_drop(writer);
 }

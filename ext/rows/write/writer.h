@@ -11,7 +11,7 @@
 **   order.c         puts each row after the rows that it points at
 **   counterparts.c  finds the rows that "map" puts in place of copies
 **   random.c        makes the values of the rule "random", with shape.c
-**   match.c         finds the rows that "match" puts in place of copies
+**   match.c         finds the rows that "match" puts in place of copies, with matched_parts.c
 **   expressions.c   works out the rules that are SQL
 **
 ** Then, for each row:
