@@ -157,6 +157,19 @@ typedef struct ScopeNumbering {
   StandingQuery highest;
 } ScopeNumbering;
 
+/* The collation that COLUMN of the scope has in a UNIQUE index on the number; or NULL. */
+static const char *scope_collation(const ScopeNumbering *numbering, const WrittenColumn *column) {
+  for (const UniqueIndex *unique = numbering->table->table->uniques; unique;
+       unique = unique->next) {
+    const ColumnSet *indexed = &unique->columns;
+    int position = column_position(indexed, column->column);
+    if (position >= 0 && indexed->collations &&
+        column_position(indexed, numbering->column->column) >= 0)
+      return indexed->collations[position];
+  }
+  return NULL;
+}
+
 static void write_scope_query(sqlite3_str *sql, const void *owner, const char *schema) {
   const ScopeNumbering *numbering = owner;
   const char *name = numbering->column->column->name;
@@ -173,6 +186,8 @@ static void write_scope_query(sqlite3_str *sql, const void *owner, const char *s
   for (int i = 0; i < numbering->columns.count; i++) {
     sqlite3_str_appendf(sql, " AND c.\"%w\" IS copyext_call(?2, %d)",
                         numbering->columns.at[i]->column->name, i);
+    const char *collation = scope_collation(numbering, numbering->columns.at[i]);
+    if (collation) sqlite3_str_appendf(sql, " COLLATE \"%w\"", collation);
   }
   query_stand(sql, numbering->table->table);
 }
@@ -221,6 +236,10 @@ static int number_rows_in_scopes(RowWriter *writer, WrittenTable *table, Written
                                   arena_zeroed(&writer->arena, scope->count + 1, sizeof(Value))};
   if (!numbering.values) return SQLITE_NOMEM;
   TRY(written_columns(writer, table, scope, &numbering.columns));
+  for (int i = 0; i < scope->count && i < 64; i++) {
+    if (sqlite3_stricmp(scope_collation(&numbering, numbering.columns.at[i]), "NOCASE") == 0)
+      numbering.scopes.nocase |= (uint64_t)1 << i;
+  }
   TRY(rank_rows(writer, table, column));
   int rc = standing_open(&numbering.highest, writer->database, write_scope_query, &numbering);
   for (int rank = 0; rank < column->integers->count && rc == SQLITE_OK; rank++)
