@@ -4,6 +4,7 @@
 */
 #include "base/memory.h"
 #include "rows/advice/advisor.h"
+#include "rows/survey/owner.h"
 
 /* Runs the SQL in STR, which gives one row of up to two integers. */
 static int query_integers(Advisor *advisor, sqlite3_str *str, i64 *first, i64 *second) {
@@ -133,11 +134,28 @@ static int names_repeat(Advisor *advisor, const char *database, const Table *tab
   return SQLITE_OK;
 }
 
-/* Rows that come along as parents, and that the target seems to have under the same names. */
+/* LIST, and then the columns that say whose a row is: each board has its own "Backlog". */
+static const char *append_owner_columns(Advisor *advisor, const TableRules *table,
+                                        const char *list) {
+  for (const TableLink *link = table->links; link; link = link->sibling) {
+    const KnownKey *key = link->embedding ? NULL : advisor_key_of(advisor, link);
+    bool has_owner =
+        link_passes_deletion(link) || (key && key_leads_to_owner(&advisor->survey, key, false));
+    for (int i = 0; has_owner && link->parent != table && i < link->width; i++)
+      list = remedy_append_column(advisor->labels, list, link->from.at[i]);
+  }
+  return list;
+}
+
+/*
+** Rows that the target seems to have under the same names. Only parents get the option. In a merge,
+** what a matched row owns would be added to its counterpart, so there the user must decide.
+*/
 static int advise_twins(Advisor *advisor, const TableRules *table) {
   const RowSchema *schema = advisor_target(advisor);
   const Table *target = row_schema_table(schema, table->table->name);
-  if (table->is_owned || table->match != MATCH_UNSAID || !target || target->kind != TABLE_ORDINARY)
+  if ((table->is_owned && !table->has_only_roots) || table->match != MATCH_UNSAID || !target ||
+      target->kind != TABLE_ORDINARY)
     return SQLITE_OK;
   TRY(row_schema_read_columns(schema, target));
   const TableColumn *columns[2];
@@ -157,15 +175,17 @@ static int advise_twins(Advisor *advisor, const TableRules *table) {
   if (!repeat) TRY(names_repeat(advisor, schema->name, target, &names, &repeat));
   if (!repeat) TRY(count_namesakes(advisor, table, target, &names, &pairs, &twins));
   if (pairs == 0) return SQLITE_OK;
+  bool is_safe = twins == pairs && !table->is_owned;
+  list = append_owner_columns(advisor, table, list);
   const char *options =
       advisor_text(advisor, "\"match\": {%s: [%s]}",
                    label_as_json(advisor->labels, label_part(advisor->labels, target->name)), list);
   const char *message = advisor_text(
       advisor,
       "%s has rows of %s with the same names as the source's, and would get them twice; %s {%s}",
-      schema->name, target->name, twins == pairs ? "give" : "if they are the same, give", options);
+      schema->name, target->name, is_safe ? "give" : "if they are the same, give", options);
   return advisor_note(advisor, &(Finding){{"unique", table->table->name, pairs, message,
-                                           twins == pairs ? options : NULL}});
+                                           is_safe ? options : NULL}});
 }
 
 int advise_repeats(Advisor *advisor) {
