@@ -2,6 +2,7 @@
 
 #include "rows/rules/labels.h"
 #include "rows/write/advice.h"
+#include "rows/write/remap.h"
 
 /*
 ** LINK and OTHER may share a column, as (tenant, a) and (tenant, b) do. If pointing OTHER at a copy
@@ -60,8 +61,32 @@ static int check_generated_columns(RowWriter *writer, const WrittenLink *link) {
   return SQLITE_OK;
 }
 
+static bool link_points_at_some_copy(const WrittenLink *link) {
+  for (int i = 0; i < rows_to_copy(link->child)->count; i++) {
+    if (link_target(link, rows_to_copy(link->child)->at[i]) >= 0) return true;
+  }
+  return false;
+}
+
+/* A mask on the referring end alone would point at nothing, and leave the other end to be read. */
+static int check_masks_agree(RowWriter *writer, const WrittenLink *link) {
+  for (int i = 0; i < link->to.count && !link->link->embedding; i++) {
+    const WrittenColumn *from = link->from.at[i], *to = link->to.at[i];
+    if (from->rule != COLUMN_RANDOM || column_is_masked(to)) continue;
+    if (!from->is_inherited || !link_points_at_some_copy(link)) continue;
+    const char *label = written_label(writer, link->parent, to);
+    return fail(
+        writer->connection,
+        "\"random\" would keep %s from pointing at its row; give the rule to the key that it"
+        " points at: {\"columns\": {%s: \"random\"}}",
+        written_label(writer, link->child, from), label_as_json(writer->labels, label));
+  }
+  return SQLITE_OK;
+}
+
 int check_links_can_be_remapped(RowWriter *writer) {
   for (const WrittenLink *link = writer->links; link < writer->links_end; link++) {
+    TRY(check_masks_agree(writer, link));
     TRY(check_generated_columns(writer, link));
     if (!link->link->foreign_key) continue;
     TRY(check_own_key_in_link(writer, link));

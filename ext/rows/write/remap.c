@@ -15,6 +15,14 @@ const ColumnSource *remap_source(const WrittenTable *table, int row, const Writt
   return best;
 }
 
+bool column_is_masked(const WrittenColumn *column) {
+  for (int depth = 0; depth < MOST_LINKS_IN_A_CHAIN; depth++) {
+    if (column->rule != COLUMN_KEPT || !column->sources) break;
+    column = column->sources->column;
+  }
+  return column->rule == COLUMN_RANDOM;
+}
+
 /*
 ** "random" on both ends of a link must keep them together. The rule alone would not, if the two are
 ** spelt differently, as 'ab' and 'AB' or 7 and '7', or if the parent has a counterpart.
@@ -23,7 +31,7 @@ static int take_mask_of_parent(RowWriter *writer, const WrittenTable *table, int
                                const WrittenColumn *column, int depth, Value *value) {
   if (column->rule != COLUMN_RANDOM || column_is_set(table, row, column)) return SQLITE_OK;
   const ColumnSource *source = remap_source(table, row, column);
-  if (!source || source->column->rule != COLUMN_RANDOM) return SQLITE_OK;
+  if (!source || !column_is_masked(source->column)) return SQLITE_OK;
   return remap_foresee(writer, source->link->parent, link_target(source->link, row), source->column,
                        depth + 1, value);
 }

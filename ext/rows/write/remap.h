@@ -24,6 +24,9 @@ int remap_foresee(RowWriter *writer, WrittenTable *table, int row, WrittenColumn
 /* The link through which ROW's copy gets a new value in COLUMN, or NULL. */
 const ColumnSource *remap_source(const WrittenTable *table, int row, const WrittenColumn *column);
 
+/* Whether COLUMN has the rule "random", or gets its values from a column that has. */
+bool column_is_masked(const WrittenColumn *column);
+
 /*
 ** Fills in the table's `copy` for ROW, which row_writer_load has read, and marks it as placed. A
 ** link that has to take its stand-in lists the row in its `to_repoint`.
