@@ -107,7 +107,8 @@ export const calls = {
       `SELECT ${keySql(columns)}, ${cells.join()} FROM main.${quoted(table)}
        WHERE CASE WHEN ?1 = '' THEN 1 ${matches.join(' ')} END LIMIT ${MOST_ROWS + 1}`, [text]);
     /** @type {Row[]} */
-    const rows = found.slice(0, MOST_ROWS).map(([key, ...rest]) => ({ key: String(key), cells: rest.map(String) }));
+    const rows = found.slice(0, MOST_ROWS)
+      .map(([key, ...rest]) => ({ key: String(key), cells: rest.map(String) }));
     return { columns: columns.map(({ name }) => String(name)), rows, hasMore: found.length > MOST_ROWS };
   },
 
@@ -117,10 +118,15 @@ export const calls = {
   /** @type {(roots: string, options: string) => string} */
   draw: (roots, options) => String(db.selectValue('SELECT row_dot(?, ?)', [roots, options])),
 
-  /** @type {(roots: string, options: string) => Finding[]} */
-  advise: (roots, options) =>
-    /** @type {Finding[]} */ (
-      db.selectObjects('SELECT kind, subject, message FROM row_advice(?, ?)', [roots, options])),
+  /**
+   * The advice, but for what a removal would lose: the page removes nothing.
+   * @param {string} roots
+   * @param {string} options
+   */
+  advise(roots, options) {
+    const query = "SELECT kind, subject, message FROM row_advice(?, ?) WHERE kind <> 'loses'";
+    return /** @type {Finding[]} */ (db.selectObjects(query, [roots, options]));
+  },
 
   /**
    * Makes the copy, and gives the database that it went to: the open one, or a new subset.

@@ -156,7 +156,8 @@ async function showOptions() {
     ...open.map(({ message }) => make('li', make('b', 'To decide: '), message)),
     ...settled.map(({ message }) =>
       Object.assign(make('li', make('b', 'Settled: '), message), { className: 'settled' })));
-  say('options-note', open.length ? `The advice has ${open.length} to decide.` : 'Nothing is left to decide.');
+  say('options-note',
+    open.length ? `The advice has ${open.length} to decide.` : 'Nothing is left to decide.');
 }
 
 async function copy() {
@@ -174,7 +175,8 @@ input('file').onchange = () => {
   if (!file) return;
   enqueue('file-note', async () => {
     const { tables, wasWal } = await call('openFile', file);
-    showDatabase(file.name, tables, wasWal ? 'It uses WAL: changes still in its -wal file are not here.' : '');
+    const note = wasWal ? 'It uses WAL: changes still in its -wal file are not here.' : '';
+    showDatabase(file.name, tables, note);
     enqueue('rows-note', showTable);
   }, `Cannot open ${file.name}: `);
 };
