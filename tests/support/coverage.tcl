@@ -13,6 +13,18 @@ proc show {name lines_run lines branches_taken branches} {
     [percent $lines_run $lines] $lines [percent $branches_taken $branches] $branches]
 }
 
+# LISTING without the branches of its asserts, which no test may take.
+proc without_assert_branches {listing} {
+  set in_assert 0
+  join [lmap line [split $listing \n] {
+    if {[regexp {^ *[^ :]+: *\d+:(.*)} $line - code]} {
+      set in_assert [expr {[regexp {^ *assert\(} $code] || ($in_assert && ![string match *\; $previous])}]
+      set previous [regsub { */\*.*} $code ""]
+    } elseif {$in_assert} continue
+    set line
+  }] \n
+}
+
 set totals {0 0 0 0}
 foreach source [lsort [exec find ext -name *.c]] {
   set object $build/obj/[file rootname [string range $source 4 end]].o
@@ -21,6 +33,7 @@ foreach source [lsort [exec find ext -name *.c]] {
   set start [string first "0:Source:$source" $listing]
   set end [string first "0:Source:" $listing $start+1]
   set listing [string range $listing $start [expr {$end < 0 ? "end" : $end}]]
+  set listing [without_assert_branches $listing]
   set channel [open $build/gcov/[string map {/ _} $source].gcov w]
   puts $channel $listing
   close $channel
