@@ -37,7 +37,7 @@ static int search_reach(CallerSearch *search, const StoredCode *code, const Stor
 }
 
 static const StoredObject *find_table_or_view(const StoredCode *code, Token name) {
-  for (const StoredObject *object = code->at; object < code->at + code->count; object++) {
+  for (const StoredObject *object = code->at; object != ARRAY_END(code); object++) {
     if (object->kind != STORED_TRIGGER && token_names(name, object->table)) return object;
   }
   return NULL;
@@ -51,7 +51,7 @@ static bool table_refers_to(const StoredObject *table, const char *parent) {
 }
 
 static int reach_triggers(CallerSearch *search, const StoredCode *code, const char *table) {
-  for (const StoredObject *object = code->at; object < code->at + code->count; object++) {
+  for (const StoredObject *object = code->at; object != ARRAY_END(code); object++) {
     if (object->kind != STORED_TRIGGER || sqlite3_stricmp(object->table, table) != 0) continue;
     TRY(search_reach(search, code, object));
   }
@@ -66,7 +66,7 @@ static int reach_all_triggers(CallerSearch *search, const StoredCode *code, cons
 /* Writing TABLE fires its triggers, and through foreign keys may write other tables. */
 static int reach_effects_of_write(CallerSearch *search, const StoredCode *code, const char *table) {
   TRY(reach_all_triggers(search, code, table));
-  for (const StoredObject *child = code->at; child < code->at + code->count; child++) {
+  for (const StoredObject *child = code->at; child != ARRAY_END(code); child++) {
     if (child->kind != STORED_TABLE || !table_refers_to(child, table)) continue;
     TRY(search_reach(search, code, child));
   }

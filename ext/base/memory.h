@@ -16,6 +16,9 @@ int memory_grow(void *array, int *capacity, size_t size);
        ? SQLITE_OK                                                                                 \
        : memory_grow(&(array)->at, &(array)->capacity, sizeof(*(array)->at)))
 
+/* Just past the last element. An empty array may be at NULL, to which C lets nothing be added. */
+#define ARRAY_END(array) ((array)->count ? (array)->at + (array)->count : (array)->at)
+
 /* Ends a sqlite3_str. *TEXT is never NULL on success, even when it is empty. */
 int memory_finish_text(sqlite3_str *str, char **text);
 

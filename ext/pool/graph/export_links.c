@@ -1,6 +1,7 @@
 #include "pool/graph/export_links.h"
 
 #include "base/json_write.h"
+#include "base/memory.h"
 #include "pool/graph/format.h"
 
 static int meet_shape_edge(void *walk, const Edge *edge) {
@@ -67,13 +68,13 @@ int export_links_write(const ExportLinks *links, sqlite3_str *json) {
   const OriginList *members = &links->members;
   if (members->count == 0) return SQLITE_OK;
   sqlite3_str_appendall(json, ",\"links\":[");
-  for (const Origin *member = members->at; member < members->at + members->count; member++) {
+  for (const Origin *member = members->at; member != ARRAY_END(members); member++) {
     json_write_comma(json);
     sqlite3_str_appendf(json, "{\"ref\":%lld,\"instance\":%lld,\"origin\":%lld}", member->ref,
                         member->instance, member->origin);
   }
   sqlite3_str_appendall(json, "],\"overrides\":[");
-  for (const Origin *member = members->at; member < members->at + members->count; member++) {
+  for (const Origin *member = members->at; member != ARRAY_END(members); member++) {
     if (member->ref == member->instance) TRY(write_overrides_of(links, json, member->ref));
   }
   sqlite3_str_appendchar(json, 1, ']');

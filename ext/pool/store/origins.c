@@ -170,7 +170,7 @@ int origins_add(Store *store, const OriginList *origins) {
     if (changes_are_heard_by(store, root, LISTENER_HISTORY))
       TRY(report_origin_row(store, origins->at[i].ref));
   }
-  OriginFeed feed = {{feed_next_origin}, origins->at, origins->at + origins->count};
+  OriginFeed feed = {{feed_next_origin}, origins->at, ARRAY_END(origins)};
   sqlite3_stmt *stmt;
   TRY(statement_open(store->statements,
                      SQL("INSERT OR FAIL INTO " LINKS_TABLE

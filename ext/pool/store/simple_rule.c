@@ -1,5 +1,6 @@
 #include "pool/store/simple_rule.h"
 
+#include "base/memory.h"
 #include "base/token.h"
 #include "pool/store/changes.h"
 #include "pool/store/find.h"
@@ -144,7 +145,7 @@ static int judge_adds(Store *store, const Pool *root, bool *is_simple) {
     if (field->kind != FIELD_VALUE && field->has_default) return SQLITE_OK;
     if (sql_may_call(field->constraints, strchr(field->constraints, 0))) return SQLITE_OK;
   }
-  for (const Span *check = own->checks.at; check < own->checks.at + own->checks.count; check++) {
+  for (const Span *check = own->checks.at; check != ARRAY_END(&own->checks); check++) {
     if (sql_may_call(check->text, check->text + check->size)) return SQLITE_OK;
   }
   return simple_tables(store, root, is_simple);

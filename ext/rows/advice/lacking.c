@@ -1,4 +1,5 @@
 /* What the target of "into" lacks, or would never get. */
+#include "base/memory.h"
 #include "rows/advice/advisor.h"
 #include "rows/survey/triggers.h"
 #include "rows/target/definitions.h"
@@ -60,7 +61,7 @@ typedef struct UnfilledSearch {
 } UnfilledSearch;
 
 static bool table_will_be_rebuilt(const Definitions *all, const Table *table) {
-  for (const Definition *each = all->at; each < all->at + all->count; each++) {
+  for (const Definition *each = all->at; each != ARRAY_END(all); each++) {
     if (each->kind == DEFINES_VIRTUAL_TABLE && strcmp(each->name, table->name) == 0)
       return definition_can_be_rebuilt(all, each);
   }

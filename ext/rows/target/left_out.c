@@ -1,5 +1,6 @@
 #include "rows/target/left_out.h"
 
+#include "base/memory.h"
 #include "base/table_position.h"
 
 static bool names_table_left_out(const Definitions *all, Token token) {
@@ -42,14 +43,14 @@ static bool definition_needs_pools(const Definitions *all, const Definition *def
 
 int definitions_leave_out_pools(Definitions *all, const PoolNames *pools) {
   bool left_out_more = false;
-  for (Definition *table = all->at; table < all->at + all->count; table++) {
+  for (Definition *table = all->at; table != ARRAY_END(all); table++) {
     if (table->kind > DEFINES_VIRTUAL_TABLE) continue;
     TRY(pools->has_table(pools->context, all->schema, table->name, &table->is_left_out));
     left_out_more |= table->is_left_out;
   }
   while (left_out_more) {
     left_out_more = false;
-    for (Definition *each = all->at; each < all->at + all->count; each++) {
+    for (Definition *each = all->at; each != ARRAY_END(all); each++) {
       if (each->is_left_out || !definition_needs_pools(all, each, pools)) continue;
       each->is_left_out = left_out_more = true;
     }

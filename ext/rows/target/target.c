@@ -1,5 +1,6 @@
 #include "rows/target/target.h"
 
+#include "base/memory.h"
 #include "base/savepoint.h"
 #include "base/value.h"
 
@@ -22,7 +23,7 @@ int target_is_empty(Connection *connection, const char *schema, bool *is_empty) 
 }
 
 static int create_each(const EmptyTarget *request, const Definitions *all, DefinitionKind kind) {
-  for (const Definition *each = all->at; each < all->at + all->count; each++) {
+  for (const Definition *each = all->at; each != ARRAY_END(all); each++) {
     if (each->kind == kind && !each->is_left_out)
       TRY(definition_create(all, each, request->target));
   }
@@ -33,7 +34,7 @@ static int create_each(const EmptyTarget *request, const Definitions *all, Defin
 static const Definition *possible_owner(const Definitions *all, const Definition *table) {
   const char *suffix = strrchr(table->name, '_');
   int size = suffix ? (int)(suffix - table->name) : 0;
-  for (const Definition *owner = all->at; suffix && owner < all->at + all->count; owner++) {
+  for (const Definition *owner = all->at; suffix && owner != ARRAY_END(all); owner++) {
     if (owner->kind == DEFINES_VIRTUAL_TABLE &&
         sqlite3_strnicmp(owner->name, table->name, size) == 0 && owner->name[size] == 0)
       return owner;
@@ -67,12 +68,12 @@ static int create_unless_storage(const EmptyTarget *request, const Definitions *
 
 /* A virtual table may read the columns of an ordinary one, and creates its own storage. */
 static int create_all_tables(const EmptyTarget *request, const Definitions *all) {
-  for (const Definition *table = all->at; table < all->at + all->count; table++) {
+  for (const Definition *table = all->at; table != ARRAY_END(all); table++) {
     if (table->kind == DEFINES_TABLE && !table->is_left_out && !possible_owner(all, table))
       TRY(definition_create(all, table, request->target));
   }
   TRY(create_each(request, all, DEFINES_VIRTUAL_TABLE));
-  for (const Definition *table = all->at; table < all->at + all->count; table++) {
+  for (const Definition *table = all->at; table != ARRAY_END(all); table++) {
     if (table->kind != DEFINES_TABLE || table->is_left_out) continue;
     const Definition *owner = possible_owner(all, table);
     if (owner) TRY(create_unless_storage(request, all, table, owner));
@@ -89,7 +90,7 @@ static int copy_search_options(const EmptyTarget *request, const char *table) {
 }
 
 static int finish_search_tables(const EmptyTarget *request, const Definitions *all) {
-  for (const Definition *search = all->at; search < all->at + all->count; search++) {
+  for (const Definition *search = all->at; search != ARRAY_END(all); search++) {
     if (search->is_left_out) continue;
     if (definition_uses_module(search, "fts5")) TRY(copy_search_options(request, search->name));
     if (!definition_can_be_rebuilt(all, search)) continue;

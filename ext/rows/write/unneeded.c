@@ -50,7 +50,7 @@ static int keep_needed_rows(RowWriter *writer, WrittenTable *table, const bool *
   IndexList all = table->rows;
   table->rows = (IndexList){arena_zeroed(&writer->arena, all.count, sizeof(int))};
   if (!table->rows.at) return SQLITE_NOMEM;
-  for (const int *row = all.at; row < all.at + all.count; row++) {
+  for (const int *row = all.at; row != ARRAY_END(&all); row++) {
     if (is_needed[*row]) {
       table->rows.at[table->rows.count++] = *row;
     } else if (!row_is_there(table, *row)) {
