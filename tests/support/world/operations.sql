@@ -437,6 +437,11 @@ CREATE TEMP TRIGGER seeds AFTER INSERT ON board BEGIN INSERT INTO card(board_id)
 SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [[1, 1]]},
   "skip": ["project.lead_card"], "seeded": ["card"], "match": {"label": true, "card": ["board_id", "title"]}}');
 
+-- copy-rows-matching-parts
+INSERT INTO label VALUES(2, 'teal');
+SELECT deep_copy_rows('{"label": [[2, "teal"]], "project": 1}', '{"parts": ["label.card_id"], "skip": ["*"],
+  "match": {"label": ["word"]}, "columns": {"project.name": "random"}}');
+
 -- remove-rows
 PRAGMA foreign_keys = ON;
 SELECT deep_remove_rows('{"project": 1}', '{"follow": ["*"]}');
