@@ -182,7 +182,7 @@ static i64 imitate_integer(Dice *dice, i64 model) {
     lowest *= 10;
   uint64_t end = lowest > INT64_MAX / 10 ? INT64_MAX : 10 * lowest;
   if (model >= 0 && model < 10) lowest = 0;
-  i64 made = (i64)(lowest + dice_roll(dice, end - lowest));
+  i64 made = (i64)lowest + (i64)dice_roll(dice, end - lowest);
   return model < 0 ? -made : made;
 }
 
