@@ -1,6 +1,7 @@
 #include "pool/copy/import_links.h"
 
 #include "pool/copy/deep.h"
+#include "pool/copy/misplaced.h"
 #include "pool/graph/export_links.h"
 #include "pool/store/read.h"
 
@@ -18,6 +19,7 @@ typedef struct ImportLinker {
   Store *store;
   const Document *document;
   RefMap positions; /* of RefPair: the stand-ins, and the counterparts found beneath them */
+  RefMap guessed;   /* of RefPair, the other way round: those that depend on the order of a list */
   RefMap instances; /* of ImportedInstance */
   RefMap roots;     /* the new roots of instances */
   OriginList rows;
@@ -25,8 +27,14 @@ typedef struct ImportLinker {
 
 int import_links_match(Matcher *matcher) {
   const RefMap *links = &matcher->document->links;
-  for (int i = 0; i < links->count && matcher->copy->options->link != LINK_FALSE; i++)
+  const OverrideList *overrides = &matcher->document->overrides;
+  if (matcher->copy->options->link == LINK_FALSE) return SQLITE_OK;
+  for (int i = 0; i < links->count; i++)
     TRY(matcher_find(matcher, ((const Origin *)ref_map_at(links, i))->origin));
+  for (int i = 0; i < overrides->count; i++) {
+    if (override_names_lost_origin(&overrides->at[i]))
+      TRY(matcher_find(matcher, overrides->at[i].item));
+  }
   return SQLITE_OK;
 }
 
@@ -46,17 +54,66 @@ static bool have_same_positions(const Cell *listed, const Cell *found) {
   return true;
 }
 
+/* One field of an object of a template, as the document lists it and as it is found here. */
+typedef struct FieldPairing {
+  const Field *field;
+  const Cell *listed;
+  Cell found;
+  bool is_guess;  /* a pair that is made here may be wrong: a list above may have another order */
+  RefMap here;    /* the refs in `found` */
+  RefMap settled; /* those of them that an item of `listed` is paired with already */
+} FieldPairing;
+
+static Ref paired_with(const ImportLinker *linker, Ref ref) {
+  const RefPair *pair = ref_map_find(&linker->positions, ref);
+  return pair ? pair->made : 0;
+}
+
+static int find_settled_items(const ImportLinker *linker, FieldPairing *pairing) {
+  const ItemList *listed = &pairing->listed->items, *found = &pairing->found.items;
+  for (int i = 0; i < found->count; i++) {
+    if (found->at[i].ref) TRY(ref_set_add(&pairing->here, found->at[i].ref));
+  }
+  for (int i = 0; i < listed->count; i++) {
+    Ref partner = paired_with(linker, listed->at[i].ref);
+    if (ref_map_find(&pairing->here, partner)) TRY(ref_set_add(&pairing->settled, partner));
+  }
+  return SQLITE_OK;
+}
+
+/*
+** In a typed list, the items that "map" or "match" has paired may be anywhere. The rest go in
+** order.
+*/
+static int pair_in_order(ImportLinker *linker, FieldPairing *pairing) {
+  const Field *field = pairing->field;
+  int count = cell_ref_count(pairing->listed, field);
+  if (field->list && !field->keyed) TRY(find_settled_items(linker, pairing));
+  for (int i = 0, next = 0; i < count; i++) {
+    Ref ref = cell_ref_at(pairing->listed, field, i), partner = paired_with(linker, ref);
+    if (ref_map_find(&pairing->settled, partner)) continue;
+    while (next < count &&
+           ref_map_find(&pairing->settled, cell_ref_at(&pairing->found, field, next)))
+      next++;
+    Ref here = next < count ? cell_ref_at(&pairing->found, field, next++) : 0;
+    if (!ref || !here || partner) continue;
+    TRY(ref_pairs_add(&linker->positions, ref, here));
+    if (pairing->is_guess) TRY(ref_pairs_add(&linker->guessed, here, ref));
+  }
+  return SQLITE_OK;
+}
+
 static int pair_field_by_position(ImportLinker *linker, const Object *holder, const Field *field,
                                   const Cell *listed) {
-  Cell found = {0};
-  int rc = object_read_cell(linker->store, holder, field, &found);
-  int count = have_same_positions(listed, &found) ? cell_ref_count(listed, field) : 0;
-  for (int i = 0; i < count && rc == SQLITE_OK; i++) {
-    Ref ref = cell_ref_at(listed, field, i), here = cell_ref_at(&found, field, i);
-    if (ref && here && !ref_map_find(&linker->positions, ref))
-      rc = ref_pairs_add(&linker->positions, ref, here);
-  }
-  cell_clear(&found);
+  FieldPairing pairing = {field, listed};
+  pairing.is_guess = (listed->items.count > 1 && listed->items.at[0].key.type != SQLITE_TEXT) ||
+                     ref_map_find(&linker->guessed, holder->ref);
+  int rc = object_read_cell(linker->store, holder, field, &pairing.found);
+  if (rc == SQLITE_OK && have_same_positions(listed, &pairing.found))
+    rc = pair_in_order(linker, &pairing);
+  cell_clear(&pairing.found);
+  ref_map_clear(&pairing.here);
+  ref_map_clear(&pairing.settled);
   return rc;
 }
 
@@ -175,6 +232,20 @@ static int import_override(const ImportLinker *linker, Override row) {
   return overrides_put(linker->store, &row);
 }
 
+static int check_guessed_origins(const ImportLinker *linker, const ImportedInstance *instance) {
+  Misplaced misplaced;
+  if (!instance->made) return SQLITE_OK;
+  TRY(misplaced_find(linker->store, instance->made, &linker->guessed, &misplaced));
+  if (!misplaced.origin) return SQLITE_OK;
+  Ref listed = ((const RefPair *)ref_map_find(&linker->guessed, misplaced.origin))->made;
+  return fail(linker->store->connection,
+              "template %lld seems to have another order here: the document's %s %lld is in the "
+              "place of %lld, but is more like %lld; name the right one in \"map\", as in "
+              "{\"%lld\": %lld}, or give \"link\": false",
+              instance->template, listed_type_name(linker, listed), listed, misplaced.origin,
+              misplaced.likelier, listed, misplaced.likelier);
+}
+
 static int link_imported_instances(ImportLinker *linker) {
   const Document *document = linker->document;
   TRY(find_counterparts(linker));
@@ -189,6 +260,8 @@ static int link_imported_instances(ImportLinker *linker) {
   TRY(origins_add(linker->store, &linker->rows));
   for (int i = 0; i < document->overrides.count; i++)
     TRY(import_override(linker, document->overrides.at[i]));
+  for (int i = 0; i < linker->instances.count; i++)
+    TRY(check_guessed_origins(linker, ref_map_at(&linker->instances, i)));
   for (int i = 0; i < linker->roots.count; i++)
     TRY(copy_link_rules(linker->copy, ref_map_ref(&linker->roots, i)));
   return SQLITE_OK;
@@ -201,6 +274,7 @@ int import_links_write(Copy *copy, const Document *document) {
   for (int i = 0; i < linker.instances.count; i++)
     ref_map_clear(&((ImportedInstance *)ref_map_at(&linker.instances, i))->origins);
   ref_map_clear(&linker.positions);
+  ref_map_clear(&linker.guessed);
   ref_map_clear(&linker.instances);
   ref_map_clear(&linker.roots);
   origin_list_clear(&linker.rows);

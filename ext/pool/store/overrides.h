@@ -52,6 +52,11 @@ static inline bool override_is_about_field(const Override *override) {
          override->kind == OVERRIDE_REMOVED || override->kind == OVERRIDE_LOCAL;
 }
 
+/* Whether OVERRIDE's `item` is an object of the template that the instance may go without. */
+static inline bool override_names_lost_origin(const Override *override) {
+  return override->kind == OVERRIDE_REMOVED || override->kind == OVERRIDE_DELETED;
+}
+
 /* The row of KIND about FIELD of the member REF. */
 static inline Override override_of_field(Ref ref, OverrideKind kind, const Field *field, i64 item) {
   return (Override){ref, kind, value_text(field->normal_name), item};
