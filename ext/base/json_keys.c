@@ -16,10 +16,18 @@ static int known_key_index(const JsonKeyValues *given, const Value *typed) {
   return -1;
 }
 
+/* SQL has no booleans, so json_object('link', TRUE) gives the number 1. */
+static JsonKind kind_for_key(const JsonKey *key, const JsonMember *member) {
+  const Value *value = &member->value;
+  bool is_bit = value->type == SQLITE_INTEGER && (value->integer == 0 || value->integer == 1);
+  return key->takes == KEY_TAKES_BOOLEAN && is_bit ? JSON_BOOLEAN : member->kind;
+}
+
 int json_keys_add(JsonKeyValues *given, const JsonMember *member, int *index) {
   *index = known_key_index(given, &member->key);
   if (*index >= 0 && given->at[*index].value.type == VALUE_ABSENT) {
-    given->at[*index] = (JsonMember){.value = value_borrow(&member->value), .kind = member->kind};
+    given->at[*index] = (JsonMember){.value = value_borrow(&member->value),
+                                     .kind = kind_for_key(&given->keys[*index], member)};
     return value_keep(&given->at[*index].value);
   }
   *index = -1;
