@@ -3,7 +3,9 @@
 #include "pool/graph/walk.h"
 #include "pool/schema/edge_role.h"
 #include "pool/store/find.h"
+#include "pool/store/holders.h"
 #include "pool/store/origins.h"
+#include "pool/store/referrers.h"
 
 /* An entry of Store.instances.newly_held. */
 typedef struct NewlyHeld {
@@ -53,15 +55,55 @@ int containment_refuse(Store *store, Ref member, Ref instance) {
                    instance);
 }
 
-/* Most holders of instances, such as the root of a level, can be ruled out without a walk. */
-static int may_be_in_template(Store *store, Ref holder, bool *may_be) {
-  Object object;
+static int has_instances(Store *store, Ref ref, bool *has) {
   OriginList copies = {0};
-  TRY(object_find(store, holder, &object));
-  int rc = object.type && !object.held ? origins_led_by(store, holder, &copies) : SQLITE_OK;
-  *may_be = !holder || object.held || copies.count > 0;
+  int rc = origins_led_by(store, ref, &copies);
+  *has = copies.count > 0;
   origin_list_clear(&copies);
   return rc;
+}
+
+/* Sets *HOLDER to one that an index shows to hold OBJECT, or to 0. */
+static int find_indexed_holder(Store *store, const Object *object, Ref *holder) {
+  Referrers found = {0};
+  int rc = SQLITE_OK;
+  for (int i = 0; i < store->catalog->count && found.count == 0; i++) {
+    const Declaration *own = &store->catalog->at[i]->declaration;
+    for (int j = 0; j < own->fields.count && rc == SQLITE_OK; j++) {
+      const Field *field = &own->fields.at[j];
+      if (field->kind == FIELD_STRONG && field_finds_referrers(field) &&
+          field_reaches_family(field, object->type->root))
+        rc = referrers_load(store, field, object->ref, &found);
+    }
+  }
+  *holder = found.count > 0 ? found.at[0].holder : 0;
+  sqlite3_free(found.at);
+  return rc;
+}
+
+/*
+** Most holders can be ruled out without a walk of the template, by going up from one only holder to
+** the next. That ends well at a member of INSTANCE, or at a top that is no template, as a level is.
+*/
+static int may_be_in_template(Store *store, Ref holder, Ref instance, bool *may_be) {
+  enum { MOST_STEPS = 32 };
+  *may_be = true;
+  for (int step = 0; holder && step < MOST_STEPS; step++) {
+    Object object;
+    Origin member;
+    Holders holders;
+    bool is_template;
+    TRY(object_find(store, holder, &object));
+    TRY(origin_find(store, holder, &member));
+    *may_be = object.type && member.instance != instance;
+    if (!*may_be) break;
+    TRY(has_instances(store, holder, &is_template));
+    TRY(holders_read(&object, &holders));
+    *may_be = is_template || holders.count > holders.retains;
+    if (is_template || holders.count - holders.retains != 1) break;
+    TRY(find_indexed_holder(store, &object, &holder));
+  }
+  return SQLITE_OK;
 }
 
 static int meet_held(void *walk, const Edge *edge) {
@@ -92,11 +134,8 @@ static int search_templates(Store *store, Walk *walk, const Origin *member) {
 
 static int check_member(Store *store, const Origin *member) {
   const NewlyHeld *held = ref_map_find(&store->instances.newly_held, member->ref);
-  Origin holder;
   bool may_be;
-  TRY(origin_find(store, held->holder, &holder));
-  if (holder.instance == member->instance) return SQLITE_OK;
-  TRY(may_be_in_template(store, held->holder, &may_be));
+  TRY(may_be_in_template(store, held->holder, member->instance, &may_be));
   if (!may_be) return SQLITE_OK;
   Walk walk = WALK_OVER(store, Ref);
   int rc = search_templates(store, &walk, member);

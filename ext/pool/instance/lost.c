@@ -4,6 +4,7 @@
 #include "pool/instance/list_edits.h"
 #include "pool/instance/placement.h"
 #include "pool/own/removal_order.h"
+#include "pool/store/lists.h"
 #include "pool/store/objects.h"
 #include "pool/store/upkeep.h"
 
@@ -116,6 +117,7 @@ int lost_cut_edge(Store *store, Ref holder, const Field *field, Ref target) {
   Record record = {0};
   if (field->not_null) return SQLITE_OK;
   TRY(object_require(store, holder, &object));
+  if (field->list && !field->keyed) return list_take(store, &object, field, target, &(bool){0});
   TRY(record_init(&record, object.type));
   record.allows_dead = true;
   Cell *cell = &record.cells[field->index];

@@ -14,7 +14,7 @@
 /* INSTANCE has been read, and is read again if this writes. Sets Instance.withheld. */
 int lost_settle(Instance *instance);
 
-/* Takes TARGET out of FIELD of the object HOLDER, unless FIELD is NOT NULL. */
+/* Takes TARGET out of FIELD of HOLDER, unless that is NOT NULL. Call it once for each edge. */
 int lost_cut_edge(Store *store, Ref holder, const Field *field, Ref target);
 
 #endif

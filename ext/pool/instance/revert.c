@@ -8,22 +8,39 @@
 #include "pool/store/holders.h"
 #include "pool/store/referrers.h"
 
-/* The objects outside the instance that hold a member. */
+/* The edges by which objects outside the instance hold the members that are being taken back. */
 typedef struct OutsideHolders {
   const Instance *instance;
+  RefMap members;
   struct OutsideHolder {
     Ref holder;
     const Field *field;
+    Ref member;
   } * at;
   int count, capacity;
 } OutsideHolders;
 
 static int note_outside_holder(void *context, const Edge *edge) {
   OutsideHolders *outsiders = context;
-  if (edge_in_copy(edge->field, edge->field->on_copy) != EDGE_FOLLOWED) return SQLITE_OK;
+  if (!ref_map_find(&outsiders->members, edge->target)) return SQLITE_OK;
   if (instance_find_member(outsiders->instance, edge->holder->ref)) return SQLITE_OK;
   TRY(ARRAY_RESERVE(outsiders));
-  outsiders->at[outsiders->count++] = (struct OutsideHolder){edge->holder->ref, edge->field};
+  outsiders->at[outsiders->count++] =
+      (struct OutsideHolder){edge->holder->ref, edge->field, edge->target};
+  return SQLITE_OK;
+}
+
+/* A field with no index is read once for all the members. */
+static int search_holding_field(OutsideHolders *outsiders, const Field *field) {
+  Store *store = outsiders->instance->store;
+  if (edge_in_copy(field, field->on_copy) != EDGE_FOLLOWED) return SQLITE_OK;
+  for (int i = 0; i < outsiders->members.count; i++) {
+    Ref member = ref_map_ref(&outsiders->members, i);
+    if (!field_reaches_family(field, catalog_family(store->catalog, member))) continue;
+    bool is_indexed = field_finds_referrers(field);
+    TRY(referrers_in_field(store, field, is_indexed ? member : 0, note_outside_holder, outsiders));
+    if (!is_indexed) break;
+  }
   return SQLITE_OK;
 }
 
@@ -39,20 +56,39 @@ static int has_outsiders(const OverrideChoice *choice, int index, bool *has) {
   return SQLITE_OK;
 }
 
-/* SOURCE's copy is going back to where the template has it, so it leaves where it was moved to. */
-static int take_back(const OverrideChoice *choice, const Source *source) {
+/*
+** The chosen sources' copies go back to where the template has them, so they leave other holders.
+*/
+static int take_back_chosen(const OverrideChoice *choice, OutsideHolders *outsiders) {
   Instance *instance = choice->instance;
-  bool has;
-  TRY(ref_set_add(&instance->returning, source->ref));
-  TRY(has_outsiders(choice, ref_map_index(&instance->members, source->copy), &has));
-  if (!has) return SQLITE_OK;
-  OutsideHolders outsiders = {instance};
-  int rc = referrers_visit(instance->store, source->copy, note_outside_holder, &outsiders);
-  for (int i = 0; i < outsiders.count && rc == SQLITE_OK; i++) {
-    rc =
-        lost_cut_edge(instance->store, outsiders.at[i].holder, outsiders.at[i].field, source->copy);
-    if (rc == SQLITE_OK) rc = ref_set_add(&instance->changed, outsiders.at[i].holder);
+  const Catalog *catalog = instance->store->catalog;
+  for (int i = 0; i < instance->sources.count; i++) {
+    const Source *source = instance_source(instance, i);
+    bool has;
+    if (!source->is_chosen || !source->copy) continue;
+    TRY(ref_set_add(&instance->returning, source->ref));
+    TRY(has_outsiders(choice, ref_map_index(&instance->members, source->copy), &has));
+    if (has) TRY(ref_set_add(&outsiders->members, source->copy));
   }
+  for (int i = 0; i < catalog->count; i++) {
+    const Declaration *own = &catalog->at[i]->declaration;
+    for (int j = 0; j < own->fields.count; j++) {
+      if (own->fields.at[j].kind == FIELD_STRONG)
+        TRY(search_holding_field(outsiders, &own->fields.at[j]));
+    }
+  }
+  for (int i = 0; i < outsiders->count; i++) {
+    const struct OutsideHolder *edge = &outsiders->at[i];
+    TRY(lost_cut_edge(instance->store, edge->holder, edge->field, edge->member));
+    TRY(ref_set_add(&instance->changed, edge->holder));
+  }
+  return SQLITE_OK;
+}
+
+static int take_back(const OverrideChoice *choice) {
+  OutsideHolders outsiders = {choice->instance};
+  int rc = take_back_chosen(choice, &outsiders);
+  ref_map_clear(&outsiders.members);
   sqlite3_free(outsiders.at);
   return rc;
 }
@@ -93,10 +129,7 @@ static int revert_chosen(OverrideChoice *choice, OverrideList *values) {
   if (choice->is_local) return revert_local(choice);
   TRY(list_reverted_values(choice, values));
   TRY(choice_drop(choice));
-  for (int i = 0; i < instance->sources.count; i++) {
-    const Source *source = instance_source(instance, i);
-    if (source->is_chosen && source->copy) TRY(take_back(choice, source));
-  }
+  TRY(take_back(choice));
   TRY(instance_read(instance));
   return instance_follow(instance, (FollowScope){choice->has_structure, values});
 }

@@ -164,7 +164,8 @@ static int search_weak_field(OutsiderSearch *search, const Field *field) {
     if (entry->state != MEMBER_COUNTED ||
         !field_reaches_family(field, set_entry_type(set, entry)->root))
       continue;
-    if (!field->indexed) return referrers_in_field(store, field, 0, visit_if_from_outside, search);
+    if (!field_finds_referrers(field))
+      return referrers_in_field(store, field, 0, visit_if_from_outside, search);
     TRY(referrers_in_field(store, field, entry->ref, visit_if_from_outside, search));
   }
   return SQLITE_OK;

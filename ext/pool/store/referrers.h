@@ -4,6 +4,11 @@
 
 #include "pool/store/edges.h"
 
+/* Whether an index finds the edges that FIELD has to an object. Otherwise it takes a scan. */
+static inline bool field_finds_referrers(const Field *field) {
+  return field->indexed || field->has_inverse;
+}
+
 /*
 ** Visits the edges that FIELD has in any object, in slot order: those to TARGET or, given 0, all.
 ** A holder's type is given as FIELD's owner, and `index` is not set. Accesses are not checked.
