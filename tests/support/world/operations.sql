@@ -595,6 +595,12 @@ SELECT deep_copy($stage, '{"link": true, "null": "actor.aim"}'), pool_set(copy_o
 SELECT graph_import(graph_export(max(ref), '{"link": true}'), json_object('map', json_object(CAST($stage AS TEXT), $stage)))
 FROM actor WHERE name = 'stage';
 
+-- refuse-instance-import-in-another-order
+SELECT pool_add('actor', 'name', 'flag', 'whole', $stage), deep_copy($stage, '{"link": true}');
+CREATE TEMP TABLE clipboard AS SELECT graph_export(copy_of($stage), '{"link": true}') AS document;
+SELECT pool_transfer($tank, $stage, 'parts', $stage, 'parts');
+SELECT graph_import(document, json_object('map', json_object(CAST($stage AS TEXT), $stage))) FROM clipboard;
+
 -- instance-import-value
 SELECT deep_copy($config, '{"link": true}'), assign_keyed(copy_of($config), 'café', 4, 'own'), delete_keyed(copy_of($config), 'on');
 CREATE TABLE clipboard AS SELECT graph_export(copy_of($config), '{"link": true}') AS document;
