@@ -23,7 +23,7 @@ static void callback_function(sqlite3_context *context, int argc, sqlite3_value 
 }
 
 enum { FEED_SOURCE_COLUMN = 3, FEED_FIRST_VALUE };
-enum { FEED_ONCE_COLUMN = FEED_FIRST_VALUE + FEED_MOST_VALUES, FEED_MANY_ROWS = 1000000 };
+enum { FEED_MANY_ROWS = 1000000 };
 
 typedef struct FeedCursor {
   sqlite3_vtab_cursor base;
@@ -37,7 +37,7 @@ static int feed_connect(sqlite3 *db, void *table, int argc, const char *const *a
   sqlite3_str_appendall(text, "CREATE TABLE x(a INTEGER, b INTEGER, c INTEGER, source HIDDEN");
   for (int i = 0; i < FEED_MOST_VALUES; i++)
     sqlite3_str_appendf(text, ", v%d", i);
-  sqlite3_str_appendall(text, ", once HIDDEN)");
+  sqlite3_str_appendall(text, ")");
   char *sql;
   TRY(memory_finish_text(text, &sql));
   int rc = builtin_connect(table, sql, SQLITE_VTAB_DIRECTONLY, vtab);
@@ -54,17 +54,11 @@ static int feed_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     info->aConstraintUsage[i].argvIndex = 1;
     info->aConstraintUsage[i].omit = 1;
     info->estimatedCost = gives_ranges ? 1e50 : 1;
+    bool is_once = info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_ISNULL; /* see FEED_ONCE */
+    info->idxNum = is_once;
     /* If SQLite expects under one row it may sort the join, and a feed of ranges may never end. */
-    info->estimatedRows = gives_ranges ? FEED_MANY_ROWS : 1;
+    info->estimatedRows = gives_ranges || is_once ? FEED_MANY_ROWS : 1;
     break;
-  }
-  for (int i = 0; i < info->nConstraint; i++) {
-    if (info->aConstraint[i].iColumn != FEED_ONCE_COLUMN || !info->aConstraint[i].usable) continue;
-    info->aConstraintUsage[i].argvIndex = 1;
-    info->aConstraintUsage[i].omit = 1;
-    info->idxNum = true;
-    info->estimatedCost = 1;
-    info->estimatedRows = FEED_MANY_ROWS;
   }
   return SQLITE_OK;
 }

@@ -51,7 +51,7 @@ typedef struct Feed {
 ** A table of one row that claims to have many. To search a table that is joined after it, SQLite
 ** builds an index if there is none, and keeps it for the whole run of the statement.
 */
-#define FEED_ONCE "(SELECT a AS \"$once\" FROM " FEED_NAME " WHERE once = 1)"
+#define FEED_ONCE "(SELECT a AS \"$once\" FROM " FEED_NAME " WHERE source IS NULL)"
 
 int callback_register(Connection *connection);
 void callback_bind(sqlite3_stmt *stmt, int parameter, Callback *callback);

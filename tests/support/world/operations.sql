@@ -695,7 +695,7 @@ SELECT pool_forget(0);
 SELECT pool_step('one'), pool_remove($orc);
 SELECT pool_alter('socket', 'SET history = yes');
 
--- read-history
+-- read-check-history
 SELECT pool_step('one'), pool_remove($orc), pool_step('two'), pool_add('item'), pool_undo();
 SELECT *, copyext_check() FROM pool_history;
 
