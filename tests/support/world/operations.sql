@@ -439,8 +439,8 @@ SELECT deep_copy_rows('{"board": [1, 2], "label": true}', '{"map": {"project": [
 
 -- copy-rows-matching-parts
 INSERT INTO label VALUES(2, 'teal');
-SELECT deep_copy_rows('{"label": [[2, "teal"]], "project": 1}', '{"parts": ["label.card_id"], "skip": ["*"],
-  "match": {"label": ["word"]}, "columns": {"project.name": "random"}}');
+SELECT deep_copy_rows('{"label": [[2, "teal"]], "board": 1}', '{"parts": ["label.card_id"],
+  "skip": ["project.lead_card"], "match": {"label": ["word"]}}');
 
 -- remove-rows
 PRAGMA foreign_keys = ON;
