@@ -11,6 +11,7 @@
 #include "pool/instance/lost.h"
 #include "pool/instance/marks.h"
 #include "pool/instance/updates.h"
+#include "pool/store/upkeep.h"
 
 typedef struct Follower {
   Instance *instance;
@@ -293,6 +294,8 @@ int instance_follow(Instance *instance, FollowScope scope) {
   Cause outer = changes_set_cause(instance->store, CAUSE_REFRESH);
   int rc = follow_in_passes(&follower);
   changes_set_cause(instance->store, outer);
+  /* A constraint on an INVERSE fails only in the upkeep, and its error must name this instance. */
+  if (rc == SQLITE_OK) rc = upkeep_catch_up(instance->store);
   item_list_clear(&follower.items);
   ref_list_clear(&follower.gained);
   return rc;

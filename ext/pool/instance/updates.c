@@ -4,6 +4,7 @@
 #include "pool/copy/markers.h"
 #include "pool/store/morph.h"
 #include "pool/store/objects.h"
+#include "pool/store/upkeep.h"
 
 static int update_write(Store *store, Update *update) {
   update->record.allows_dead = true;
@@ -52,6 +53,16 @@ static int update_make_way(Store *store, const Update *update) {
   return rc;
 }
 
+/* An INVERSE may be out of date until the call ends, so a UNIQUE that has one is judged then. */
+static int update_suspend_inverses(Store *store, const Update *update) {
+  const Pool *type = update->object.type;
+  for (int i = 0; i < type->field_count; i++) {
+    if (type->fields[i]->inverse_name && field_is_unique(type->fields[i]))
+      TRY(upkeep_suspend_inverse(store, type->fields[i], update->object.ref));
+  }
+  return SQLITE_OK;
+}
+
 /* Passes go each way in turn, so that values which all move up, or all down, need only two. */
 static int updates_try_all(Updates *updates) {
   for (int pass = 0, written = 1; written > 0; pass++) {
@@ -74,7 +85,9 @@ static int updates_write_waiting(Updates *updates) {
   }
   TRY(updates_try_all(updates));
   for (int i = 0; i < updates->count; i++) {
-    if (updates->at[i].record.type) TRY(update_write(updates->store, &updates->at[i]));
+    if (!updates->at[i].record.type) continue;
+    TRY(update_suspend_inverses(updates->store, &updates->at[i]));
+    TRY(update_write(updates->store, &updates->at[i]));
   }
   return SQLITE_OK;
 }

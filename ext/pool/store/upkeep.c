@@ -16,6 +16,13 @@ int upkeep_note_record(Store *store, Ref ref, const Record *record) {
   return record->type->has_inverse_fields ? upkeep_note_moved(store, ref) : SQLITE_OK;
 }
 
+int upkeep_suspend_inverse(Store *store, const Field *inverse, Ref ref) {
+  Cause cause = changes_set_cause(store, CAUSE_INVERSE);
+  int rc = inverses_vacate(store, inverse, ref);
+  changes_set_cause(store, cause);
+  return rc == SQLITE_OK ? upkeep_note_moved(store, ref) : rc;
+}
+
 /* Does the upkeep for the notes from these indexes on. */
 static int upkeep_run(Store *store, int first_dead, int first_moved, bool is_final) {
   assert(store->write_depth > 0);

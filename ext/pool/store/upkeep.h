@@ -32,6 +32,9 @@ static inline int upkeep_note_moved(Store *store, Ref ref) {
 /* The same for the new object REF, which is written from RECORD, and for all that it refers to. */
 int upkeep_note_record(Store *store, Ref ref, const Record *record);
 
+/* Makes INVERSE NULL in the object REF until the next upkeep, so that no UNIQUE counts it. */
+int upkeep_suspend_inverse(Store *store, const Field *inverse, Ref ref);
+
 static inline bool upkeep_is_due(const Store *store) {
   return (store->upkeep.dead.count | store->upkeep.moved.count) != 0;
 }

@@ -595,6 +595,13 @@ SELECT deep_copy($stage, '{"link": true, "null": "actor.aim"}'), pool_set(copy_o
 SELECT graph_import(graph_export(max(ref), '{"link": true}'), json_object('map', json_object(CAST($stage AS TEXT), $stage)))
 FROM actor WHERE name = 'stage';
 
+-- instance-refresh-of-unique-siblings
+SELECT pool_alter('actor', 'ADD UNIQUE(whole, name)'), pool_add('actor', 'name', 'turret', 'whole', $stage);
+SELECT deep_copy($stage, '{"link": true}'), pool_set($turret, 'whole', NULL);
+UPDATE actor SET whole = $tank WHERE whole = $stage AND name = 'turret';
+SELECT pool_set($turret, 'whole', $stage);
+SELECT instance_refresh($stage);
+
 -- refuse-instance-import-in-another-order
 SELECT pool_add('actor', 'name', 'flag', 'whole', $stage), deep_copy($stage, '{"link": true}');
 CREATE TEMP TABLE clipboard AS SELECT graph_export(copy_of($stage), '{"link": true}') AS document;

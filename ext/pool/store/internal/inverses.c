@@ -22,11 +22,13 @@ typedef struct Tree {
   const Field *inverse;
   RefMap read;       /* of Kin */
   Referrers parents; /* of the object that was last given to tree_find_parents */
+  RefList waiting; /* the objects whose new parent would break a UNIQUE, until others have moved */
 } Tree;
 
 static void tree_clear(Tree *tree) {
   ref_map_clear(&tree->read);
   sqlite3_free(tree->parents.at);
+  ref_list_clear(&tree->waiting);
 }
 
 static void write_read_kin(sqlite3_str *sql, const void *owner, const char *shape) {
@@ -44,7 +46,7 @@ static void write_read_kin(sqlite3_str *sql, const void *owner, const char *shap
   sqlite3_str_appendf(sql, " FROM %s AS r WHERE ref = ?1", inverse->owner->shadow[SHADOW_ROWS]);
 }
 
-/* *KIN is good until the next call. *IS_NEW, unless IS_NEW is NULL, says it was not read before. */
+/* KIN is good until the next call. *IS_NEW, unless IS_NEW is NULL, says it was not read before. */
 static int tree_read(Tree *tree, Ref ref, Kin **kin, bool *is_new) {
   bool added;
   TRY(REF_MAP_ADD(&tree->read, ref, kin, &added));
@@ -111,6 +113,27 @@ static int write_parent(Store *store, const Field *inverse, Ref ref, Ref parent)
   return shadow_reword_error(store->connection, rows_update_field(inverse, ref, &value));
 }
 
+int inverses_vacate(Store *store, const Field *inverse, Ref ref) {
+  return write_parent(store, inverse, ref, 0);
+}
+
+/* Whether a UNIQUE, such as that of parent and name, keeps REF from having PARENT just now. */
+static int parent_is_taken(const Field *inverse, Ref ref, Ref parent, bool *is_taken) {
+  Ref duplicate = 0;
+  *is_taken = false;
+  if (!parent || !field_is_unique(inverse)) return SQLITE_OK;
+  Record record;
+  TRY(record_init(&record, inverse->owner));
+  record.cells[inverse->index].value = ref_value(parent);
+  const Declaration *own = &inverse->owner->declaration;
+  int rc = SQLITE_OK;
+  for (int i = 0; i < own->keys.count && !duplicate && rc == SQLITE_OK; i++)
+    rc = rows_find_duplicate(&own->keys.at[i], &record, ref, &duplicate);
+  record_clear(&record);
+  *is_taken = duplicate != 0;
+  return rc;
+}
+
 static int derive_one(Tree *tree, Ref ref, bool is_final) {
   Kin *kin;
   bool is_new;
@@ -121,7 +144,22 @@ static int derive_one(Tree *tree, Ref ref, bool is_final) {
   if (tree->parents.count > 1) return is_final ? refuse_second_parent(tree, ref) : SQLITE_OK;
   if (kin->parent == parent) return SQLITE_OK;
   kin->parent = parent;
+  bool is_taken;
+  TRY(parent_is_taken(tree->inverse, ref, parent, &is_taken));
+  if (is_taken) return ref_list_add(&tree->waiting, ref);
   return write_parent(tree->store, tree->inverse, ref, parent);
+}
+
+/* They may be in each other's way, as when two trade places, so all leave their parents first. */
+static int derive_waiting(Tree *tree) {
+  const RefList *waiting = &tree->waiting;
+  for (int i = 0; waiting->count > 1 && i < waiting->count; i++)
+    TRY(inverses_vacate(tree->store, tree->inverse, waiting->at[i]));
+  for (int i = 0; i < waiting->count; i++) {
+    const Kin *kin = ref_map_find(&tree->read, waiting->at[i]);
+    TRY(write_parent(tree->store, tree->inverse, kin->ref, kin->parent));
+  }
+  return SQLITE_OK;
 }
 
 static int derive_tree(Tree *tree, const RefList *moved, int first, bool is_final) {
@@ -130,6 +168,7 @@ static int derive_tree(Tree *tree, const RefList *moved, int first, bool is_fina
     if (ref_family(moved->at[i]) != inverse->owner->family) continue;
     TRY(derive_one(tree, moved->at[i], is_final));
   }
+  TRY(derive_waiting(tree));
   for (int i = 0, count = is_final ? tree->read.count : 0; i < count; i++) {
     Ref ref;
     TRY(tree_find_cycle(tree, i, &ref));

@@ -15,6 +15,9 @@
 */
 int inverses_derive(Store *store, const RefList *moved, int first, bool is_final);
 
+/* Makes INVERSE NULL in the object REF, and leaves the lists alone. */
+int inverses_vacate(Store *store, const Field *inverse, Ref ref);
+
 /* Fails if INVERSE has, in any object, a live ref that deriving it would replace. */
 int inverses_check_stored(Store *store, const Field *inverse);
 
