@@ -1,6 +1,7 @@
 #include "pool/instance/updates.h"
 
 #include "base/memory.h"
+#include "base/ref_map.h"
 #include "pool/copy/markers.h"
 #include "pool/store/morph.h"
 #include "pool/store/objects.h"
@@ -15,19 +16,20 @@ static int update_write(Store *store, Update *update) {
   return rc;
 }
 
-/* Writes UPDATE and clears its record, unless another object has a UNIQUE value that it needs. */
-static int update_try(Store *store, Update *update) {
-  Ref duplicate = 0;
+/* Writes UPDATE and clears its record, unless a *BLOCKER has a UNIQUE value that it needs. */
+static int update_try(Store *store, Update *update, Ref *blocker) {
+  *blocker = 0;
   if (update->record.type == update->object.type) {
-    TRY(object_find_duplicate(&update->object, &update->record, &duplicate));
+    TRY(object_find_duplicate(&update->object, &update->record, blocker));
   }
-  return duplicate ? SQLITE_OK : update_write(store, update);
+  return *blocker ? SQLITE_OK : update_write(store, update);
 }
 
 int updates_add(Updates *updates, const Object *object, Record *record) {
   Update update = {*object, *record};
   *record = (Record){0};
-  int rc = update_try(updates->store, &update);
+  Ref blocker;
+  int rc = update_try(updates->store, &update, &blocker);
   if (rc == SQLITE_OK && !update.record.type) return SQLITE_OK;
   if (rc == SQLITE_OK) rc = ARRAY_RESERVE(updates);
   if (rc == SQLITE_OK) {
@@ -63,18 +65,45 @@ static int update_suspend_inverses(Store *store, const Update *update) {
   return SQLITE_OK;
 }
 
-/* Passes go each way in turn, so that values which all move up, or all down, need only two. */
-static int updates_try_all(Updates *updates) {
-  for (int pass = 0, written = 1; written > 0; pass++) {
-    written = 0;
-    for (int i = 0; i < updates->count; i++) {
-      Update *update = &updates->at[pass % 2 ? i : updates->count - 1 - i];
-      if (!update->record.type) continue;
-      TRY(update_try(updates->store, update));
-      written += !update->record.type;
+/* An entry for each update that waits. */
+typedef struct WaitingUpdate {
+  Ref ref;
+  Update *update;
+  bool is_met;
+} WaitingUpdate;
+
+/* Tries the entry FIRST of WAITING. An update that is in its way is tried before it, and so on. */
+static int updates_try_chain(Store *store, const RefMap *waiting, int first, IndexList *stack) {
+  TRY(index_list_add(stack, first));
+  while (stack->count > 0) {
+    WaitingUpdate *top = ref_map_at(waiting, stack->at[stack->count - 1]);
+    Ref blocker = 0;
+    top->is_met = true;
+    if (top->update->record.type) TRY(update_try(store, top->update, &blocker));
+    int next = ref_map_index(waiting, blocker);
+    if (next >= 0 && !((const WaitingUpdate *)ref_map_at(waiting, next))->is_met) {
+      TRY(index_list_add(stack, next));
+    } else {
+      stack->count--;
     }
   }
   return SQLITE_OK;
+}
+
+static int updates_try_all(Updates *updates) {
+  RefMap waiting = {0};
+  IndexList stack = {0};
+  int rc = SQLITE_OK;
+  for (int i = 0; i < updates->count && rc == SQLITE_OK; i++) {
+    WaitingUpdate *entry;
+    rc = REF_MAP_ADD(&waiting, updates->at[i].object.ref, &entry, NULL);
+    if (rc == SQLITE_OK) entry->update = &updates->at[i];
+  }
+  for (int i = 0; i < waiting.count && rc == SQLITE_OK; i++)
+    rc = updates_try_chain(updates->store, &waiting, i, &stack);
+  ref_map_clear(&waiting);
+  index_list_clear(&stack);
+  return rc;
 }
 
 /* What is left at the end fails, with SQLite's own message. */
