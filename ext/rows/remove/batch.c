@@ -116,7 +116,8 @@ static bool list_seeks_whole_key(const ColumnSet *key) {
 
 static int run_on_batch(BatchStatement *statement) {
   const RowBatch *batch = statement->batch;
-  if (!batch->is_indivisible && !batch->table->without_rowid)
+  if (!batch->table->without_rowid &&
+      (!batch->is_indivisible || rowid_run_end(rowids_of_batch(batch), 0) == batch->count))
     return run_on_runs_and_lists(statement);
   if (batch->is_indivisible || list_seeks_whole_key(&batch->table->identity))
     return run_on_rows(statement, FORM_LIST, 0, batch->count);

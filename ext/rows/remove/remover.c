@@ -17,6 +17,7 @@ static void change_edge_counts(RowRemover *remover, const TableLink *link, const
       int target = edge_holds_back(selected, edges.first);
       if (target < 0) continue;
       parent->edges_in[target] += change;
+      if (link->child != link->parent) parent->edges_from_others += change;
       if (parent->edges_in[target] == 0) parent->queue[parent->queued++] = target;
     }
   }
@@ -57,12 +58,30 @@ static int delete_next_batch(RowRemover *remover, RemovedTable *table) {
   return batch_delete(&batch, &table->texts);
 }
 
+/*
+** Rows that wait only for each other can go in one statement, if SQLite checks their keys at its
+** end. Level by level, each statement would journal the same pages again.
+*/
+static bool table_can_go_whole(const RowRemover *remover, const RemovedTable *table) {
+  if (!table->selected || table->deleted > 0 || table->edges_from_others > 0) return false;
+  const TableRules *rules = table->selected->rules;
+  if (table->queued == table->selected->order.count || rules->table->has_triggers) return false;
+  for (const TableLink *link = rules->links; link; link = link->sibling) {
+    const ForeignKey *key = link->foreign_key;
+    if (link->parent != rules || !key || !remover->is_counted[link->number]) continue;
+    if (key->restricts || key->on_delete != DELETE_IS_REFUSED) return false;
+  }
+  return true;
+}
+
 int remover_delete_ready(RowRemover *remover) {
   for (i64 before = -1; before != remover->rows_left;) {
     before = remover->rows_left;
     /* The rules mostly meet a table after its parents. */
     for (int i = remover->selection->table_count - 1; i >= 0; i--) {
       RemovedTable *table = &remover->tables[i];
+      if (table_can_go_whole(remover, table))
+        TRY(remover_delete_waiting(remover, table, &table->selected->order));
       while (table->deleted < table->queued)
         TRY(delete_next_batch(remover, table));
     }
@@ -82,6 +101,7 @@ int remover_delete_waiting(RowRemover *remover, RemovedTable *table, const Index
   TRY(batch_delete(&batch, &table->texts));
   for (int i = 0; i < rows->count; i++)
     table->edges_in[rows->at[i]] = 0; /* from here it only falls, so the row is never queued */
+  table->deleted = table->queued = table->selected->order.count;
   remover->rows_left -= rows->count;
   release_targets(remover, table, rows->at, rows->count);
   return SQLITE_OK;

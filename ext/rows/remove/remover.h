@@ -13,10 +13,11 @@
 
 typedef struct RemovedTable {
   const SelectedTable *selected;
-  int *edges_in;       /* the count of each row; it is above zero while the row waits */
-  int *queue;          /* has room for all the rows to remove */
-  int deleted, queued; /* the ready rows are queue[deleted] to before queue[queued] */
-  int most_chained;    /* how many rows may be deleted along with rows that point at them */
+  int *edges_in;         /* the count of each row; it is above zero while the row waits */
+  int *queue;            /* has room for all the rows to remove */
+  int deleted, queued;   /* the ready rows are queue[deleted] to before queue[queued] */
+  int most_chained;      /* how many rows may be deleted along with rows that point at them */
+  i64 edges_from_others; /* how many of the counted edges start in other tables */
   BatchTexts texts;
 } RemovedTable;
 
@@ -39,7 +40,7 @@ void remover_clear(RowRemover *remover);
 /* Deletes rows until none is ready. Any that are left then wait for a cycle. */
 int remover_delete_ready(RowRemover *remover);
 
-/* These take ROWS, which are all the waiting rows of a table. */
+/* These take ROWS, which are all the rows that a table has left. */
 RowBatch remover_batch(const RowRemover *remover, const RemovedTable *table, const IndexList *rows);
 int remover_delete_waiting(RowRemover *remover, RemovedTable *table, const IndexList *rows);
 void remover_ignore_link(RowRemover *remover, const TableLink *link, const IndexList *rows);
