@@ -67,15 +67,16 @@ OTHER_SQLITES = $(abspath $(BUILD))/sqlites
 test-sqlites: $(SQLITES:%=$(OTHER_SQLITES)/%/bin/sqlite3)
 	@failed=; for name in $(SQLITES); do \
 	  echo "SQLite $$name"; \
-	  COPYEXT_SQLITE=$$name $(MAKE) test SQLITE3=$(OTHER_SQLITES)/$$name/bin/sqlite3 \
-	    TEST_WRAPPER=LD_LIBRARY_PATH=$(OTHER_SQLITES)/$$name/lib || failed="$$failed $$name"; \
+	  prefix=$(OTHER_SQLITES)/$$name; \
+	  COPYEXT_SQLITE=$$name $(MAKE) test SQLITE3=$$prefix/bin/sqlite3 \
+	    TEST_WRAPPER="LD_LIBRARY_PATH=$$prefix/lib TCLLIBPATH=$$prefix/tcl" || failed="$$failed $$name"; \
 	done; [ -z "$$failed" ] || { echo "failed on SQLite$$failed"; exit 1; }
 
 $(OTHER_SQLITES)/debug/bin/sqlite3:
 	.ci/install-debug-sqlite $(OTHER_SQLITES)/debug
 
 $(OTHER_SQLITES)/%/bin/sqlite3:
-	micromamba create -y -q -p $(OTHER_SQLITES)/$* --override-channels -c conda-forge 'sqlite=$*'
+	.ci/install-older-sqlite $(OTHER_SQLITES)/$* $*
 
 COVERAGE_BUILD = $(BUILD)/coverage
 
