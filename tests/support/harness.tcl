@@ -107,6 +107,12 @@ proc run_shell {input {path :memory:} {prefix :}} {
   return [regsub {\n?child process exited abnormally$} $output ""]
 }
 
+# The powers of ten between which a REAL passes through JSON exactly: see docs/reference/limits.md.
+proc exact_exponents {} {
+  if {![package vsatisfies [sqlite3 -version] 3.45-]} { return {-280 307} }
+  expr {[package vsatisfies [sqlite3 -version] 3.47-3.52] ? {-80 100} : {-310 307}}
+}
+
 # Whether a library or an object file was built with asserts on.
 proc has_asserts {binary} {
   expr {[string first __assert_fail [exec readelf --wide --syms $binary]] >= 0}
