@@ -83,7 +83,7 @@ COVERAGE_BUILD = $(BUILD)/coverage
 coverage:
 	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
 	@$(MAKE) test DEBUG_BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
-	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 85
+	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 87
 
 # The rest is for the make that `make test` starts, whose BUILD is the folder with asserts.
 run-tests: programs-for-tests
