@@ -2,7 +2,7 @@
 # make test-long           the same, with every fault point and longer random runs; then test-sqlites
 # make test-sanitized      the same, under AddressSanitizer and UBSan
 # make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
-# make test-newest-shell   the same, with conda-forge's sqlite3 shell
+# make test-newest-shell   the manual's examples, in conda-forge's sqlite3 shell
 # make test-sqlites        the same on each of SQLITES: a build with SQLITE_DEBUG, and older releases
 # make coverage            the same, and fails if they reach too little of ext/
 
@@ -55,7 +55,7 @@ $(BUILD)/sqlite-%/bin/sqlite3:
 
 # Newer shells start in defensive mode and distrust the schema, so the manual's examples run in one.
 test-newest-shell: $(BUILD)/newest-shell/bin/sqlite3
-	@COPYEXT_SHELL_AT_LEAST=3.53.0 $(MAKE) test SQLITE3=$(abspath $<)
+	@COPYEXT_SHELL_AT_LEAST=3.53.0 $(MAKE) test SQLITE3=$(abspath $<) T='$(or $(T),docs base/version)'
 
 $(BUILD)/newest-shell/bin/sqlite3:
 	micromamba create -y -q -p $(abspath $(BUILD))/newest-shell --override-channels -c conda-forge sqlite
