@@ -3,6 +3,7 @@
 #
 # A pattern picks a folder (rows, pool/copy) or a file (hooks, faults/disk, deep_*). With none, every
 # file runs. But the folders in `apart` need more than the extension, so a pattern must name them.
+# A pattern that starts with `-` leaves its files out.
 
 set patterns [lassign $argv jobs]
 set here [file dirname [file normalize [info script]]]
@@ -19,12 +20,15 @@ proc is_picked {file pattern} {
 }
 
 set files [glob -tails -directory $here */*.test */*/*.test]
-foreach pattern [expr {$patterns eq "" ? "*" : $patterns}] {
-  set picked [lmap file $files { expr {[is_picked $file $pattern] ? $file : [continue]} }]
+if {[lsearch -not $patterns -*] < 0} { lappend patterns * }
+set unwanted {}
+foreach pattern $patterns {
+  set name [string trimleft $pattern -]
+  set picked [lmap file $files { expr {[is_picked $file $name] ? $file : [continue]} }]
   if {$picked eq ""} { error "no test file matches: $pattern" }
-  lappend waiting {*}$picked
+  lappend [expr {$name eq $pattern ? "waiting" : "unwanted"}] {*}$picked
 }
-set waiting [lsort -unique $waiting]
+set waiting [lmap file [lsort -unique $waiting] { expr {$file in $unwanted ? [continue] : $file} }]
 array set total {passed 0 failed 0 skipped 0}
 set running 0
 

@@ -52,6 +52,7 @@ static int spool_add_page(Spool *spool) {
 /* Puts page NUMBER in the place of the one that PAGE holds. */
 static int spool_swap_page(Spool *spool, SpoolPage *page, i64 number) {
   sqlite3_file *file = spool->file;
+  assert(file);
   if (page->is_dirty)
     TRY(file->pMethods->xWrite(file, page->bytes, SPOOL_PAGE_SIZE, page->number * SPOOL_PAGE_SIZE));
   *page = (SpoolPage){page->bytes, -1};

@@ -168,6 +168,7 @@ static int look_up_match(const Matcher *matcher, MatchKey *key, const DocumentOb
 
 static int search_for_match(Matcher *matcher, const DocumentObject *object) {
   const Pool *type = document_type(matcher->document, object);
+  assert(type);
   Ref found = 0;
   for (int i = 0; i < matcher->keys.count; i++) {
     if (matcher->keys.at[i].type != type) continue;

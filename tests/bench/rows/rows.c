@@ -162,8 +162,7 @@ static void measure_small_copies(int unrelated) {
 
 /* The most bytes that SQLite and copyext hold during SQL, beyond those that they held before. */
 static i64 peak_memory(sqlite3 *db, const char *sql) {
-  run(db, "PRAGMA temp_store = FILE; PRAGMA cache_size = 50; PRAGMA small.cache_size = 50; BEGIN",
-      0);
+  run(db, "PRAGMA cache_size = 50; PRAGMA small.cache_size = 50; BEGIN", 0);
   i64 before = sqlite3_memory_used();
   sqlite3_memory_highwater(true);
   run(db, sql, 0);
@@ -178,6 +177,7 @@ static void measure_row_memory(int cards, int value_size) {
   sqlite3 *db = cards_open(IN_WAL_FILE, cards, true);
   if (value_size > 0)
     run(db, "UPDATE card SET title = randomblob(?1) WHERE board_id IN " BOARDS, value_size);
+  run(db, "PRAGMA temp_store = FILE", 0); /* before ATTACH, or `small` would be in memory */
   run(db, "ATTACH '' AS small; SELECT deep_copy_rows('{}', '{\"into\": \"small\"}')", 0);
   for (int i = 0; i <= COUNT_OF(jobs); i++) {
     const Job *job = i < COUNT_OF(jobs) ? &jobs[i] : &plan;
