@@ -34,6 +34,7 @@ set running 0
 
 # Seconds after which a file counts as hung. A long run has no end set.
 set patience [expr {[info exists env(COPYEXT_LONG)] ? 0 : 400}]
+if {[array get env COPYEXT_SQLITE] eq "COPYEXT_SQLITE debug"} { set patience [expr {5 * $patience}] }
 
 proc start {file} {
   set channel [open [list | timeout $::patience [info nameofexecutable] $::here/$file 2>@1]]

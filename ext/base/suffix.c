@@ -5,8 +5,9 @@ static const i64 highest_counter = (i64)1 << 40;
 int suffix_join(const Value *stem, const Value *suffix, i64 counter, Value *joined) {
   assert(value_has_bytes(stem) && value_has_bytes(suffix));
   sqlite3_str *text = sqlite3_str_new(NULL);
-  sqlite3_str_append(text, stem->bytes, stem->size);
-  sqlite3_str_append(text, suffix->bytes, suffix->size);
+  /* A debug build of SQLite 3.40 asserts if a string starts with an append of no bytes. */
+  if (stem->size > 0) sqlite3_str_append(text, stem->bytes, stem->size);
+  if (suffix->size > 0) sqlite3_str_append(text, suffix->bytes, suffix->size);
   if (counter > 1) sqlite3_str_appendf(text, " %lld", counter);
   return value_from_str(text, joined);
 }

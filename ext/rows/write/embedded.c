@@ -55,7 +55,9 @@ static int apply_key_edits(KeyEditor *editor, const Value *original, Value *valu
   for (int i = 0; i < editor->edits.count && rc == SQLITE_OK; i++) {
     const KeyEdit *edit = &editor->edits.at[i];
     if (edit->old.start < done) continue; /* two links describe one key */
-    sqlite3_str_append(text, source.bytes + done, edit->old.start - done);
+    /* A debug build of SQLite 3.40 asserts if a string starts with an append of no bytes. */
+    if (edit->old.start > done)
+      sqlite3_str_append(text, source.bytes + done, edit->old.start - done);
     rc = embedding_write_key(connection, text, &source, &edit->old, &edit->key);
     done = edit->old.end;
   }
