@@ -3,6 +3,8 @@
 
 LINT_FILES ?= $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h')
 TIDY_CFLAGS = -std=c11 -Iext -I$(BUILD)/gen -DCOPYEXT_DEBUG $(TCL_CFLAGS)
+# The analyzer's own limit on the paths of a function makes it several times as slow.
+TIDY_CFLAGS += -Xclang -analyzer-config -Xclang max-nodes=50000
 CHECK_SYNTAX = $(CC) $(COPYEXT_CFLAGS) -Werror -fsyntax-only $(filter ext/%.c,$(LINT_FILES)) ext/copyext.h
 
 .PHONY: lint format
