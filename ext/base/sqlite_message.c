@@ -26,7 +26,9 @@ static const char *message_after(const char *text, const char *start) {
 bool sqlite_message_is_foreign_key(const Connection *connection, int rc) {
   return message_after(message_of_code(connection, rc, SQLITE_CONSTRAINT),
                        "FOREIGN KEY constraint") ||
-         message_after(message_of_code(connection, rc, SQLITE_ERROR), "too many levels of trigger");
+         message_after(message_of_code(connection, rc, SQLITE_ERROR),
+                       "too many levels of trigger") ||
+         message_after(message_of_code(connection, rc, SQLITE_ERROR), "triggers nested too deep");
 }
 
 bool sqlite_message_is_check(const Connection *connection, int rc) {

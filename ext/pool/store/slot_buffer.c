@@ -1,8 +1,8 @@
 #include "pool/store/slot_buffer.h"
 
 /*
-** No statement here may open a statement journal, which would call xSavepoint from xSavepoint. With
-** OR IGNORE none can fail a constraint, so none needs one, and a second try does no harm.
+** Neither of these opens a statement journal, which would call xSavepoint from xSavepoint. With
+** OR IGNORE, a second try does no harm.
 */
 static const char delete_taken[] = "DELETE FROM %s WHERE ref <= ?1";
 static const char insert_freed[] = "INSERT OR IGNORE INTO %s VALUES(?1)";
@@ -14,28 +14,35 @@ static void write_insert_batch(sqlite3_str *sql, const void *owner, const char *
     sqlite3_str_appendall(sql, ", (?)");
 }
 
+/*
+** SQLite 3.54 opens a journal for any INSERT of several rows, so this must not run in xSavepoint.
+** Each such journal costs a walk of the outer one, so after the first the rows go in singly.
+*/
 static int pay_batch(SlotBuffer *buffer) {
   const Pool *root = buffer->root;
   sqlite3_stmt *stmt;
   TRY(statement_open_shaped(root->statements, write_insert_batch, root, "", &stmt));
   for (int i = 0; i < SLOT_BUFFER_SIZE; i++)
     sqlite3_bind_int64(stmt, i + 1, buffer->owed_freed[i]);
+  buffer->is_paying_batch = true;
   int rc = statement_finish(pool_connection(root), stmt);
   sqlite3_reset(stmt);
+  buffer->is_paying_batch = false;
   if (rc == SQLITE_OK) buffer->owed_count = 0;
   return rc;
 }
 
-static int pay_all(SlotBuffer *buffer) {
+static int pay_all(SlotBuffer *buffer, bool may_batch) {
   const Pool *root = buffer->root;
   const char *table = root->shadow[SHADOW_FREE];
   if (buffer->owed_taken) {
     TRY(statement_run(root->statements, SQL(delete_taken, table), INTS(buffer->owed_taken), NULL));
     buffer->owed_taken = 0;
   }
-  bool fits = sqlite3_limit(pool_connection(root)->db, SQLITE_LIMIT_VARIABLE_NUMBER, -1) >=
-              SLOT_BUFFER_SIZE;
-  if (buffer->owed_count == SLOT_BUFFER_SIZE && fits) return pay_batch(buffer);
+  if (may_batch && !buffer->batch_has_journal &&
+      sqlite3_limit(pool_connection(root)->db, SQLITE_LIMIT_VARIABLE_NUMBER, -1) >=
+          SLOT_BUFFER_SIZE)
+    return pay_batch(buffer);
   for (; buffer->owed_count > 0; buffer->owed_count--) {
     TRY(statement_run(root->statements, SQL(insert_freed, table),
                       INTS(buffer->owed_freed[buffer->owed_count - 1]), NULL));
@@ -43,14 +50,20 @@ static int pay_all(SlotBuffer *buffer) {
   return SQLITE_OK;
 }
 
-int slot_buffer_pay(SlotBuffer *buffer) {
-  if (!buffer->owed_taken && buffer->owed_count == 0) return SQLITE_OK;
+static int pay_keeping_last_rowid(SlotBuffer *buffer, bool may_batch) {
   assert(buffer->root && !(buffer->owed_taken && buffer->owed_count > 0));
   sqlite3 *db = pool_connection(buffer->root)->db;
   i64 last_rowid = sqlite3_last_insert_rowid(db);
-  int rc = pay_all(buffer);
+  int rc = pay_all(buffer, may_batch);
   sqlite3_set_last_insert_rowid(db, last_rowid);
   return rc;
+}
+
+int slot_buffer_pay(SlotBuffer *buffer) {
+  if (!buffer->owed_taken && buffer->owed_count == 0) return SQLITE_OK;
+  if (!buffer->is_paying_batch) return pay_keeping_last_rowid(buffer, false);
+  buffer->batch_has_journal = true;
+  return SQLITE_OK;
 }
 
 /*
@@ -74,7 +87,7 @@ int slot_buffer_owe_freed(SlotBuffer *buffer, Ref ref) {
   assert(buffer->owed_count < SLOT_BUFFER_SIZE);
   TRY(prepare_payment(buffer, insert_freed));
   buffer->owed_freed[buffer->owed_count++] = ref;
-  return buffer->owed_count == SLOT_BUFFER_SIZE ? slot_buffer_pay(buffer) : SQLITE_OK;
+  return buffer->owed_count == SLOT_BUFFER_SIZE ? pay_keeping_last_rowid(buffer, true) : SQLITE_OK;
 }
 
 void slot_buffer_forget(SlotBuffer *buffer) {

@@ -40,6 +40,7 @@ typedef struct SlotBuffer {
   Ref owed_taken;                   /* the rows up to this one are to be deleted, unless it is 0 */
   Ref owed_freed[SLOT_BUFFER_SIZE]; /* rows to be inserted */
   int owed_count;
+  bool is_paying_batch, batch_has_journal; /* see pay_batch */
 
   ListEnd appended;
 
