@@ -496,7 +496,8 @@ SELECT deep_remove($stage);
 SELECT pool_set($turret, 'whole', $stage, 'team', NULL);
 
 -- reparent-by-update-from
-UPDATE actor SET whole = column2 FROM (VALUES($tank, NULL), ($turret, $stage)) WHERE ref = column1;
+UPDATE actor SET whole = holder
+FROM (SELECT $tank AS moved, NULL AS holder UNION ALL SELECT $turret, $stage) WHERE ref = moved;
 
 -- reparent-into-a-single-ref
 UPDATE team SET leader = NULL;
