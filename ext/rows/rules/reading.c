@@ -5,6 +5,7 @@
 static int read_table_too(RowRules *rules, TableRules *table) {
   if (table->is_read) return SQLITE_OK;
   TableRules *last = rules->root;
+  assert(last);
   while (last->next_read)
     last = last->next_read;
   if (last != table) last->next_read = table;

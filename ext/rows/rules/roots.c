@@ -170,9 +170,10 @@ int roots_read(RowRules *rules, const Value *roots) {
 
 int roots_read_one(RowRules *rules, const Value *typed, const Value *key) {
   TableRules *table;
-  RootRows *roots;
+  RootRows *roots = NULL;
   TRY(find_root_table(rules, typed, &table));
   TRY(add_root_rows(rules, table, &roots));
+  assert(roots);
   table->has_roots_by_key = true;
   return key_parse(rules->connection, key, &roots->keys);
 }

@@ -47,6 +47,7 @@ int schema_list_tables(RowSchema *schema) {
   if (rc == SQLITE_OK) rc = ARRAY_RESERVE(&tables);
   while (statement_next(connection, stmt, &rc)) {
     const char *name = pragma_text(schema, stmt, 1);
+    assert(tables.at);
     tables.at[tables.count++] =
         (Table){.name = name,
                 .connection = connection,

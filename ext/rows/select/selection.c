@@ -115,7 +115,7 @@ int selection_read(RowSelection *selection, const SelectedTable *table, int row,
   assert(extent <= selection->extent);
   while (tuple->capacity < table->columns.count)
     TRY(memory_grow(&tuple->at, &tuple->capacity, sizeof *tuple->at));
-  i64 offset = table->rows.at[row].record;
+  i64 offset = (i64)table->rows.at[row].record;
   int held = table->held.width;
   tuples_read(&table->held, row, tuple->at);
   TRY(spool_read(&selection->spool, &offset, &tuple->links, tuple->at + held,

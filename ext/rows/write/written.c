@@ -61,6 +61,7 @@ static int pair_columns(RowWriter *writer, WrittenTable *table) {
   static const ColumnRules of_extra_column = {COLUMN_DEFAULT}, of_extra_rowid = {COLUMN_NEXT};
   const TableRules *rules = table->originals->rules;
   const Table *source = rules->table;
+  assert(source->columns);
   for (int i = 0; i < table->table->column_count; i++) {
     const TableColumn *column = &table->table->columns[i];
     const ColumnRules *extra =

@@ -53,7 +53,7 @@ static const Write writes[] = {
 static double time_write(const Write *write, sqlite3 *fixture, Storage storage, bool recorded,
                          i64 *checksum) {
   sqlite3 *db = database_open(storage, fixture);
-  i64 arguments[HISTORY_BATCH];
+  i64 arguments[HISTORY_BATCH] = {0};
   int count = 0;
   sqlite3_stmt *stmt = prepare(db, write->arguments);
   while (count < HISTORY_BATCH && step(stmt))
@@ -95,7 +95,7 @@ static void compare_writes(void) {
   for (Storage storage = 0; storage < STORAGE_COUNT; storage++) {
     if (!is_chosen(settings.storage, storage_names[storage])) continue;
     for (const Write *write = writes; write < writes + COUNT_OF(writes); write++) {
-      i64 checksums[2];
+      i64 checksums[2] = {0};
       double on = time_write(write, fixture, storage, true, &checksums[0]);
       double off = time_write(write, fixture, storage, false, &checksums[1]);
       if (checksums[0] != checksums[1]) die("%s: the results differ", write->name);
