@@ -132,13 +132,23 @@ export const calls = {
    * Makes the copy, and gives the database that it went to: the open one, or a new subset.
    * @param {string} roots
    * @param {string} options
+   * @param {boolean} isSubset
    */
-  copy(roots, options) {
+  copy(roots, options, isSubset) {
+    // An export that went to the open database would offer all of it for download.
+    const into = db.selectValue(`SELECT lower(trim(value)) FROM json_each(iif(json_valid(?1), ?1, '{}'))
+                                 WHERE lower(trim(key)) = 'into'`, [options]);
+    if (isSubset !== (into === 'subset')) {
+      throw new Error(isSubset ? 'an export needs "into": "subset" in valid JSON options.'
+                               : 'a duplicate takes no "into"; choose the export instead.');
+    }
+    if (db.selectValue('SELECT 1 FROM row_walk(?, ?) LIMIT 1', [roots, '{"skip": "*"}']) === undefined) {
+      throw new Error('the key of this row is NULL, so it cannot be named.');
+    }
     const count = Number(db.selectValue('SELECT deep_copy_rows(?, ?)', [roots, options]));
-    const isSubset = db.selectValue('SELECT count(*) FROM subset.sqlite_schema') !== 0;
     const bytes = sqlite3.capi.sqlite3_js_db_export(db, isSubset ? 'subset' : 'main');
     if (isSubset) db.exec(`DETACH subset; ${ATTACH_SUBSET}`);
-    return { count, isSubset, file: new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)]) };
+    return { count, file: new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)]) };
   },
 };
 

@@ -162,7 +162,9 @@ async function showOptions() {
 
 async function copy() {
   say('result', 'Copying…');
-  const { count, isSubset, file } = await call('copy', roots, typedOptions());
+  element('download').hidden = true;
+  const isSubset = input('export').checked;
+  const { count, file } = await call('copy', roots, typedOptions(), isSubset);
   const name = `${fileName.replace(/\.[^.]*$/, '')}-${isSubset ? 'subset' : 'copy'}.sqlite`;
   say('result', `${isSubset ? 'Exported' : 'Added'} ${count === 1 ? 'one row' : `${count} rows`}.`);
   linkBlob('download', 'href', file);

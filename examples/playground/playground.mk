@@ -13,3 +13,4 @@ playground-files: $(PLAYGROUND)/index.html
 $(PLAYGROUND)/index.html: $(wildcard examples/playground/*) $(WASM_TARBALL) $(VIZ)/package.json
 	rm -rf $(@D) && mkdir -p $(@D)
 	cp $(filter-out %.mk,$(filter examples/%,$^)) $(WASM_PACKAGE)/sqlite3* $(VIZ)/dist/viz.js $(@D)
+	cp $(WASM_PACKAGE)/*notice.txt $(WASM_PACKAGE)/Apache-2.0 $(@D)
