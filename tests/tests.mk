@@ -94,9 +94,9 @@ programs-for-tests: $(EXTENSION) $(BUILD)/fault_shim.so $(BUILD)/handover $(BUIL
 # The fault shim takes Tcl's symbols from the tclsh that loads it.
 TCL_CFLAGS ?= -isystem /usr/include/tcl
 
-$(BUILD)/fault_shim.so: tests/support/fault_shim.c tests/support/disk_log.c
+$(BUILD)/fault_shim.so: $(addprefix tests/support/,fault_shim.c call_paths.c disk_log.c)
 	@mkdir -p $(@D)
-	$(CC) -shared -std=c11 -fPIC $(WARNINGS) $(TCL_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3
+	$(CC) -shared -std=c11 -fPIC $(WARNINGS) $(TCL_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lsqlite3 -ldl
 
 # Two threads pass graphs between their connections, for export.test.
 $(BUILD)/handover: tests/pool/graph/handover.c

@@ -123,7 +123,7 @@ bool atomic_is_done_by_caller(Connection *connection, sqlite3_context *context,
   }
   /* caller_has_journal scans every statement of the connection, so it is run seldom. */
   if (++connection->writing_calls % CALLS_BETWEEN_SCANS != 0) return false;
-  journal = sqlite3_malloc(sizeof *journal);
+  journal = sqlite3_malloc64(sizeof *journal);
   if (!journal) return false;
   *journal = (CallerJournal){caller_has_journal(connection), target};
   sqlite3_set_auxdata(context, AUXDATA_NUMBER, journal, sqlite3_free);

@@ -31,7 +31,7 @@ static int builtin_drop_module(const BuiltinTable *table, int generation) {
 }
 
 static int builtin_add(const BuiltinTable *given) {
-  BuiltinTable *table = sqlite3_malloc(sizeof *table);
+  BuiltinTable *table = sqlite3_malloc64(sizeof *table);
   if (!table) return SQLITE_NOMEM;
   *table = *given;
   table->next = table->connection->builtins.first;

@@ -15,7 +15,7 @@ static int run_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
 }
 
 static int run_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **cursor) {
-  *cursor = sqlite3_malloc(sizeof **cursor);
+  *cursor = sqlite3_malloc64(sizeof **cursor);
   return *cursor ? SQLITE_OK : SQLITE_NOMEM;
 }
 

@@ -50,7 +50,7 @@ static void cache_empty(Statements *cache, bool busy_too) {
 
 int statements_new_on(Connection *connection, sqlite3 *db, Statements **cache) {
   CachedStatement **buckets = memory_zeroed(CACHE_FIRST_BUCKETS, sizeof *buckets);
-  *cache = buckets ? sqlite3_malloc(sizeof **cache) : NULL;
+  *cache = buckets ? sqlite3_malloc64(sizeof **cache) : NULL;
   if (!*cache) {
     sqlite3_free(buckets);
     return SQLITE_NOMEM;

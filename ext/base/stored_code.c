@@ -45,7 +45,7 @@ static int stored_code_find(Connection *connection, const char *schema, StoredCo
     if (sqlite3_stricmp((*found)->schema, schema) == 0) return SQLITE_OK;
   }
   stored_code_forget_detached(connection);
-  StoredCode *code = sqlite3_malloc(sizeof *code);
+  StoredCode *code = sqlite3_malloc64(sizeof *code);
   if (!code) return SQLITE_NOMEM;
   *code = (StoredCode){connection->stored_code, sqlite3_mprintf("%s", schema), .is_stale = true,
                        .is_unsure = true};

@@ -7,6 +7,7 @@
 **   set_limit DB NAME VALUE       sqlite3_limit
 **   set_locale NAME               setlocale(LC_ALL); gives the decimal point
 **   in_child SCRIPT               runs SCRIPT in a forked process; gives 1 if that was killed
+**   call_paths LIBRARY SCRIPT     see call_paths.h
 **   disk_log SCRIPT               see disk_log.h
 */
 #define _POSIX_C_SOURCE 200809L /* NOLINT: for pread and pwrite */
@@ -21,6 +22,7 @@
 #include <tcl.h>
 #include <unistd.h>
 
+#include "call_paths.h"
 #include "disk_log.h"
 
 typedef enum Kind { ALLOCATION, READ, WRITE, FULL, KILL, INTERRUPT, DENIAL, DISARMED } Kind;
@@ -37,7 +39,7 @@ static sqlite3_mem_methods real_memory;
 /* Counts an event, and says whether it must fail. */
 static bool strikes(Kind kind) {
   if (kind != fault.kind) return false;
-  fault.events++;
+  call_paths_note(++fault.events);
   return fault.lasting ? fault.events >= fault.failing : fault.events == fault.failing;
 }
 
@@ -181,6 +183,7 @@ int Fault_Init(Tcl_Interp *tcl) {
   int rc = install_faults();
   if (rc == SQLITE_OK) rc = disk_log_install(tcl);
   if (rc != SQLITE_OK) return refuse(tcl, sqlite3_errstr(rc));
+  call_paths_install(tcl);
   Tcl_CreateObjCommand(tcl, "fault_arm", fault_arm, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "fault_disarm", fault_disarm, NULL, NULL);
   Tcl_CreateObjCommand(tcl, "memory_used", memory_used, NULL, NULL);

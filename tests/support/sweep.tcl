@@ -1,5 +1,5 @@
-# Fault sweeps: run an operation again and again, with a fault at its first event of some kind, then
-# at its second, and so on. Source it after harness.tcl.
+# Fault sweeps: run an operation again and again, each time with a fault at another of its events of
+# some kind. Source it after harness.tcl.
 #
 # A plan is a dict:
 #   fault     a kind of fault_shim.c
@@ -8,6 +8,7 @@
 #   template  the database to start from
 #   warm_up   SQL that runs first on each connection
 #   codes     the result codes that the fault may come back as
+#   by_place  whether each place in the code gets a fault too, beside the evenly spaced ones
 #   reach     the least percentage of the operations that must meet a fault; 90 unless given
 
 source [file dirname [info script]]/world.tcl
@@ -54,7 +55,8 @@ proc rehearse {name plan} {
   open_scene $name $plan
   set pages [db eval {PRAGMA page_count}]
   fault_arm db [dict get $plan fault] 0 0
-  dict set known result [attempt $name]
+  set run { dict set known result [attempt $name] }
+  if {[dict exists $plan by_place]} { dict set known paths [call_paths $::extension.so $run] } else $run
   dict set known events [fault_disarm db]
   dict set known refusal [db errorcode]
   dict set known growth [expr {[db eval {PRAGMA page_count}] - $pages}]
@@ -94,9 +96,10 @@ proc judge {name plan known outcome code} {
   }
 }
 
-# Each of 1 to COUNT in a long run. Otherwise about SAMPLES of them, from a start that SALT picks.
+# About SAMPLES of 1 to COUNT, from a start that SALT picks. A long run takes more, or all.
 proc fault_points {count samples salt} {
-  set stride [expr {$::long ? 1 : max(1, $count / $samples)}]
+  if {$::long} { set samples [expr {$::env(COPYEXT_LONG) eq "every" ? $count + 1 : 16 * $samples}] }
+  set stride [expr {max(1, $count / $samples)}]
   set points {}
   for {set n [expr {1 + [zlib crc32 $salt] % $stride}]} {$n <= $count} {incr n $stride} {
     lappend points $n
@@ -104,11 +107,15 @@ proc fault_points {count samples salt} {
   return $points
 }
 
-# Runs BODY at the fault points among COUNT events, and gives the first three problems.
-proc each_fault {name plan count samples variable body} {
+proc salt_of {name plan} {
+  list $name [dict remove $plan template]
+}
+
+# Runs BODY at each of POINTS, and gives the first three problems.
+proc at_each_point {points variable body} {
   upvar 1 $variable n
   set problems {}
-  foreach n [fault_points $count $samples [list $name [dict remove $plan template]]] {
+  foreach n $points {
     incr ::faults
     set memory [memory_used]
     if {![catch { uplevel 1 $body } problem]} {
@@ -120,6 +127,12 @@ proc each_fault {name plan count samples variable body} {
   return [join $problems \n]
 }
 
+# The same, at the fault points among COUNT events.
+proc each_fault {name plan count samples variable body} {
+  tailcall at_each_point [fault_points $count $samples [salt_of $name $plan]] $variable $body
+}
+
+# Fails the Nth event, judges the outcome, and says whether the operation noticed.
 proc strike {name plan known n} {
   open_scene $name $plan
   try {
@@ -130,11 +143,40 @@ proc strike {name plan known n} {
   } finally {
     db close
   }
+  expr {$outcome ne [dict get $known result]}
+}
+
+# Whether some call on PATH has yet to fail by this kind of FAULT. SQLite gets over some failed
+# allocations, so a call has three tries.
+proc has_untried_call {fault path} {
+  foreach call $path {
+    if {[incr ::tries($fault,$call) 0] < 3} { return 1 }
+  }
+  return 0
+}
+
+# Fails one event of each call path. A quick run takes only the paths that have an untried call.
+proc sweep_places {name plan known} {
+  set fault [dict get $plan fault]
+  set pick [zlib crc32 [salt_of $name $plan]]
+  set paths {}
+  dict for {path events} [dict get $known paths] {
+    dict set paths [lindex $events [expr {$pick % [llength $events]}]] $path
+  }
+  at_each_point [lsort -integer [dict keys $paths]] n {
+    set path [dict get $paths $n]
+    if {$::long || [has_untried_call $fault $path]} {
+      set tries [expr {[strike $name $plan $known $n] ? 3 : 1}]
+      foreach call $path { incr ::tries($fault,$call) $tries }
+    }
+  }
 }
 
 proc sweep_events {name plan samples} {
   set known [rehearse $name $plan]
-  each_fault $name $plan [dict get $known events] $samples n { strike $name $plan $known $n }
+  set problems [each_fault $name $plan [dict get $known events] $samples n { strike $name $plan $known $n }]
+  if {$problems ne "" || ![dict exists $plan by_place]} { return $problems }
+  sweep_places $name $plan $known
 }
 
 # The first and the last SAMPLES events, where an operation opens and closes its transaction.

@@ -325,7 +325,7 @@ int clone_objects(Store *store, const Pool *type, CloneRules *rules, const Clone
   assert(store->write_depth > 0 && clone_supports(type) && count > 0);
   assert(clones_are_in_slot_order(clones, count));
   TRY(object_check_addable(store, type));
-  Cloner *cloner = sqlite3_malloc(sizeof *cloner);
+  Cloner *cloner = sqlite3_malloc64(sizeof *cloner);
   if (!cloner) return SQLITE_NOMEM;
   memset(cloner, 0, offsetof(Cloner, mapped_values));
   cloner->store = store;

@@ -20,7 +20,7 @@ static void store_free(Store *store) {
 }
 
 static int store_new(Stores *stores, const char *schema, Store **made) {
-  Store *store = *made = sqlite3_malloc(sizeof *store);
+  Store *store = *made = sqlite3_malloc64(sizeof *store);
   if (!store) return SQLITE_NOMEM;
   *store = (Store){.stores = stores,
                    .connection = stores->connection,
