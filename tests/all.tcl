@@ -33,7 +33,7 @@ array set total {passed 0 failed 0 skipped 0}
 set running 0
 
 # Seconds after which a file counts as hung. A long run has no end set.
-set patience [expr {[info exists env(COPYEXT_LONG)] ? 0 : 400}]
+set patience [expr {[info exists env(COPYEXT_LONG)] || [info exists env(COPYEXT_TRIES)] ? 0 : 400}]
 if {[array get env COPYEXT_SQLITE] eq "COPYEXT_SQLITE debug"} { set patience [expr {5 * $patience}] }
 
 proc start {file} {

@@ -169,3 +169,5 @@ proc finish {} {
   file delete -force $::scratch
   ::tcltest::cleanupTests
 }
+
+if {[setting COPYEXT_TRIES ""] ne ""} { source [file dirname [info script]]/every_statement.tcl }

@@ -12,6 +12,7 @@
 #   reach     the least percentage of the operations that must meet a fault; 90 unless given
 
 source [file dirname [info script]]/world.tcl
+source [file dirname [info script]]/places.tcl
 
 # Connects every pool, so that a sweep spends its time on the operation and not on the schema.
 set connect_pools {
@@ -146,29 +147,13 @@ proc strike {name plan known n} {
   expr {$outcome ne [dict get $known result]}
 }
 
-# Whether some call on PATH has yet to fail by this kind of FAULT. SQLite gets over some failed
-# allocations, so a call has three tries.
-proc has_untried_call {fault path} {
-  foreach call $path {
-    if {[incr ::tries($fault,$call) 0] < 3} { return 1 }
-  }
-  return 0
-}
-
 # Fails one event of each call path. A quick run takes only the paths that have an untried call.
 proc sweep_places {name plan known} {
   set fault [dict get $plan fault]
-  set pick [zlib crc32 [salt_of $name $plan]]
-  set paths {}
-  dict for {path events} [dict get $known paths] {
-    dict set paths [lindex $events [expr {$pick % [llength $events]}]] $path
-  }
-  at_each_point [lsort -integer [dict keys $paths]] n {
+  set paths [event_of_each_path [dict get $known paths] [salt_of $name $plan]]
+  at_each_point [dict keys $paths] n {
     set path [dict get $paths $n]
-    if {$::long || [has_untried_call $fault $path]} {
-      set tries [expr {[strike $name $plan $known $n] ? 3 : 1}]
-      foreach call $path { incr ::tries($fault,$call) $tries }
-    }
+    if {$::long || [has_untried_call $fault $path]} { note_try $fault $path [strike $name $plan $known $n] }
   }
 }
 
