@@ -1,5 +1,5 @@
 /* The entry point: registers all functions and modules on a connection, and frees their state. */
-#include "api/call.h"
+#include "api/row_call.h"
 #include "base/callback.h"
 #include "base/copy_map.h"
 #include "base/deserialize.h"
@@ -96,6 +96,7 @@ static int extension_new(sqlite3 *db, char **error, Extension **extension) {
   (*extension)->stores.listeners[LISTENER_INSTANCES] = &instance_listener;
   (*extension)->stores.listeners[LISTENER_ON_CHANGE] = &on_change_listener;
   (*extension)->stores.listeners[LISTENER_FORMER_VALUES] = &former_values_listener;
+  (*extension)->row_schemas = row_schemas_for(*extension);
   return SQLITE_OK;
 }
 

@@ -11,16 +11,14 @@ static int table_stores_pools(void *stores, const char *schema, const char *tabl
   return SQLITE_OK;
 }
 
-PoolNames row_pool_names(Extension *extension) {
-  return (PoolNames){table_stores_pools, function_uses_pools, &extension->stores};
+RowSchemas row_schemas_for(Extension *extension) {
+  return (RowSchemas){&extension->connection,
+                      {table_stores_pools, function_uses_pools, &extension->stores}};
 }
 
 RowRequest row_request_of(Call *call, RowPurpose purpose) {
-  RowSchemas *schemas = &call->extension->row_schemas;
-  schemas->connection = call->connection;
-  schemas->pools = (PoolStorage){table_stores_pools, &call->extension->stores};
-  return (RowRequest){schemas, call_function_name(call), purpose, .roots = &call->argv[0],
-                      .options = &call->argv[1]};
+  return (RowRequest){&call->extension->row_schemas, call_function_name(call), purpose,
+                      .roots = &call->argv[0], .options = &call->argv[1]};
 }
 
 RowRequest row_request_of_one(Call *call) {

@@ -4,7 +4,6 @@
 
 #include "api/call.h"
 #include "rows/job.h"
-#include "rows/target/left_out.h"
 
 /* The request of a call whose arguments are `roots [, options]`. */
 RowRequest row_request_of(Call *call, RowPurpose purpose);
@@ -12,8 +11,8 @@ RowRequest row_request_of(Call *call, RowPurpose purpose);
 /* The same for `table, key [, options]`. */
 RowRequest row_request_of_one(Call *call);
 
-/* Tells rows/, which does not know of pools, which names belong to them. */
-PoolNames row_pool_names(Extension *extension);
+/* What a new connection starts with: no schema yet, and the means to recognise its pools. */
+RowSchemas row_schemas_for(Extension *extension);
 
 /* Refuses a call that writes, if triggers have nested too many. */
 int row_call_check_depth(Call *call);

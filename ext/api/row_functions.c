@@ -17,8 +17,7 @@ static int copy_rows_of_request(Call *call, RowRequest request, int number) {
   Tuples *kept = sqlite3_get_auxdata(call->context, number);
   Tuples *earlier = kept ? kept : memory_zeroed(1, sizeof *earlier);
   if (!earlier) return SQLITE_NOMEM;
-  PoolNames pools = row_pool_names(call->extension);
-  int rc = row_copy(&request, &pools, earlier, &call->result);
+  int rc = row_copy(&request, earlier, &call->result);
   if (!kept) sqlite3_set_auxdata(call->context, number, earlier, earlier_copies_free);
   return rc;
 }

@@ -27,7 +27,7 @@ int atomic_run(Statements *cache, const char *target, Work *work, void *argument
 ** The same without a journal, inside a write transaction. If WORK fails before it has changed a
 ** row, there is nothing to undo. If it fails later, the whole transaction is rolled back, so this
 ** is only for work that has met all its refusals by then. CACHE must be newer than the last change
-** of schema.
+** of schema. TARGET must name a NOT NULL column: SQLite 3.54 journals an INSERT of a rowid.
 */
 int atomic_run_unjournaled(Statements *cache, const char *target, Work *work, void *argument);
 

@@ -69,18 +69,18 @@ static int copy_into_tables(void *argument) {
   return rc;
 }
 
-static int copy_to_destination(RowCopier *copier, const PoolNames *pools) {
+static int copy_to_destination(RowCopier *copier) {
   RowJob *job = &copier->job;
   if (!job->into) return copy_atomically(copier, job->schema, copy_within_database);
   copier->written.fingerprints = NULL;
   bool is_empty;
   TRY(target_is_empty(job->connection, job->into, &is_empty));
   if (!is_empty) return copy_into_tables(copier);
-  return target_fill(&(EmptyTarget){job->connection, job->schema->name, job->into, *pools,
-                                    copy_into_tables, copier});
+  return target_fill(&(EmptyTarget){job->connection, job->schema->name, job->into,
+                                    job->request->schemas->pools, copy_into_tables, copier});
 }
 
-int row_copy(const RowRequest *request, const PoolNames *pools, Tuples *earlier, Value *result) {
+int row_copy(const RowRequest *request, Tuples *earlier, Value *result) {
   if (value_is_null(request->roots ? request->roots : request->key)) return SQLITE_OK;
   Connection *connection = request->schemas->connection;
   earlier->key_width = earlier->width = 1;
@@ -88,7 +88,7 @@ int row_copy(const RowRequest *request, const PoolNames *pools, Tuples *earlier,
   if (!request->roots) copier.written.root_key = result;
   CopyMap *before = copy_map_retain(connection->copy_map);
   int rc = row_job_start(&copier.job, request);
-  if (rc == SQLITE_OK) rc = copy_to_destination(&copier, pools);
+  if (rc == SQLITE_OK) rc = copy_to_destination(&copier);
   if (request->roots) *result = value_integer(copier.written.count);
   /* If a trigger of another row copy made this one, copy_map goes on showing the other. */
   bool is_nested = before && before->methods->of_rows && before->running;

@@ -3,13 +3,12 @@
 #define COPYEXT_ROWS_ROW_COPY_H
 
 #include "rows/job.h"
-#include "rows/target/left_out.h"
 
 /*
 ** All or nothing. *RESULT, which the caller clears, is the number of rows written or, if the
 ** request names one row, the key of its copy. EARLIER starts zeroed, and collects the rows that the
 ** calling statement has added to the roots' tables; a root that is among them is refused.
 */
-int row_copy(const RowRequest *request, const PoolNames *pools, Tuples *earlier, Value *result);
+int row_copy(const RowRequest *request, Tuples *earlier, Value *result);
 
 #endif

@@ -39,7 +39,7 @@ static int advise_lacking_table(Advisor *advisor, const SelectedTable *table) {
 
 static int advise_pools_left_out(Advisor *advisor) {
   const RowSchema *schema = advisor->survey.schema;
-  const PoolStorage *pools = &advisor->request->schemas->pools;
+  const PoolNames *pools = &advisor->request->schemas->pools;
   for (const Table *table = schema->tables; table < schema->tables + schema->table_count; table++) {
     bool is_pool = false;
     if (table->kind == TABLE_VIRTUAL)

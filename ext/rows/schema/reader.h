@@ -7,7 +7,7 @@
 
 typedef struct SchemaReader {
   Connection *connection;
-  PoolStorage pools;
+  PoolNames pools;
   Arena arena;   /* holds all that the schema points at */
   Table *tables; /* the schema's `tables`, writable */
   Tuples texts;  /* see row_schema_keep_text */

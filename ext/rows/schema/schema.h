@@ -11,6 +11,7 @@
 
 #include "base/statements.h"
 #include "base/value.h"
+#include "rows/schema/pool_names.h"
 
 /* SQLite's affinities. INTEGER and NUMERIC store values alike, so both are PREFERS_NUMBER. */
 typedef enum ColumnAffinity {
@@ -112,16 +113,10 @@ typedef struct RowSchema {
   struct SchemaReader *reader; /* private to this folder */
 } RowSchema;
 
-/* Tells which tables store pools. This folder cannot include the pools', so its caller does. */
-typedef struct PoolStorage {
-  int (*has_table)(void *context, const char *schema, const char *table, bool *found);
-  void *context;
-} PoolStorage;
-
 /* The schemas that one connection keeps. */
 typedef struct RowSchemas {
   Connection *connection;
-  PoolStorage pools;
+  PoolNames pools;
   RowSchema *first; /* of a list */
 } RowSchemas;
 

@@ -36,7 +36,7 @@ int row_schema_require_table(const RowSchema *schema, const Table *table) {
 }
 
 int row_schema_stores_pools(const RowSchema *schema, const Table *table, bool *is_storage) {
-  const PoolStorage *pools = &schema->reader->pools;
+  const PoolNames *pools = &schema->reader->pools;
   *is_storage = false;
   if (table->columns ? !table->may_store_pools : !table_may_store_pools(schema, table))
     return SQLITE_OK;
