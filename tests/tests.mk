@@ -1,5 +1,6 @@
 # make test                runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
-# make test-long           the same, with every fault point and longer random runs; then test-sqlites
+# make test-statements     the same, and fails allocations in the statements of the ordinary tests
+# make test-long           test-statements with more faults and longer random runs; then test-sqlites
 # make test-sanitized      the same, under AddressSanitizer and UBSan
 # make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
 # make test-newest-shell   the manual's examples, in conda-forge's sqlite3 shell
@@ -19,7 +20,7 @@ WITH_ASSERTS = CPPFLAGS='$(CPPFLAGS) -DCOPYEXT_DEBUG'
 DEBUG_BUILD = $(BUILD)/debug
 
 .PHONY: test test-programs test-long test-sanitized test-newest test-newest-shell coverage
-.PHONY: test-sqlites run-tests programs-for-tests
+.PHONY: test-statements test-sqlites run-tests programs-for-tests
 
 test:
 	@$(MAKE) run-tests BUILD=$(DEBUG_BUILD) RELEASE=$(RELEASE) $(WITH_ASSERTS)
@@ -28,8 +29,15 @@ test:
 test-programs:
 	@$(MAKE) programs-for-tests BUILD=$(DEBUG_BUILD) $(WITH_ASSERTS)
 
+# The test files share their tries through TRIES: see tests/support/places.tcl.
+TRIES = $(abspath $(BUILD))/tries
+
+test-statements:
+	@mkdir -p $(BUILD) && rm -f $(TRIES)
+	@COPYEXT_TRIES=$(TRIES) $(MAKE) test
+
 test-long:
-	@COPYEXT_LONG=1 $(MAKE) test
+	@COPYEXT_LONG=1 $(MAKE) test-statements
 	@$(MAKE) test-sqlites
 
 # Tcl and the shell are not built with the sanitizers, so their runtime is preloaded.
@@ -82,7 +90,7 @@ COVERAGE_BUILD = $(BUILD)/coverage
 
 coverage:
 	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
-	@$(MAKE) test DEBUG_BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
+	@$(MAKE) test-statements DEBUG_BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
 	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 87
 
 # The rest is for the make that `make test` starts, whose BUILD is the folder with asserts.

@@ -74,5 +74,7 @@ static int call_paths(void *unused, Tcl_Interp *tcl, int argc, Tcl_Obj *const *a
 }
 
 void call_paths_install(Tcl_Interp *tcl) {
+  void *frame;
+  backtrace(&frame, 1); /* loads the unwinder once, and not again in each forked process */
   Tcl_CreateObjCommand(tcl, "call_paths", call_paths, NULL, NULL);
 }

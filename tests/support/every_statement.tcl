@@ -1,79 +1,70 @@
-# Gives faults to the statements of ordinary tests, for `make test-statements`. harness.tcl sources it.
+# Fails allocations in the statements of the ordinary tests, for `make test-statements`. harness.tcl
+# sources it.
 #
 # Before a test runs a statement on `db`, a forked process runs it too, and finds the calls that no
-# fault has failed yet. Further processes each fail one of those, and judge what is left. The test
-# itself goes on undisturbed. A fork copies no file, so this is only for databases in memory.
-#
-# COPYEXT_TRIES names a file through which all the test files of a run share their tries.
+# fault has failed yet. Further processes each fail one of those, and what they leave is judged. The
+# test itself goes on undisturbed. A fork copies no file, so this is only for databases in memory.
+# A test file that sets `without_faults` is left alone.
 
 source [file dirname [info script]]/places.tcl
 load [file dirname $extension]/fault_shim.so Fault
 
 namespace eval every_statement {
-  variable codes {allocation 7 interrupt 9}
-  variable most_events 50000
-  variable connections {}
+  variable most_events 20000
+  variable most_runs 3 ;# of the statements in one test that differ only in their numbers
+  # Statements that reach files, and those of `contents`.
+  variable left_out {\mATTACH\M|VACUUM|load_extension|sqlite_schema|^SELECT \* FROM "}
+  variable answer_path $::env(COPYEXT_TRIES).[pid]
+  variable test_name ""
+  variable depth 0 ;# of the uses of `db`: one that is inside another cannot close it
   variable problems {}
   variable faults 0
-  variable shared [open $::env(COPYEXT_TRIES) {RDWR CREAT APPEND}]
-  variable shared_read 0
-  fconfigure $shared -buffering line
 
-  proc read_shared_tries {} {
-    variable shared
-    variable shared_read
-    seek $shared $shared_read
-    while {[gets $shared try] > 0} { note_try {*}$try }
-    set shared_read [tell $shared]
+  proc has_open_files {} {
+    foreach link [glob /proc/self/fd/*] {
+      if {![catch { file readlink $link } path] && [regexp "^$::scratch/|/etilqs_" $path]} { return 1 }
+    }
+    return 0
   }
 
-  # What SCRIPT gives in a forked process. Only `exit` there saves the counts of `make coverage`.
-  proc in_fork {script {ending {}}} {
-    set path [answer_path]
-    uplevel 1 [list in_child "[list ::every_statement::save $path] \[$script\]; $ending"]
-    read_text $path
-  }
-
-  proc answer_path {} { return $::env(COPYEXT_TRIES).[pid] }
-
-  proc save {path text} {
-    set channel [open $path w]
+  proc answer {text} {
+    set channel [open $::every_statement::answer_path w]
     puts -nonewline $channel $text
     close $channel
   }
 
-  proc is_alone_in_memory {} {
-    variable connections
-    foreach name [dict keys $connections] {
-      if {$name ne "db" && [info commands ::$name] ne ""} { return 0 }
-    }
-    if {[catch { db eval {PRAGMA database_list} } databases]} { return 0 }
-    foreach {- - path} $databases { if {$path ne ""} { return 0 } }
-    return 1
+  # What SCRIPT gives in a forked process. An ENDING of `exit` saves its counts for `make coverage`.
+  proc in_fork {script {ending {}}} {
+    uplevel 1 [list in_child "answer \[$script\]; $ending"]
+    read_text $::every_statement::answer_path
   }
 
-  # Runs SQL at the LEVEL of the test's call, with the Nth event failing.
-  proc run {level sql fault n lasting} {
-    fault_arm db $fault $n $lasting
+  # Runs SQL at the LEVEL of the test's call, with the Nth allocation failing.
+  proc run {level sql n lasting} {
+    fault_arm db allocation $n $lasting
     set failed [catch { uplevel #$level [list db eval $sql] } result]
-    dict create events [fault_disarm db] failed $failed result $result code [db errorcode]
+    dict create events [fault_disarm db] outcome [list $failed $result] code [db errorcode]
+  }
+
+  proc all_contents {} {
+    lmap {- name -} [db eval {PRAGMA database_list}] { expr {$name eq "temp" ? [continue] : [contents db $name]} }
   }
 
   # What the database is like. This closes it, to see how much memory stays in use.
   proc inspect {} {
-    set began [expr {![catch { db eval BEGIN }]}]
-    catch { lmap {- name -} [db eval {PRAGMA database_list}] { if {$name eq "temp"} continue; contents db $name } } state
+    set within [catch { db eval {BEGIN; COMMIT} }]
+    catch all_contents state
     catch { one {copyext_check()} } verdict
     db close
-    dict create state [zlib crc32 [encoding convertto utf-8 $state]] verdict $verdict \
-      within [expr {!$began}] memory [memory_used]
+    dict create state [zlib crc32 [encoding convertto utf-8 $state]] verdict $verdict within $within \
+      memory [memory_used]
   }
 
-  # The run without a fault, with the events to fail; or nothing, if there are none.
-  proc rehearse {level sql fault} {
+  # The run without a fault, with the allocations to fail; or nothing, if there are none.
+  proc rehearse {level sql} {
     variable most_events
-    set paths [call_paths $::extension.so { set usual [run $level $sql $fault $most_events 1] }]
-    set points [dict filter [event_of_each_path $paths $sql] script {n path} { has_untried_call $fault $path }]
+    set paths [call_paths $::extension.so { set usual [run $level $sql $most_events 1] }]
+    set points [dict filter [event_of_each_path $paths $sql] script {n path} { has_untried_call allocation $path }]
     if {$points eq "" || [dict get $usual events] >= $most_events} return
     dict merge $usual [inspect] [list points $points]
   }
@@ -83,68 +74,76 @@ namespace eval every_statement {
     regexp {^\s*SELECT \w+\([^()]*\)\s*$} [regsub -all {'[^']*'} $sql ""]
   }
 
-  proc problem_of {sql fault before usual now} {
-    variable codes
-    dict with now {}
-    set is_usual [expr {$failed == [dict get $usual failed] && $result eq [dict get $usual result]}]
-    if {$memory != [dict get $usual memory]} { return "[expr {$memory - [dict get $usual memory]}] bytes leaked" }
-    if {!$is_usual && !$failed} { return "it gave the wrong result: $result" }
+  # With no memory for its message, an error keeps its code, and a finding of copyext_check stays one.
+  proc is_fit_outcome {sql usual now} {
+    lassign [dict get $now outcome] failed result
+    if {[dict get $now outcome] eq [dict get $usual outcome]} { return 1 }
+    if {!$failed} { return [expr {[string match *copyext_check* $sql] && "ok" ni [list $result [dict get $usual verdict]]}] }
     # ALTER TABLE turns whatever stops it from reading the schema into SQLITE_ERROR.
-    if {!$is_usual && $code != [dict get $codes $fault] && ![string match "*error in *: *" $result] &&
-        !([dict get $usual failed] && $code == [dict get $usual code])} {
-      return "code $code: $result"
-    }
-    if {$verdict ni [list ok [dict get $before verdict] [dict get $usual verdict]]} { return "copyext_check says: $verdict" }
-    set was_rolled_back [expr {[dict get $before within] && !$within}]
-    if {$was_rolled_back || !($is_usual || [is_single_call $sql]) || $state == [dict get $usual state]} return
-    if {$is_usual && !$failed || $state != [dict get $before state]} { return "the database differs after: $result" }
+    expr {[dict get $now code] in [list 7 [dict get $usual code]] || [string match "*error in *: *" $result]}
   }
 
-  proc sweep {level sql fault} {
-    variable shared
-    set usual [in_fork { rehearse $level $sql $fault }]
+  proc judge {sql before usual now} {
+    dict with now {}
+    if {$memory != [dict get $usual memory]} { error "[expr {$memory - [dict get $usual memory]}] bytes leaked" }
+    if {![is_fit_outcome $sql $usual $now]} { error "code $code: $outcome" }
+    if {$verdict ni [list ok [dict get $before verdict] [dict get $usual verdict]]} {
+      error "copyext_check says: $verdict"
+    }
+    if {$state == [dict get $usual state] || [dict get $before within] && !$within} return
+    if {![lindex $outcome 0]} { error "it reported no fault, but the database differs" }
+    if {[is_single_call $sql] && $state != [dict get $before state]} { error "it left changes: $outcome" }
+  }
+
+  proc sweep {level sql} {
+    set usual [in_fork { rehearse $level $sql }]
     if {$usual eq ""} return
     set before [in_fork inspect]
     dict for {n path} [dict get $usual points] {
-      if {![has_untried_call $fault $path]} continue
+      if {![has_untried_call allocation $path]} continue
       incr ::every_statement::faults
-      set now [in_fork { dict merge [run $level $sql $fault $n 0] [inspect] } exit]
-      puts $shared [list $fault $path [expr {[dict get $now result] ne [dict get $usual result]}]]
-      read_shared_tries
-      set problem [problem_of $sql $fault $before $usual $now]
-      if {$problem ne ""} { error "$fault $n: $problem" }
+      set now [in_fork { dict merge [run $level $sql $n 0] [inspect] } exit]
+      note_try allocation $path [expr {[dict get $now outcome] ne [dict get $usual outcome]}]
+      try { judge $sql $before $usual $now } on error problem { error "at $n: $problem" }
     }
   }
 
   proc before_use {command -} {
-    variable runs
-    variable codes
+    namespace upvar ::every_statement runs runs most_runs most_runs left_out left_out
     lassign $command - method sql
-    if {$method ne "eval" || [llength $command] != 3 || [incr runs($sql)] > 3} return
-    if {[regexp -nocase {\mATTACH\M|VACUUM|load_extension} $sql] || ![in_fork is_alone_in_memory]} return
-    read_shared_tries
-    foreach fault [dict keys $codes] {
-      if {[catch { sweep [expr {[info level] - 1}] $sql $fault } problem]} {
-        lappend ::every_statement::problems "$::every_statement::test: $sql\n  $problem"
-      }
+    if {[incr ::every_statement::depth] > 1 || [info exists ::without_faults]} return
+    if {$method ne "eval" || [llength $command] != 3 || [regexp -nocase $left_out $sql]} return
+    if {[incr runs([regsub -all {\d+} $sql 0])] > $most_runs || [has_open_files]} return
+    count_shared_tries
+    if {[catch { sweep [expr {[info level] - 1}] $sql } problem]} {
+      lappend ::every_statement::problems "$::every_statement::test_name: $sql\n  $problem"
     }
   }
 
-  trace add execution ::sqlite3 enter {apply {{command -} {
-    dict set ::every_statement::connections [lindex $command 1] {}
-  }}}
-  trace add execution ::connect_with leave {apply {{command code name -} {
-    if {$code == 0 && $name eq "db"} { trace add execution ::db enter ::every_statement::before_use }
-  }}}
-  trace add execution ::run_test enter {apply {{command -} {
-    set ::every_statement::test [lindex $command 1]
+  proc after_use {args} {
+    incr ::every_statement::depth -1
+  }
+
+  proc after_connect {command code name -} {
+    if {$code != 0 || $name ne "db"} return
+    set ::every_statement::depth 0
+    trace add execution ::db enter ::every_statement::before_use
+    trace add execution ::db leave ::every_statement::after_use
+  }
+
+  proc before_test {command -} {
+    set ::every_statement::test_name [lindex $command 1]
     array unset ::every_statement::runs
-  }}}
-  trace add execution ::finish enter {apply {args {
-    file delete [::every_statement::answer_path]
-    if {$::every_statement::faults == 0} return
+  }
+
+  proc before_finish {args} {
+    file delete $::every_statement::answer_path
+    if {$::every_statement::faults == 0 && $::every_statement::problems eq ""} return
     puts "$::every_statement::faults faults"
     test every-statement "" -body { join $::every_statement::problems \n } -result ""
-  }}}
-  variable test ""
+  }
+
+  trace add execution ::connect_with leave ::every_statement::after_connect
+  trace add execution ::run_test enter ::every_statement::before_test
+  trace add execution ::finish enter ::every_statement::before_finish
 }

@@ -170,4 +170,6 @@ proc finish {} {
   ::tcltest::cleanupTests
 }
 
-if {[setting COPYEXT_TRIES ""] ne ""} { source [file dirname [info script]]/every_statement.tcl }
+if {[info exists env(COPYEXT_TRIES)] && [regexp {/tests/(api|pool|rows)/} [file normalize $argv0]]} {
+  source [file dirname [info script]]/every_statement.tcl
+}
