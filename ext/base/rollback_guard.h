@@ -8,7 +8,8 @@
 **
 **   armed     It is running, so no change of schema can expire it.
 **   disarmed  It is only prepared. SAVEPOINT, RELEASE, COMMIT and the DROP of an ordinary table
-**             need this: SQLite refuses them beside a running writer. They do not expire it.
+**             need this: SQLite refuses them beside a running writer. They do not expire it,
+**             except for a DROP that changes the TEMP schema: see docs/guides/alter.md.
 */
 #ifndef COPYEXT_BASE_ROLLBACK_GUARD_H
 #define COPYEXT_BASE_ROLLBACK_GUARD_H
