@@ -38,6 +38,7 @@ static int decide_rules(RowJob *job) {
   rules->function = request->function;
   rules->leaves_database = job->into != NULL;
   rules->is_removal = job->is_removal;
+  rules->awaits_references = job->awaits_references;
   rules->prunes = request->roots != NULL;
   TRY(request->roots ? roots_read(rules, request->roots)
                      : roots_read_one(rules, request->table, request->key));

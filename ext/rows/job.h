@@ -41,7 +41,8 @@ typedef struct RowJob {
   RowSchema *schema;  /* of the roots' database, as it was before any lock was taken */
   const Table *table; /* the first that the roots name, in `schema`; or NULL */
   bool is_removal;
-  const char *into; /* the database that gets the copies, if it is another; or NULL */
+  bool awaits_references; /* the caller may set it: see RowRules */
+  const char *into;       /* the database that gets the copies, if it is another; or NULL */
   RowDatabase source;
   RowRules rules;
   RowSelection selection;

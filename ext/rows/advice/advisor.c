@@ -142,7 +142,12 @@ static int begin_first_round(Advisor *advisor) {
     TRY(row_database_open(&advisor->target, advisor->request->schemas, job->into));
   TRY(survey_start(&advisor->survey, advisor->connection, job->source.schema));
   TRY(references_note_given(advisor));
-  return survey_find_keys(&advisor->survey);
+  TRY(survey_find_keys(&advisor->survey));
+  /* If the user's options name a key that was not found either, the next round refuses them. */
+  job->awaits_references = false;
+  for (const TableRules *table = advisor->rules->tables; table; table = table->next)
+    advisor->is_outdated |= table->awaits_reference;
+  return advisor->is_outdated ? advise_references(advisor) : SQLITE_OK;
 }
 
 static int begin_next_round(Advisor *advisor) {
@@ -161,6 +166,7 @@ static int advisor_run(Advisor *advisor, const RowRequest *request) {
   *advisor = (Advisor){request->schemas->connection, request, .rules = &job->rules,
                        .selection = &job->selection, .labels = &job->labels};
   TRY(row_job_start(job, request));
+  job->awaits_references = true;
   TRY(row_job_decide(job));
   if (!job->rules.root) return SQLITE_OK;
   TRY(begin_first_round(advisor));

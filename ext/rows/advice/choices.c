@@ -121,11 +121,48 @@ static bool table_comes_anyway(const Advisor *advisor, const TableLink *link, co
   return false;
 }
 
-static bool table_needs_one_kept_out(const TableRules *table) {
-  for (const TableLink *link = table->links; link; link = link->sibling) {
-    if (link->parent && link->parent->is_kept_out && link->from.at[0]->not_null) return true;
+enum { MOST_OWNERS_ABOVE = 3 };
+
+/*
+** Whether each row of TABLE needs one that "skip" keeps out, itself or through up to DEPTH owners.
+** It asks the survey, since the rules have no reference yet for a table that they do not take.
+*/
+static bool table_needs_one_kept_out(const Advisor *advisor, const Table *table, int depth) {
+  const Survey *survey = &advisor->survey;
+  for (const KnownKey *key = surveyed(survey, table)->keys; key; key = key->next) {
+    if (!key_is_certain(key) || !key->from.column->not_null || key->from.path) continue;
+    const TableRules *parent = advisor_rules_of(advisor, key->parent);
+    if (parent && parent->is_kept_out && !key->from.type_column) return true;
+    if (depth == 0 || (parent && parent->is_taken) || table_is_shared(survey, key->parent))
+      continue;
+    if (key_leads_to_owner(survey, key, false) &&
+        table_needs_one_kept_out(advisor, key->parent, depth - 1)) {
+      return true;
+    }
   }
   return false;
+}
+
+/* The link that makes TABLE's rows parts, if nothing else takes them; or NULL. */
+static const TableLink *link_taking_only_parts(const Advisor *advisor, const TableRules *table) {
+  const TableLink *taker = NULL;
+  for (const TableLink *link = advisor->rules->links; link; link = link->next) {
+    if (link->child == table && link->is_followed && link->parent != table) return NULL;
+    if (link->parent == table && link->takes_part && link->child->is_taken) taker = link;
+  }
+  return table->has_roots ? NULL : taker;
+}
+
+/*
+** Whether LINK's rows seem to have a part too, and not to belong to it. A customer's address may be
+** a store's as well. A removal that followed that key would take the store, so it needs less proof.
+*/
+static bool link_shares_part(const Advisor *advisor, const TableLink *link, const KnownKey *key) {
+  const TableLink *taker = link_taking_only_parts(advisor, link->parent);
+  if (!taker || key->from.type_column || key_names_its_owner(&advisor->survey, key)) return false;
+  return table_is_shared(&advisor->survey, key->parent) ||
+         (advisor->rules->is_removal &&
+          sqlite3_stricmp(taker->from.at[0]->name, key->from.column->name) == 0);
 }
 
 static bool link_is_worth_following(const Advisor *advisor, const TableLink *link,
@@ -134,7 +171,10 @@ static bool link_is_worth_following(const Advisor *advisor, const TableLink *lin
   const TableRules *child = link->child;
   if (child->has_only_roots || (child->has_roots && child != link->parent && link->is_redundant))
     return false;
-  if (table_comes_anyway(advisor, link, key) || table_needs_one_kept_out(child)) return false;
+  if (table_comes_anyway(advisor, link, key) || link_shares_part(advisor, link, key) ||
+      table_needs_one_kept_out(advisor, child->table, MOST_OWNERS_ABOVE)) {
+    return false;
+  }
   if (advisor->rules->wildcard == LINK_FOLLOW && !link->embedding && child != link->parent &&
       id_name_of(key->from.column->name).says_id) {
     return true;

@@ -131,6 +131,11 @@ static int offer_reference(Advisor *advisor, const KnownKey *key) {
     advice->message = advisor_text(
         advisor, "%s is named like a key to %s, but has orphans (%s); if it is one, give {%s}",
         place, key->parent->name, evidence, json.bytes);
+  } else if (key->origin == KEY_TIED) {
+    advice->count = key->checked;
+    advice->message =
+        advisor_text(advisor, "%s may hold ids of %s or of %s; for the first, give {%s}", place,
+                     key->parent->name, key->rival->name, json.bytes);
   } else {
     advice->count = key->checked;
     advice->message =
@@ -151,7 +156,9 @@ int advise_references(Advisor *advisor) {
       const TableRules *parent = advisor_rules_of(advisor, key->parent);
       bool is_written =
           child && (advisor->rules->leaves_database ? child->is_read : child->is_taken);
-      if (is_written || (parent && parent->is_owned)) TRY(offer_reference(advisor, key));
+      bool is_awaited = child && child->awaits_reference;
+      if (is_written || is_awaited || (parent && parent->is_owned))
+        TRY(offer_reference(advisor, key));
     }
   }
   return SQLITE_OK;

@@ -3,9 +3,12 @@
 #include "base/name.h"
 #include "rows/rules/readers.h"
 
-static int refuse_unlinked(RowRules *rules, const Table *table, const TableColumn *column) {
+/* An entry names a link that is not there. It is an error, unless the link may still be found. */
+static int note_unlinked(RowRules *rules, TableRules *table, const TableColumn *column) {
+  table->awaits_reference = true;
+  if (rules->awaits_references) return SQLITE_OK;
   return fail(rules->connection, "%s has no foreign key; describe one in \"references\"",
-              column ? label_of_column(rules->labels, table, column) : table->name);
+              column ? label_of_column(rules->labels, table->table, column) : table->table->name);
 }
 
 /* Records an entry of "follow" or of "skip". The former is read first. */
@@ -21,7 +24,7 @@ static int choose_links(RowRules *rules, const Value *typed, LinkChoice choice) 
   const TableColumn *column;
   TRY(label_parse(rules, typed, &table, &column));
   if (column ? !column_rules(table, column)->is_linked : !table->links && choice == LINK_FOLLOW) {
-    return refuse_unlinked(rules, table->table, column);
+    return note_unlinked(rules, table, column);
   }
   table->is_named_in_follow |= choice == LINK_FOLLOW;
   table->is_named_in_skip |= choice == LINK_SKIP;
@@ -58,7 +61,7 @@ static int read_seeded(void *rules, const JsonMember *member) {
   TableRules *table;
   TRY(label_parse_table(rules, &member->value, &table));
   table->is_seeded = true;
-  return table->links ? SQLITE_OK : refuse_unlinked(rules, table->table, NULL);
+  return table->links ? SQLITE_OK : note_unlinked(rules, table, NULL);
 }
 
 /* Records an entry of "parts" or of "parents". */
@@ -66,7 +69,7 @@ static int take_link_parents(RowRules *rules, const Value *typed, bool as_parts)
   TableRules *table;
   const TableColumn *column;
   TRY(label_parse_table_column(rules, typed, &table, &column));
-  if (!column_rules(table, column)->is_linked) return refuse_unlinked(rules, table->table, column);
+  if (!column_rules(table, column)->is_linked) return note_unlinked(rules, table, column);
   for (TableLink *link = table->links; link; link = link->sibling) {
     if (!label_means_link(column, link)) continue;
     link->takes_parent |= as_parts || !rules->is_removal;

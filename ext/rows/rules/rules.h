@@ -132,6 +132,7 @@ struct TableRules {
   bool is_named_in_follow;   /* "follow" names it, or one of its links */
   bool is_named_in_skip;     /* "skip" names it, or one of its links */
   bool is_skipped_whole;     /* "skip" names the table itself */
+  bool awaits_reference;     /* an option names a link that it lacks: see `awaits_references` */
 
   /* From ownership.h. */
   bool is_taken;    /* some of its rows may be selected, whether as owned rows or as parents */
@@ -158,9 +159,10 @@ typedef struct RowRules {
   Tuples values; /* the filters' values, one a tuple. It also keeps the bytes of all others */
 
   /* The caller sets these, and the options may change the last three. */
-  FunctionName function; /* the SQL function that was called */
-  bool leaves_database;  /* the copies go "into" another */
-  bool is_removal;       /* the rows are chosen to be removed, so "parents" takes none */
+  FunctionName function;  /* the SQL function that was called */
+  bool awaits_references; /* an option may name a link that no reference describes yet */
+  bool leaves_database;   /* the copies go "into" another */
+  bool is_removal;        /* the rows are chosen to be removed, so "parents" takes none */
   bool prunes;
   bool keeps_keys; /* "keys" is "same" */
 

@@ -52,6 +52,10 @@ static bool table_is_named_after_parent(const Survey *survey, const KnownKey *ke
   return !words_are_plural(&head) || !survey_is_junction(survey, key->from.table);
 }
 
+bool key_names_its_owner(const Survey *survey, const KnownKey *key) {
+  return key_is_primary(key) || table_is_named_after_parent(survey, key);
+}
+
 /* The primary key of a table that has a second key to the same parent says what a row is. */
 static bool key_extends_parent(const Survey *survey, const KnownKey *key) {
   const KnownKey *other = surveyed(survey, key->from.table)->keys;
@@ -67,7 +71,7 @@ int key_claim(const Survey *survey, const KnownKey *key) {
   if (key_extends_parent(survey, key)) return claim + CLAIM_OF_KIND;
   const SurveyedTable *parent = surveyed(survey, key->parent);
   if (key->is_role && !key_is_primary(key)) claim += CLAIM_OF_ROLE;
-  if (key_is_primary(key) || table_is_named_after_parent(survey, key)) claim += CLAIM_NAMED_FIRST;
+  if (key_names_its_owner(survey, key)) claim += CLAIM_NAMED_FIRST;
   if (table_lists_kinds(parent)) return claim + CLAIM_OF_KIND;
   if (parent->rank_as_people) return claim + CLAIM_OF_PERSON;
   return claim + word_is(&parent->name, -1, "customer client patient") * CLAIM_OF_CLIENT;

@@ -10,6 +10,9 @@
 /* How strongly KEY looks like the key to an owner. It means something only beside another's. */
 int key_claim(const Survey *survey, const KnownKey *key);
 
+/* Whether KEY is its table's primary key, or its table is named after its parent. */
+bool key_names_its_owner(const Survey *survey, const KnownKey *key);
+
 /* Whether KEY has more claim than OTHER, a key of the same table, or as much and comes first. */
 bool key_outranks(const Survey *survey, const KnownKey *key, const KnownKey *other);
 

@@ -28,6 +28,7 @@ typedef enum KeyOrigin {
   KEY_GIVEN, /* by the option "references" */
   KEY_FOUND,
   KEY_DOUBTED,  /* it is named like a key, but too many of its ids find no row */
+  KEY_TIED,     /* its ids are inside a value, and suit `rival` as well as `parent` */
   KEY_UNINDEXED /* it is a key, but the column that it refers to is not UNIQUE */
 } KeyOrigin;
 
@@ -41,6 +42,7 @@ typedef struct KnownKey {
   bool is_role;   /* it is named otherwise than its parent, as `reviewer_id` is */
   bool cascades;
   int checked, missing; /* how many different ids were looked up, and how many found no row */
+  const Table *rival;
 } KnownKey;
 
 typedef struct SurveyedTable {

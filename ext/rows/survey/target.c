@@ -104,8 +104,7 @@ int target_try(Survey *survey, const IdPlace *place, const Table *parent, Tuples
 /* The best of several keys that a place might be. */
 typedef struct KeyContest {
   KnownKey best;
-  int score; /* of `best`; 0 while there is none */
-  bool is_tied;
+  int score; /* of `best`; 0 while there is none. In a tie, `best` has a `rival` */
 } KeyContest;
 
 /* Whether TABLE's primary key is itself a key, so that its ids are really another table's. */
@@ -126,8 +125,12 @@ static void contest_enter(const Survey *survey, KeyContest *contest, const Known
   i64 lead = score - contest->score;
   if (lead == 0 && contest->best.parent)
     lead = lead_by_size(survey, key->parent, contest->best.parent);
-  if (lead == 0) contest->is_tied = true;
+  if (lead == 0) contest->best.rival = key->parent;
   if (lead > 0) *contest = (KeyContest){*key, score};
+}
+
+static bool contest_is_won(const KeyContest *contest) {
+  return contest->score && !contest->best.rival;
 }
 
 static bool is_own_key(const IdPlace *place) {
@@ -289,8 +292,9 @@ int target_find(Survey *survey, const IdPlace *place, const IdName *name, Tuples
                         (name->says_id || !sample_is_all(sample, id_is_integer));
   bool is_barred =
       !is_distinctive && doubted.score / 4 / RANKS_PER_MATCH > contest.score / 4 / RANKS_PER_MATCH;
-  if (contest.score && !contest.is_tied && !is_barred) return survey_add(survey, &contest.best);
+  if (contest_is_won(&contest) && !is_barred) return survey_add(survey, &contest.best);
   if (evidence == BY_CLEAR_NAME || sample->count == 0) return SQLITE_OK;
+  KnownKey tied = contest.best;
   contest = (KeyContest){0};
   if (is_distinctive) {
     TRY(try_all_tables(survey, place, sample, &contest));
@@ -300,7 +304,10 @@ int target_find(Survey *survey, const IdPlace *place, const IdName *name, Tuples
     if (sample->count >= least_owners)
       TRY(try_nearby_tables(survey, place, sample, least_owners, &contest));
   }
-  if (contest.score && !contest.is_tied) return survey_add(survey, &contest.best);
+  if (contest_is_won(&contest)) return survey_add(survey, &contest.best);
+  if (contest.score) tied = contest.best;
+  tied.origin = KEY_TIED;
+  if (tied.rival && place_is_embedded(place)) return survey_add(survey, &tied);
   bool is_half_right = doubted.score && 2 * doubted.best.missing <= doubted.best.checked;
   return is_half_right && name->says_id ? survey_add(survey, &doubted.best) : SQLITE_OK;
 }

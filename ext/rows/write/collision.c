@@ -126,7 +126,7 @@ int collision_explain(RowWriter *writer, const WrittenTable *table, int rc) {
               written_label(writer, table, table->identity.at[0]));
   } else if (link) {
     error_set(connection,
-              "%s: %s is in a cycle of keys that can hold neither NULL nor their old values; run"
+              "%s: %s is in a cycle of NOT NULL keys, so none of its rows can be written first; run"
               " PRAGMA defer_foreign_keys = ON in a transaction first",
               message, label_of_link(writer->labels, link->link));
   } else {
