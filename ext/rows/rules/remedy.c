@@ -181,13 +181,19 @@ static const TableColumn *column_to_change(const Collision *collision, ValueSort
   return best;
 }
 
+/* A column that is generated only in the source is written like any other. */
+static bool column_takes_rule(const Collision *collision, const TableColumn *column) {
+  return !column->generated || !collision->unique || !unique_hides_columns(collision->unique);
+}
+
 static Remedy remedy_by_new_value(const RowRules *rules, const Collision *collision) {
   Labels *labels = rules->labels;
   Arena *texts = &labels->arena;
   const Table *table = collision->table->table;
   ValueSort sort;
   const TableColumn *column = column_to_change(collision, &sort);
-  if (!column) return (Remedy){NULL, "give a column that it depends on a rule in \"columns\""};
+  if (!column || !column_takes_rule(collision, column))
+    return (Remedy){NULL, "give a column that it depends on a rule in \"columns\""};
   const char *label = label_as_json(labels, label_of_column(labels, table, column));
   const TableLink *link =
       collision->unique && collision->unique->partial ? NULL : one_to_one_link(collision);
