@@ -1,5 +1,7 @@
 #include "rows/write/shape.h"
 
+#include <float.h>
+
 #include "base/text.h"
 #include "rows/write/uuid.h"
 
@@ -186,6 +188,20 @@ static i64 imitate_integer(Dice *dice, i64 model) {
   return model < 0 ? -made : made;
 }
 
+/* A number of so many DIGITS, times ten to the power of SHIFT. */
+static double roll_real(Dice *dice, int digits, int shift) {
+  double made = 0, scale = 1;
+  for (int i = 0; i < digits; i++) {
+    int least = i == 0 || (i == digits - 1 && shift < 0);
+    made = 10 * made + least + (double)dice_roll(dice, 10 - least);
+  }
+  for (; shift < -DBL_MAX_10_EXP; shift++) /* or the scale would be infinite */
+    made /= 10;
+  for (int i = shift < 0 ? -shift : shift; i > 0; i--)
+    scale *= 10;
+  return shift < 0 ? made / scale : made * scale;
+}
+
 /* The result has as many digits as MODEL before its point, and as many after. */
 static double imitate_real(Dice *dice, double model) {
   enum { REAL_DIGITS = 15 };
@@ -199,15 +215,10 @@ static double imitate_real(Dice *dice, double model) {
   if (mark[1] == '-') exponent = -exponent;
   while (digits > 1 && digits > exponent + 1 && text[digits] == '0')
     digits--;
-  int shift = exponent + 1 - digits;
-  double made = 0, scale = 1;
-  for (int i = 0; i < digits; i++) {
-    int least = i == 0 || (i == digits - 1 && shift < 0);
-    made = 10 * made + least + (double)dice_roll(dice, 10 - least);
-  }
-  for (int i = shift < 0 ? -shift : shift; i > 0; i--)
-    scale *= 10;
-  made = shift < 0 ? made / scale : made * scale;
+  double made;
+  do { /* at either end of the range, not every such number can be held */
+    made = roll_real(dice, digits, exponent + 1 - digits);
+  } while (made == 0 || made > DBL_MAX);
   return model < 0 ? -made : made;
 }
 
