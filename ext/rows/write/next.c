@@ -157,17 +157,18 @@ typedef struct ScopeNumbering {
   StandingQuery highest;
 } ScopeNumbering;
 
-/* The collation that COLUMN of the scope has in a UNIQUE index on the number; or NULL. */
+/* The collation that COLUMN of the scope has in the UNIQUE indexes on the number; or NULL. */
 static const char *scope_collation(const ScopeNumbering *numbering, const WrittenColumn *column) {
+  const char *collation = NULL;
   for (const UniqueIndex *unique = numbering->table->table->uniques; unique;
        unique = unique->next) {
     const ColumnSet *indexed = &unique->columns;
     int position = column_position(indexed, column->column);
     if (position >= 0 && indexed->collations &&
         column_position(indexed, numbering->column->column) >= 0)
-      return indexed->collations[position];
+      collation = looser_collation(collation, indexed->collations[position]);
   }
-  return NULL;
+  return collation;
 }
 
 static void write_scope_query(sqlite3_str *sql, const void *owner, const char *schema) {

@@ -1,6 +1,7 @@
 #include "rows/write/random.h"
 
 #include "base/memory.h"
+#include "rows/rules/remedy.h"
 #include "rows/write/shape.h"
 #include "rows/write/uuid.h"
 
@@ -169,16 +170,30 @@ static int choose_ordered_values(RandomValues *values) {
   return SQLITE_OK;
 }
 
-/* An index on an expression is most often on lower(column). */
-static const char *unique_collation(const Table *table, const TableColumn *column) {
-  const char *collation = NULL;
+/*
+** An index on an expression is most often on lower(column). One that does not name the column may
+** yet depend on it, through a generated one.
+*/
+static int find_unique_collation(const RowWriter *writer, RandomColumn *random) {
+  const Table *table = random->table->table;
+  const TableColumn *column = random->column->column;
+  bool has_expression = false;
   for (const UniqueIndex *unique = table->uniques; unique; unique = unique->next) {
-    int position = column_position(&unique->columns, column);
-    if (position >= 0)
-      return unique->columns.collations ? unique->columns.collations[position] : "BINARY";
-    if (unique->has_expression) collation = "NOCASE";
+    ColumnSet columns = unique->columns;
+    const char *collation = "NOCASE";
+    int position = column_position(&columns, column);
+    if (position >= 0) {
+      collation = columns.collations ? columns.collations[position] : "BINARY";
+    } else if (unique->has_expression) {
+      has_expression = true;
+      TRY(remedy_index_columns(writer->rules, table, writer->database->schema->name, unique,
+                               &columns));
+    }
+    if (column_position(&columns, column) >= 0)
+      random->collation = looser_collation(random->collation, collation);
   }
-  return collation;
+  if (!random->collation && has_expression) random->collation = "NOCASE";
+  return SQLITE_OK;
 }
 
 static int choose_all_random_values(RandomValues *values) {
@@ -188,9 +203,9 @@ static int choose_all_random_values(RandomValues *values) {
       if (column->rule != COLUMN_RANDOM || rows_to_copy(table)->count == 0) continue;
       RandomColumn *random = arena_zeroed(&writer->arena, 1, sizeof *random);
       if (!random) return SQLITE_NOMEM;
-      *random = (RandomColumn){values->columns, table, column,
-                               .collation = unique_collation(table->table, column->column)};
+      *random = (RandomColumn){values->columns, table, column};
       values->columns = random;
+      TRY(find_unique_collation(writer, random));
       TRY(study_other_values(values, random));
     }
   }

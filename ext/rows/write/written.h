@@ -253,6 +253,11 @@ static inline const WrittenColumn *indexed_column(const WrittenTable *table,
   return &table->columns[unique->columns.at[i]->number];
 }
 
+/* Of two collations that one column has in UNIQUE indexes, the one to obey. KNOWN may be NULL. */
+static inline const char *looser_collation(const char *known, const char *other) {
+  return !known || sqlite3_stricmp(known, "BINARY") == 0 ? other : known;
+}
+
 static inline bool column_is_set(const WrittenTable *table, int row, const WrittenColumn *column) {
   return row_is_set(table, row) && column->rules->set.type != VALUE_ABSENT;
 }
