@@ -41,6 +41,11 @@ bool token_is(Token token, const char *text);
 /* Whether TOKEN is, unquoted and in any case, one of the NULL-terminated WORDS. */
 bool token_is_one_of(Token token, const char *const *words);
 
+/* The token after `database.`, if TOKEN begins a name that is so qualified; otherwise TOKEN. */
+static inline Token token_skip_database(Token token) {
+  return token_is(token_after(token), ".") ? token_after(token_after(token)) : token;
+}
+
 /* What TOKEN adds to the depth of parentheses: 1, -1 or 0. */
 static inline int token_depth_change(Token token) {
   return token_is(token, "(") - token_is(token, ")");

@@ -103,8 +103,7 @@ static int mark_filled_tables(const RowSchema *schema, const char *trigger) {
   Arena names = {0};
   for (Token token = token_first(trigger); token.kind != TOKEN_END; token = token_after(token)) {
     if (!token_is(token, "INTO")) continue;
-    token = token_after(token);
-    if (token_is(token_after(token), ".")) token = token_after(token_after(token));
+    token = token_skip_database(token_after(token));
     const char *name = token_is_name(token) ? token_unquote(token, &names) : NULL;
     const Table *table = name ? row_schema_table(schema, name) : NULL;
     if (table) schema->reader->tables[table->number].is_filled_by_trigger = true;

@@ -187,8 +187,9 @@ int survey_find_keys(Survey *survey) {
     for (int i = 0; i < schema->table_count; i++) {
       const Table *table = &schema->tables[i];
       for (int j = 0; survey->tables[i].is_usable && j < table->column_count; j++) {
-        if (table->columns[j].generated) continue;
-        TRY(pass_over_collation(survey, searches[search](survey, table, &table->columns[j])));
+        const TableColumn *column = &table->columns[j];
+        if (column->generated || column_is_hidden(table, column)) continue;
+        TRY(pass_over_collation(survey, searches[search](survey, table, column)));
       }
     }
   }

@@ -17,7 +17,11 @@ static bool trigger_fires_on_insert(Token token) {
   return token_is(token, "INSERT");
 }
 
-static const Table *table_of_token(TriggerReader *reader, Token token) {
+/* The table that is named after the keyword TOKEN, and after any `OR IGNORE` or the like. */
+static const Table *table_after_keyword(TriggerReader *reader, Token token) {
+  token = token_after(token);
+  if (token_is(token, "OR")) token = token_after(token_after(token));
+  token = token_skip_database(token);
   const char *name = token_is_name(token) ? token_unquote(token, &reader->names) : NULL;
   return name ? row_schema_table(reader->schema, name) : NULL;
 }
@@ -37,8 +41,8 @@ static int visit_trigger_body(TriggerReader *reader, Token token, TriggerWrite w
     write.written = NULL;
     write.counted = NULL;
     if (*token.text == ';') updated = NULL;
-    if (token_is(token, "UPDATE")) updated = table_of_token(reader, token_after(token));
-    if (token_is(token, "INTO")) write.written = table_of_token(reader, token_after(token));
+    if (token_is(token, "UPDATE")) updated = table_after_keyword(reader, token);
+    if (token_is(token, "INTO")) write.written = table_after_keyword(reader, token);
     if (updated && token_starts_increment(reader, token, &write.counted)) write.written = updated;
     TRY(arena_status(&reader->names));
     if (write.written) TRY(reader->visitor(reader->context, &write));
