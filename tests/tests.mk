@@ -91,7 +91,7 @@ COVERAGE_BUILD = $(BUILD)/coverage
 coverage:
 	@[ ! -d $(COVERAGE_BUILD) ] || find $(COVERAGE_BUILD) -name '*.gcda' -delete
 	@$(MAKE) test-statements DEBUG_BUILD=$(COVERAGE_BUILD) CFLAGS='-O0 -g --coverage'
-	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 87
+	@$(TCLSH) tests/support/coverage.tcl $(COVERAGE_BUILD) 95 95
 
 # The rest is for the make that `make test` starts, whose BUILD is the folder with asserts.
 run-tests: programs-for-tests
