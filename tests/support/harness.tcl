@@ -107,6 +107,11 @@ proc run_shell {input {path :memory:} {prefix :}} {
   return [regsub {\n?child process exited abnormally$} $output ""]
 }
 
+# Loads a dump of the file SOURCE into the file TARGET. Some shells start in defensive mode.
+proc reload_dump {source target} {
+  run_shell ".dbconfig defensive off\n[run_shell .dump $source]" $target
+}
+
 # The powers of ten between which a REAL passes through JSON exactly: see docs/reference/limits.md.
 proc exact_exponents {} {
   if {![package vsatisfies [sqlite3 -version] 3.45-]} { return {-280 307} }
