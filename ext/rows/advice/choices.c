@@ -143,26 +143,24 @@ static bool table_needs_one_kept_out(const Advisor *advisor, const Table *table,
   return false;
 }
 
-/* The link that makes TABLE's rows parts, if nothing else takes them; or NULL. */
-static const TableLink *link_taking_only_parts(const Advisor *advisor, const TableRules *table) {
-  const TableLink *taker = NULL;
+/* Whether TABLE's rows are taken as parts, and in no other way. */
+static bool table_has_only_parts(const Advisor *advisor, const TableRules *table) {
+  bool has_parts = false;
   for (const TableLink *link = advisor->rules->links; link; link = link->next) {
-    if (link->child == table && link->is_followed && link->parent != table) return NULL;
-    if (link->parent == table && link->takes_part && link->child->is_taken) taker = link;
+    if (link->child == table && link->is_followed && link->parent != table) return false;
+    has_parts |= link->parent == table && link->takes_part && link->child->is_taken;
   }
-  return table->has_roots ? NULL : taker;
+  return has_parts && !table->has_roots;
 }
 
 /*
 ** Whether LINK's rows seem to have a part too, and not to belong to it. A customer's address may be
-** a store's as well. A removal that followed that key would take the store, so it needs less proof.
+** a store's as well. A removal that followed that key would take the store, so it needs no proof.
 */
 static bool link_shares_part(const Advisor *advisor, const TableLink *link, const KnownKey *key) {
-  const TableLink *taker = link_taking_only_parts(advisor, link->parent);
-  if (!taker || key->from.type_column || key_names_its_owner(&advisor->survey, key)) return false;
-  return table_is_shared(&advisor->survey, key->parent) ||
-         (advisor->rules->is_removal &&
-          sqlite3_stricmp(taker->from.at[0]->name, key->from.column->name) == 0);
+  if (!table_has_only_parts(advisor, link->parent)) return false;
+  if (key->from.type_column || key_names_its_owner(&advisor->survey, key)) return false;
+  return advisor->rules->is_removal || table_is_shared(&advisor->survey, key->parent);
 }
 
 static bool link_is_worth_following(const Advisor *advisor, const TableLink *link,

@@ -255,7 +255,8 @@ static inline const WrittenColumn *indexed_column(const WrittenTable *table,
 
 /* Of two collations that one column has in UNIQUE indexes, the one to obey. KNOWN may be NULL. */
 static inline const char *looser_collation(const char *known, const char *other) {
-  return !known || sqlite3_stricmp(known, "BINARY") == 0 ? other : known;
+  bool yields = !known || sqlite3_stricmp(known, "BINARY") == 0;
+  return yields || sqlite3_stricmp(other, "NOCASE") == 0 ? other : known;
 }
 
 static inline bool column_is_set(const WrittenTable *table, int row, const WrittenColumn *column) {
