@@ -4,8 +4,8 @@
 # make test-sanitized      the same, under AddressSanitizer and UBSan
 # make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
 # make test-newest-shell   the manual's examples, in conda-forge's sqlite3 shell
-# make test-sqlites        the same on each of SQLITES: a build with SQLITE_DEBUG, and older releases
-# make coverage            the same, and fails if they reach too little of ext/
+# make test-sqlites        every test on each of SQLITES: a build with SQLITE_DEBUG, and older releases
+# make coverage            test-statements, and fails if they reach too little of ext/
 
 T ?=
 DATA ?= ../shared/data

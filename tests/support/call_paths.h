@@ -2,8 +2,8 @@
 ** Says by which calls copyext reaches each event of fault_shim.c, so that a sweep can fail each
 ** place in the code without failing every event.
 **
-** The Tcl command `call_paths LIBRARY SCRIPT` runs SCRIPT, and gives a dict. Each key is a path: the
-** return addresses within the loaded LIBRARY that were on the stack. Its value lists the events.
+** The Tcl command `call_paths LIBRARY SCRIPT` runs SCRIPT, and gives a dict. Each key is a path:
+** the return addresses within the loaded LIBRARY that were on the stack. Its value lists events.
 */
 #ifndef COPYEXT_TESTS_CALL_PATHS_H
 #define COPYEXT_TESTS_CALL_PATHS_H

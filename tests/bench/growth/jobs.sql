@@ -104,6 +104,10 @@ SELECT pool_set(root, 'children', json_group_array(ref)) FROM top, child;
 -- timed
 SELECT count(*) FROM save, top, graph_diff(document, root, '{"same_database": true}');
 
+-- `copyext_run`, N calls
+INSERT INTO copyext_run SELECT pool_set(ref, 'x', 1) FROM child;
+SELECT count(*) FROM node WHERE x = 1;
+
 -- `pool_step`, N times
 SELECT count(pool_step('edit') + pool_set(ref, 'x', 1)) FROM child;
 
