@@ -60,7 +60,7 @@ static int load_referrer(void *context, const Edge *edge) {
 }
 
 int referrers_load(Store *store, const Field *field, Ref target, Referrers *referrers) {
-  assert(target);
+  if (!target) return SQLITE_OK; /* a damaged row's ref, which must not stand for every target */
   return referrers_in_field(store, field, target, load_referrer,
                             &(ReferrerLoader){store, referrers});
 }
