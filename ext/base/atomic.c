@@ -7,12 +7,19 @@ typedef struct AtomicJob {
   Callback callback;
   Work *work;
   void *argument;
+  bool was_autocommit;
   int rc; /* what `work` returned */
 } AtomicJob;
 
 static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqlite3_value **argv) {
   AtomicJob *job = (AtomicJob *)self;
-  job->rc = job->work(job->argument);
+  /*
+  ** SQLite undoes and restarts a statement whose schema is stale. If that undoing fails, it ends
+  ** the transaction and restarts all the same.
+  */
+  bool has_ended =
+      !job->was_autocommit && sqlite3_get_autocommit(sqlite3_context_db_handle(context));
+  job->rc = has_ended ? SQLITE_ABORT_ROLLBACK : job->work(job->argument);
   if (job->rc == SQLITE_OK) {
     sqlite3_result_int(context, 0);
   } else {
@@ -26,7 +33,7 @@ static void atomic_work(Callback *self, sqlite3_context *context, int argc, sqli
 
 int atomic_run(Statements *cache, const char *target, Work *work, void *argument) {
   Connection *connection = statements_connection(cache);
-  AtomicJob job = {{atomic_work}, work, argument, SQLITE_OK};
+  AtomicJob job = {{atomic_work}, work, argument, sqlite3_get_autocommit(connection->db)};
   sqlite3_stmt *stmt;
   TRY(statement_open(cache, SQL("INSERT INTO %s SELECT NULL WHERE copyext_call(?1)", target),
                      &stmt));

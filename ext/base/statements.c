@@ -197,6 +197,7 @@ int statement_step(Connection *connection, sqlite3_stmt *stmt, bool *row) {
   if (row) *row = rc == SQLITE_ROW;
   if (rc == SQLITE_ROW || rc == SQLITE_DONE) return SQLITE_OK;
   error_from_sqlite(connection, rc);
+  if (!connection->error) return SQLITE_NOMEM; /* callers tell failures apart by the message */
   int extended = sqlite3_extended_errcode(connection->db);
   return (extended & 0xff) == rc ? extended : rc;
 }

@@ -81,7 +81,8 @@ proc judge {name plan known outcome code} {
   require {$listed || [lindex $outcome 0] eq "error"} {it gave the wrong result: $outcome}
   # ALTER TABLE turns whatever stops it from reading the schema into SQLITE_ERROR.
   if {!$listed && ![string match "*error in *: *" $outcome]} {
-    require {$code in [dict get $plan codes] || $code == $refusal} {code $code: $outcome}
+    set is_told_of_end [expr {$ended && [string match "*abort due to ROLLBACK*" $outcome]}]
+    require {$code in [dict get $plan codes] || $code == $refusal || $is_told_of_end} {code $code: $outcome}
   }
   require {$within || ![in_transaction]} {it left a transaction open}
   # SQLite gives UPDATE ... FROM no journal, so inside a transaction its earlier rows stay changed.
