@@ -19,6 +19,22 @@ proc read_disk {paths} {
   return $disk
 }
 
+# Whether the WAL of the database at PATH has a committed frame with no checksum, at which recovery
+# stops. SQLite before 3.50.2 writes those after it has undone a statement that outgrew the cache.
+proc wal_lacks_checksum {path} {
+  set disk [read_disk [list $path]]
+  if {![dict exists $disk $path-wal]} { return 0 }
+  set wal [dict get $disk $path-wal]
+  set lacks 0
+  binary scan $wal {@8 I} page_size
+  for {set at 32} {$at < [string length $wal]} {incr at [expr {24 + $page_size}]} {
+    binary scan $wal "@$at x4 I x8 W" pages_at_commit checksum
+    if {$checksum == 0} { set lacks 1 }
+    if {$lacks && $pages_at_commit} { return 1 }
+  }
+  return 0
+}
+
 # A write becomes one for each sector that it touches.
 proc by_sector {event} {
   lassign $event kind path offset bytes
