@@ -1,6 +1,6 @@
 # make test                runs the tests, with asserts on; T='rows deep_* faults/disk' picks some
 # make test-statements     the same, and fails allocations in the statements of the ordinary tests
-# make test-long           test-statements with more faults and longer random runs; then test-sqlites
+# make test-long           test-sqlites; then test-statements with more faults and longer random runs
 # make test-sanitized      the same, under AddressSanitizer and UBSan
 # make test-newest         the same, on conda-forge's SQLite library, or the one under the prefix NEWEST
 # make test-newest-shell   the manual's examples, in conda-forge's sqlite3 shell
@@ -37,8 +37,8 @@ test-statements:
 	@COPYEXT_TRIES=$(TRIES) $(MAKE) test
 
 test-long:
-	@COPYEXT_LONG=1 $(MAKE) test-statements
 	@$(MAKE) test-sqlites
+	@COPYEXT_LONG=1 $(MAKE) test-statements
 
 # Tcl and the shell are not built with the sanitizers, so their runtime is preloaded.
 SANITIZE_CFLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
