@@ -44,6 +44,10 @@ proc part {root name} {
   lindex [sql {SELECT n.ref FROM graph_walk($root) AS w JOIN node AS n ON n.ref = w.ref WHERE name = $name}] 0
 }
 
+# What pool_get gives for REF and the keys ARGS, without double quotes.
+proc shown {ref args} { string map {\" ""} [one "pool_get([join [list $ref {*}[lmap key $args { string cat '$key' }]] ,])"] }
+proc type_of {ref} { one {pool_type($ref)} }
+
 proc link {template {options {}}} {
   one "deep_copy($template, json_object('link', json('true')[expr {$options eq "" ? "" : ", $options"}]))"
 }

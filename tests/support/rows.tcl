@@ -5,6 +5,8 @@ proc copy {table key {options {{}}}} {
   one {deep_copy_row($table, $key, $options)}
 }
 
+proc copy_rows {roots options} { one {deep_copy_rows($roots, $options)} }
+
 # The message with which a copy fails, having changed nothing.
 proc refusal {table key {options {{}}}} {
   set before [contents]
