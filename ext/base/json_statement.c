@@ -9,7 +9,7 @@ int json_table_open(Connection *connection, const Sql *sql, sqlite3_stmt **stmt)
   if (!connection->json_tables_are_unsafe) return statement_open(connection->statements, sql, stmt);
   if (!connection->json_statements) {
     json_connection_close(connection);
-    /* The user's connection has the mutex. With one of its own, columns could not be viewed. */
+    /* value_view_column needs any mutex held. That of the user's connection guards this one. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     TRY(sqlite3_open_v2(":memory:", &connection->json_db, flags, NULL));
     TRY(statements_new_on(connection, connection->json_db, &connection->json_statements));
